@@ -1,0 +1,32 @@
+"""How the documents of a collection unfold, and which events go together in them."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Names load on first use, so that `import scglib` costs neither a JVM nor a compiler.
+_HOMES = {
+    "Corpus": "scglib.api.corpus",
+    "GridModel": "scglib.api.model",
+    "InputError": "scglib.errors",
+    "ScgError": "scglib.errors",
+    "ScgWarning": "scglib.errors",
+    "SequentialGrid": "scglib.api.training",
+    "SketchIndex": "scglib.api.index",
+    "build_sketches": "scglib.api.sketches",
+    "info": "scglib.api.describe",
+    "prepare": "scglib.api.corpus",
+    "run": "scglib.api.pipeline",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'scglib' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*__all__, "__version__"]

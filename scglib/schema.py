@@ -1,0 +1,91 @@
+"""The records that pass between stages, and the tables that store them (see docs/format.md)."""
+
+import hashlib
+import unicodedata
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+import pyarrow as pa
+
+
+class Sentence(NamedTuple):
+    """One annotated sentence. `words`, `lemmas` and `tags` have one entry for each token."""
+
+    text: str
+    words: list[str]
+    lemmas: list[str]
+    tags: list[str]  # Universal POS
+    phrases: list[tuple[int, int]]  # tokens [start, end) that are one name or expression; in order
+
+
+@dataclass
+class Record:
+    """A document as a reader found it. `text` is never blank."""
+
+    line: int  # where it starts in its file, from 1; a row number where there are no lines
+    text: str
+    id: str | None = None  # the user's own
+    sentences: list[str] | None = None  # when the source has split the text
+    annotated: list[Sentence] | None = None  # when the source has lemmas and tags too
+    columns: dict[str, str] = field(default_factory=dict)  # the user's other values, without nulls
+
+
+@dataclass
+class Skip:
+    """A record that a reader set aside."""
+
+    line: int
+    reason: Literal["empty", "malformed", "too_large", "other_type"]
+    detail: str
+    id: str | None = None
+
+
+@dataclass
+class Note:
+    """Something that a reader decided, and that the user should hear once."""
+
+    text: str
+
+
+def text_digest(text: str) -> str:
+    """Return the id of a document that has none: 128 bits of SHA-256 over its normalised text."""
+    normal = " ".join(unicodedata.normalize("NFC", text).split())
+    return hashlib.sha256(normal.encode()).hexdigest()[:32]
+
+
+STRINGS = pa.list_(pa.string())
+SPANS = pa.list_(pa.struct([("start", pa.int32()), ("end", pa.int32())]))
+SENTENCES = pa.list_(
+    pa.struct(
+        [
+            ("text", pa.string()),
+            ("words", STRINGS),
+            ("lemmas", STRINGS),
+            ("tags", STRINGS),
+            ("phrases", SPANS),
+        ]
+    )
+)
+COLUMNS = pa.map_(pa.string(), pa.string())
+
+DOCUMENTS = pa.schema(
+    [
+        ("id", pa.string()),
+        ("digest", pa.string()),
+        ("text", pa.string()),
+        ("sentences", SENTENCES),
+        ("columns", COLUMNS),
+        ("source", pa.string()),
+        ("line", pa.int64()),
+    ]
+)
+SKIPPED = pa.schema(
+    [
+        ("id", pa.string()),
+        ("source", pa.string()),
+        ("line", pa.int64()),
+        ("reason", pa.string()),
+        ("detail", pa.string()),
+    ]
+)
+SKETCHES = pa.schema([("term", pa.string()), ("df", pa.int64()), ("hashes", pa.list_(pa.int64()))])

@@ -1,0 +1,77 @@
+"""How settings are declared, checked and layered."""
+
+import dataclasses
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, ClassVar, TypeVar
+
+from scglib.errors import InputError, suggest
+from scglib.settings.parsers import Parser, one_of
+
+S = TypeVar("S", bound="Settings")
+
+
+def setting(default: Any, parse: Parser, metavar: str, about: str) -> Any:
+    return dataclasses.field(
+        default=default, metadata={"parse": parse, "metavar": metavar, "about": about}
+    )
+
+
+def flag(key: str) -> str:
+    return f"-{key}" if len(key) == 1 else "--" + key.replace("_", "-")
+
+
+def preset_setting() -> Any:
+    about = "paper: the method as its paper states it"
+    return setting("default", one_of("default", "paper"), "default|paper", about)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """The settings of one stage, parsed and checked on construction."""
+
+    stage: ClassVar[str]
+    paper: ClassVar[Mapping[str, Any]] = {}  # frozen: what `preset="paper"` changes
+
+    def __post_init__(self) -> None:
+        for field in dataclasses.fields(self):
+            value = getattr(self, field.name)
+            if value is None and field.default is None:
+                continue
+            try:
+                object.__setattr__(self, field.name, field.metadata["parse"](value))
+            except ValueError as wanted:
+                raise InputError(f"{flag(field.name)} must be {wanted}, not {value!r}.") from None
+
+    @classmethod
+    def names(cls) -> list[str]:
+        return [field.name for field in dataclasses.fields(cls)]
+
+    @classmethod
+    def resolve(
+        cls: type[S], given: Mapping[str, Any], stored: Mapping[str, Any] | None = None
+    ) -> S:
+        """Lay the given values over their preset, the stored values and the defaults."""
+        (given,) = share_out(given, cls)
+        values = {key: value for key, value in (stored or {}).items() if key in cls.names()}
+        if "preset" in given and given["preset"] != values.get("preset"):
+            values = {key: value for key, value in values.items() if key not in cls.paper}
+            values.update(cls.paper if given["preset"] == "paper" else {})
+        return cls(**{**values, **given})
+
+    def to_dict(self) -> dict[str, Any]:
+        """Return the values as JSON would give them back."""
+        values = dataclasses.asdict(self).items()
+        return {key: list(value) if isinstance(value, tuple) else value for key, value in values}
+
+
+def share_out(given: Mapping[str, Any], *stages: type[Settings]) -> list[dict[str, Any]]:
+    """Give each stage the values that it knows. None means "not given"."""
+    known = [key for stage in stages for key in stage.names()]
+    for key in given:
+        if key not in known:
+            raise InputError(f'There is no setting "{key}" here.{suggest(key, set(known))}')
+    return [
+        {key: given[key] for key in stage.names() if given.get(key) is not None}
+        for stage in stages
+    ]

@@ -1,0 +1,78 @@
+"""Turn a flag's text, a TOML value or an argument into a setting's value.
+
+A parser that fails raises ValueError with the words that complete "The setting must be ...".
+"""
+
+import math
+import operator
+import re
+from collections.abc import Callable
+from typing import Any
+
+Parser = Callable[[Any], Any]
+
+
+def whole(least: int, most: int = 2**63 - 1) -> Parser:
+    def parse(value: Any) -> int:
+        try:
+            number = int(value) if isinstance(value, str) else operator.index(value)
+        except (TypeError, ValueError):
+            number = least - 1
+        if isinstance(value, bool) or number < least:
+            raise ValueError(f"a whole number, {least} or more")
+        if number > most:
+            raise ValueError(f"at most {most}")
+        return number
+
+    return parse
+
+
+def real(least: float, most: float) -> Parser:
+    def parse(value: Any) -> float:
+        try:
+            number = float(value)
+        except (TypeError, ValueError):
+            number = math.nan
+        if isinstance(value, bool) or not least <= number <= most:
+            raise ValueError(f"a number from {least:g} to {most:g}")
+        return number
+
+    return parse
+
+
+def one_of(*choices: str) -> Parser:
+    def parse(value: Any) -> str:
+        if value not in choices:
+            raise ValueError(" or ".join(choices))
+        return str(value)
+
+    return parse
+
+
+def extents(example: str) -> Parser:
+    count = example.count("x") + 1
+
+    def parse(value: Any) -> tuple[int, ...]:
+        try:
+            parts = re.split("[xX×,]", value) if isinstance(value, str) else list(value)
+            sizes = tuple(map(whole(1), parts))
+        except (TypeError, ValueError):
+            sizes = ()
+        if len(sizes) != count:
+            raise ValueError(f"{count} whole numbers, each 1 or more, such as {example}")
+        return sizes
+
+    return parse
+
+
+def name(value: Any) -> str:
+    if not isinstance(value, str) or not value:
+        raise ValueError("a name")
+    return value
+
+
+def sketch_size(value: Any) -> int | str:
+    try:
+        return "all" if value == "all" else whole(2, 2**31 - 1)(value)
+    except ValueError:
+        raise ValueError("a whole number, 2 or more, or all") from None
