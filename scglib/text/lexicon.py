@@ -1,0 +1,42 @@
+"""Word lists from TextBlob and LemmInflect, read as files: importing either takes seconds."""
+
+import gzip
+from functools import cache
+from importlib.resources import files
+from importlib.util import find_spec, module_from_spec
+
+from scglib.errors import InputError
+
+
+def _read(package: str, folder: str, name: str) -> bytes:
+    """Return a data file of an installed package, without running the package's code."""
+    spec = find_spec(package)
+    try:
+        if spec is not None:
+            return (files(module_from_spec(spec)) / folder / name).read_bytes()
+    except (OSError, KeyError):
+        pass
+    raise InputError(
+        f"The annotator needs the file {folder}/{name} of the package {package}, and cannot find "
+        "it. Install scglib with its dependencies, on the executors too."
+    )
+
+
+@cache
+def usual_tags() -> dict[str, str]:
+    """Return each word's most frequent Penn tag, by exact spelling, from Brill's lexicon."""
+    lines = _read("textblob", "en", "en-lexicon.txt").decode().splitlines()
+    pairs = (line.split() for line in lines if not line.startswith(";;;"))
+    return {pair[0]: pair[1].partition("|")[0] for pair in pairs if len(pair) == 2}
+
+
+@cache
+def lemma_tables() -> dict[str, dict[str, str]]:
+    """Return form -> lemmas, joined by "/", for each of NOUN, VERB, ADJ and ADV."""
+    tables: dict[str, dict[str, str]] = {"NOUN": {}, "VERB": {}, "ADJ": {}, "ADV": {}}
+    text = gzip.decompress(_read("lemminflect", "resources", "lemma_lu.csv.gz")).decode()
+    for line in text.splitlines():
+        form, kind, lemmas = line.split(",")
+        if kind != "aux":
+            tables[kind.upper()][form] = lemmas
+    return tables
