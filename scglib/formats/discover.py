@@ -1,0 +1,127 @@
+"""Turn the paths that a user gave into a list of files."""
+
+import glob
+import os
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from scglib.errors import InputError
+
+_URI = re.compile(r"[a-z][a-z0-9+.-]+://|(dbfs|file):/", re.IGNORECASE)
+# Capitals are required of the names that could be a document's title: "notice.txt" is kept.
+_STRAY = re.compile(
+    r"""
+    (\.|~\$).* | .*~
+    | _(SUCCESS|temporary|metadata|common_metadata|spark_metadata|_MACOSX|_pycache__)
+    | _(started|committed)_.*
+    | (?i: read[-_]?me([-_.].*)?\.(txt|md|rst|html?|pdf|1st) | read[-_]?me
+         | (licen[cs]e|copying|changelog)(\.(txt|md|rst))?
+         | thumbs\.db | desktop\.ini | dataset_infos?\.json
+         | (md5|sha\d+)sums?(\.txt)? | .*\.(crc|md5|sha\d+|dtd) )
+    | (NOTICE|AUTHORS|CITATION|COPYRIGHT|CONTRIBUTING|MANIFEST|LICEN[CS]E-[\w.-]+)
+      (\.(txt|md|rst|cff))?
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+
+
+@dataclass(frozen=True)
+class InputFile:
+    path: str  # absolute
+    name: str  # relative to the folder that was given, else the base name
+    size: int
+    named: bool  # the user named this very file, rather than its folder or a glob
+
+
+def find_inputs(paths: Sequence[str | os.PathLike[str]]) -> tuple[list[InputFile], list[str]]:
+    """Return the files at these paths, folders and globs, and the paths that were passed over."""
+    given = [os.fspath(path) for path in paths]
+    passed: list[str] = []
+    files: dict[str, InputFile] = {}
+    for path in given:
+        for real, file in _expand(path, passed):
+            if real not in files or (file.named and not files[real].named):
+                files[real] = file
+    kept = {file.path for file in files.values()}
+    passed = [path for path in dict.fromkeys(passed) if path not in kept]
+    if not files:
+        but = f" Passed over: {', '.join(passed[:5])}." if passed else ""
+        where = ", ".join(given) or "the input"
+        raise InputError(f"There is no file to read in {where}.{but} Name the documents' files.")
+    return list(files.values()), passed
+
+
+def _expand(given: str, passed: list[str]) -> Iterator[tuple[str, InputFile]]:
+    """Yield each file under its real path, by which two routes to one file are told."""
+    if _URI.match(given):
+        raise InputError(f"{given} is a URI. Copy or mount the files, and give their local path.")
+    path = os.path.expanduser(given)  # noqa: PTH111 (Path raises for an unknown user)
+    try:
+        named = os.path.exists(path)  # noqa: PTH110 (Path takes "" for ".")
+        matches = [path] if named else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
+        if not matches:
+            problem = "matches no file" if re.search(r"[*?]", path) else "does not exist"
+            raise InputError(f"{given or 'An empty path'} {problem}. Check the path.")
+        for match in matches:
+            found = Path(os.path.abspath(match))  # noqa: PTH100 (links keep their names)
+            if not named and (_is_stray(found) or _is_in_output(found)):
+                passed.append(str(found))
+            elif found.is_dir():
+                yield from _walk(found, "", passed, set())
+            elif found.is_file():
+                size = found.stat().st_size
+                yield str(found.resolve()), InputFile(str(found), found.name, size, named)
+            else:
+                raise InputError(f"{match} is not a regular file. Save its contents to a file.")
+    except OSError as error:
+        raise InputError(
+            f"{error.filename or given} cannot be read: {error.strerror}. Check its permissions."
+        ) from None
+
+
+def _walk(
+    folder: Path, prefix: str, passed: list[str], seen: set[str]
+) -> Iterator[tuple[str, InputFile]]:
+    real = str(folder.resolve())
+    if real in seen:
+        return
+    seen.add(real)
+    if _is_output(folder):
+        passed.append(str(folder))
+        return
+    if (folder / "_delta_log").is_dir():
+        raise InputError(
+            f"{folder} is a Delta table, whose files include deleted rows. "
+            "Load it with Spark and pass the DataFrame, or export it as Parquet."
+        )
+    with os.scandir(folder) as listing:
+        entries = sorted(listing, key=lambda entry: entry.name)
+    for entry in entries:
+        name = entry.name
+        if _STRAY.fullmatch(name) or (name == "report.html" and _is_report(folder / name)):
+            passed.append(entry.path)
+        elif entry.is_dir():
+            yield from _walk(folder / name, f"{prefix}{name}/", passed, seen)
+        elif entry.is_file():
+            target = os.path.realpath(entry) if entry.is_symlink() else real + os.sep + name
+            yield target, InputFile(entry.path, prefix + name, entry.stat().st_size, False)
+        else:
+            passed.append(entry.path)
+
+
+def _is_output(folder: Path) -> bool:
+    return (folder / "_manifests").is_dir()
+
+
+def _is_in_output(path: Path) -> bool:
+    return any(map(_is_output, path.parents[:3]))
+
+
+def _is_report(path: Path) -> bool:
+    return path.name == "report.html" and any(map(_is_output, path.parent.iterdir()))
+
+
+def _is_stray(path: Path) -> bool:
+    return bool(_STRAY.fullmatch(path.name)) or _is_report(path)

@@ -1,0 +1,93 @@
+"""Read JSON Lines, and make records of JSON objects."""
+
+import dataclasses
+import itertools
+import json
+from collections.abc import Iterator
+from typing import Any
+
+from scglib.formats.columns import SAMPLE, ColumnChoice, Row, choose, fold, read_row
+from scglib.formats.decoding import LongLine, Text
+from scglib.formats.records import MAX_RECORD, Item, too_large
+from scglib.schema import Note, Record, Skip
+from scglib.settings.reading import ReadSettings
+
+Parsed = tuple[int, int, Any]  # a value's line, its size as written, and the value
+
+# Not strict, because a raw tab in a string has only one meaning.
+DECODER = json.JSONDecoder(strict=False)
+
+
+def read_jsonl(text: Text, settings: ReadSettings) -> Iterator[Item]:
+    return read_values(_values(text), settings, text.file.path)
+
+
+def _values(text: Text) -> Iterator[Parsed | Skip]:
+    for number, line in enumerate(text.lines(), 1):
+        if isinstance(line, LongLine):
+            yield too_large(number)
+        elif line := line.strip("\ufeff\x1e\x1a\0 \t\xa0"):
+            yield parse(number, line.removesuffix(","))
+
+
+def parse(line: int, written: str) -> Parsed | Skip:
+    try:
+        return line, len(written), DECODER.decode(written)
+    except (ValueError, RecursionError) as error:
+        cause = error.msg if isinstance(error, json.JSONDecodeError) else "too deep or too long"
+        return Skip(line, "malformed", f"not JSON: {cause.removesuffix(' at')}")
+
+
+def read_values(
+    values: Iterator[Parsed | Skip], settings: ReadSettings, where: str
+) -> Iterator[Item]:
+    """Yield an item for each JSON value. The keys are chosen from the first objects."""
+    first: list[Parsed | Skip] = []
+    size = 0
+    for value in values:
+        if not first and isinstance(value, Skip):
+            yield value
+            continue
+        first.append(value)
+        size += 0 if isinstance(value, Skip) else value[1]
+        if len(first) == SAMPLE or size > MAX_RECORD:
+            break
+    parsed = [value[2] for value in first if not isinstance(value, Skip)]
+    sample = [value for value in parsed if isinstance(value, dict)]
+    choice = _choose(sample, settings, where) if sample else ColumnChoice("text", "id")
+    if choice.note:
+        yield Note(choice.note)
+    for value in itertools.chain(first, values):
+        if isinstance(value, Skip):
+            yield value
+            continue
+        line, _, row = value
+        if not sample and isinstance(row, str | list):
+            row = {"text": row}
+        yield _record(line, row, choice, settings)
+
+
+def _choose(sample: list[Row], settings: ReadSettings, where: str) -> ColumnChoice:
+    names = list(dict.fromkeys(name for row in sample for name in row))
+    worded = {
+        name
+        for row in sample
+        for name, value in row.items()
+        if isinstance(value, str | list | None)
+    }
+    return choose(names, [name for name in names if name in worded], sample, settings, where)
+
+
+def _record(line: int, row: Any, choice: ColumnChoice, settings: ReadSettings) -> Record | Skip:
+    if not isinstance(row, dict):
+        return Skip(line, "malformed", "not a JSON object")
+    # Objects need not have the same keys: one file may mix "text" and "sentences".
+    if row.get(choice.text) is None and not (settings.text_column or choice.sentences):
+        standard = (name for name in row if fold(name) in ("text", "sentences") and row[name])
+        choice = dataclasses.replace(choice, text=next(standard, choice.text))
+    if choice.id is None and "id" in row:
+        choice = dataclasses.replace(choice, id="id")
+    try:
+        return read_row(line, row, choice)
+    except RecursionError:
+        return Skip(line, "malformed", "the object is nested too deeply")

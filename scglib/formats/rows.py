@@ -1,0 +1,84 @@
+"""Read Arrow data: the batches of a DataFrame, and Parquet files."""
+
+import itertools
+from collections.abc import Iterator
+from typing import Any
+
+import pyarrow as pa
+
+from scglib.errors import InputError
+from scglib.formats.columns import SAMPLE, ColumnChoice, choose, read_row
+from scglib.formats.records import Item, shorten
+from scglib.formats.source import BLOCK, Source
+from scglib.schema import Note, Record, Skip
+from scglib.settings.reading import ReadSettings
+
+__all__ = ["ColumnChoice", "choose_columns", "read_batch", "read_parquet"]
+
+_ROWS = 128  # held as Python objects at one time
+
+
+def choose_columns(
+    schema: pa.Schema, settings: ReadSettings, where: str, sample: pa.RecordBatch | None = None
+) -> ColumnChoice:
+    """Choose the text and id columns. With a `sample`, the text can be told by its length too."""
+    textual = [field.name for field in schema if _holds_text(field.type)]
+    rows = [] if sample is None else list(_rows(sample.slice(0, SAMPLE)))
+    return choose(schema.names, textual, rows, settings, where)
+
+
+def read_batch(
+    batch: pa.RecordBatch, choice: ColumnChoice, first_line: int = 1
+) -> Iterator[Record | Skip]:
+    """Yield one record or skip for each row, in order."""
+    for line, row in enumerate(_rows(batch), first_line):
+        if isinstance(text := row.get(choice.text), bytes):
+            row[choice.text] = text.decode(errors="replace")
+        yield read_row(line, row, choice)
+
+
+def read_parquet(source: Source, settings: ReadSettings) -> Iterator[Item]:
+    import pyarrow.parquet as pq
+
+    path = source.file.path
+    line = 1
+    try:
+        file = pq.ParquetFile(source.seekable(), buffer_size=BLOCK, pre_buffer=False)
+        batches = file.iter_batches(_ROWS, use_threads=False)
+        if (first := next(batches, None)) is None:
+            return
+        choice = choose_columns(file.schema_arrow, settings, path, first)
+        if choice.note:
+            yield Note(choice.note)
+        for batch in itertools.chain([first], batches):
+            yield from read_batch(batch, choice, line)
+            line += batch.num_rows
+    except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
+        raise InputError(
+            f"{path} is not a whole Parquet file: reading stopped at row {line} "
+            f"({shorten(str(error), 160)}). Copy or write it again, or leave it out."
+        ) from None
+
+
+def _holds_text(kind: pa.DataType) -> bool:
+    if pa.types.is_dictionary(kind):
+        return _holds_text(kind.value_type)
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        part = kind.value_type
+        if pa.types.is_struct(part):
+            return part.get_field_index("text") >= 0
+        return _holds_text(part) and not pa.types.is_nested(part)
+    # By name, because pyarrow 14 has no view types. A column of nulls alone has the null type.
+    return str(kind).removeprefix("large_").removesuffix("_view") in ("string", "binary", "null")
+
+
+def _rows(batch: pa.RecordBatch) -> Iterator[dict[str, Any]]:
+    names = batch.schema.names
+    for start in range(0, batch.num_rows, _ROWS):
+        columns = [_values(column) for column in batch.slice(start, _ROWS).columns]
+        for values in zip(*columns, strict=True):
+            yield dict(zip(names, values, strict=True))
+
+
+def _values(column: pa.Array) -> list[Any]:
+    return column.to_pylist()

@@ -1,0 +1,96 @@
+"""Open a file, undo its compression, and hand out its bytes in bounded blocks."""
+
+import bz2
+import gzip
+import io
+import lzma
+import re
+import tempfile
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any, BinaryIO
+
+import pyarrow as pa
+
+from scglib.errors import InputError
+from scglib.formats.discover import InputFile
+
+BLOCK = 1 << 16
+
+_COMPRESSIONS = re.compile(
+    rb"(?P<gzip>\x1f\x8b)|(?P<bzip2>BZh[1-9](1AY&SY|\x17rE8P\x90))|(?P<xz>\xfd7zXZ\0)"
+    rb"|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)"
+)
+
+
+class Source:
+    """The uncompressed bytes of a file. `head` is their start, by which the format is told."""
+
+    def __init__(self, file: InputFile, raw: io.BufferedReader, stack: ExitStack) -> None:
+        self.file = file
+        self._raw = raw
+        self._stack = stack
+        self._line = 1
+        magic = _COMPRESSIONS.match(raw.peek(10))
+        self._compression = magic.lastgroup if magic else None
+        stream = stack.enter_context(_decompress(raw, self._compression))
+        # read1 hands over what precedes a fault, so that the line reached is exact.
+        self._read = stream.read if self._compression == "zstd" else stream.read1
+        self.head = b""
+        while len(self.head) < BLOCK and (block := self._next_block()):
+            self.head += block
+
+    def blocks(self) -> Iterator[bytes]:
+        """Yield all the bytes, once."""
+        yield self.head
+        if len(self.head) >= BLOCK:
+            yield from iter(self._next_block, b"")
+
+    def seekable(self) -> BinaryIO:
+        """Return the bytes as a file, for the formats that keep their index at the end."""
+        if not self._compression:
+            self._raw.seek(0)
+            return self._raw
+        copy = self._stack.enter_context(tempfile.TemporaryFile())  # noqa: SIM115
+        copy.writelines(self.blocks())
+        copy.seek(0)
+        return copy
+
+    def _next_block(self) -> bytes:
+        try:
+            block: bytes = self._read(BLOCK)
+        except (EOFError, OSError, zlib.error, lzma.LZMAError, pa.ArrowException) as error:
+            raise InputError(
+                f"{self.file.path} is truncated or corrupt: reading stopped at line {self._line} "
+                f"({error}). Copy or download it again, or leave it out."
+            ) from None
+        if self._compression:
+            self._line += block.count(b"\n")
+        return block
+
+
+@contextmanager
+def open_source(file: InputFile) -> Iterator[Source]:
+    """The one place where an input is opened."""
+    with ExitStack() as stack:
+        try:
+            raw = stack.enter_context(open(file.path, "rb"))  # noqa: PTH123 (Path is slow)
+        except OSError as error:
+            raise InputError(
+                f"{file.path} cannot be read: {error.strerror}. "
+                "Check its permissions, and that every machine of a cluster has this path."
+            ) from None
+        yield Source(file, raw, stack)
+
+
+def _decompress(raw: io.BufferedReader, compression: str | None) -> Any:
+    if compression == "gzip":
+        return gzip.GzipFile(fileobj=raw)
+    if compression == "bzip2":
+        return bz2.BZ2File(raw)
+    if compression == "xz":
+        return lzma.LZMAFile(raw)
+    if compression == "zstd":
+        return pa.CompressedInputStream(raw, "zstd")
+    return raw

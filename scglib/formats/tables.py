@@ -1,0 +1,107 @@
+"""Find the header of a table as people save one, and make records of the rows below it."""
+
+import itertools
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+
+from scglib.errors import InputError
+from scglib.formats.columns import SAMPLE, choose, names_text, read_row
+from scglib.formats.records import MAX_RECORD, Item, clean, shorten
+from scglib.schema import Note, Skip
+from scglib.settings.reading import ReadSettings
+
+Cells = tuple[int, list[str]]  # a row's line, and its cells
+
+HEADER_SEARCH = 40  # rows, not counting blank ones
+
+_WHOLE = re.compile(r"-?(0|[1-9]\d*)\.0+")
+
+
+def is_blank(cells: Sequence[str]) -> bool:
+    return not any(cell and not cell.isspace() for cell in cells)
+
+
+def width(cells: Sequence[str]) -> int:
+    """Count the cells up to the last that is filled."""
+    return next((n for n in range(len(cells), 0, -1) if cells[n - 1].strip()), 0)
+
+
+def find_header(rows: Sequence[list[str]], settings: ReadSettings) -> tuple[int, bool]:
+    """Return which of a table's first rows is the header, and whether it names a text column."""
+    filled = [sum(1 for cell in row if cell.strip()) for row in rows]
+    usual = max(Counter(filled).items(), key=lambda pair: (pair[1], pair[0]))[0]
+    # A title, or a line such as "Exported,Monday", fills fewer cells than the rows below it.
+    full = [n for n, count in enumerate(filled) if count >= usual]
+    for n, row in enumerate(rows):
+        named = any(len(cell) < 200 and names_text(cell, settings) for cell in row)
+        if (
+            named
+            and _could_be_header(row)
+            and (n in full or filled[n] > 1 or n == 0 == full[0] - 1)
+        ):
+            return n, True
+    return full[0], False
+
+
+def _could_be_header(cells: Sequence[str]) -> bool:
+    return not any(
+        len(cell) > 200 or re.fullmatch(r"(\S+\s+){3,}\S*[.!][\"'”]?", cell.strip())
+        for cell in cells
+    )
+
+
+def read_table(
+    header: Cells, rows: Iterable[Cells | Skip], settings: ReadSettings, where: str
+) -> Iterator[Item]:
+    """Yield an item for each of the rows, which are not blank."""
+    line, cells = header
+    if not _could_be_header(cells) and not any(names_text(cell, settings) for cell in cells):
+        raise InputError(
+            f'{where} has no header: line {line} is "{shorten(", ".join(cells))}". Add a row '
+            "that names the columns, or give --format lines if each line is a document."
+        )
+    given = [clean(cell) or f"column{n}" for n, cell in enumerate(cells, 1)]
+    names = _distinct(given)
+    rows = iter(rows)
+    first = take_sample(rows)
+    sample = [dict(zip(names, row[1], strict=False)) for row in first if not isinstance(row, Skip)]
+    choice = choose(names, names, sample, settings, where)
+    for name in (choice.text, choice.id):
+        if name and given.count(name) > 1:
+            raise InputError(f'{where} has {given.count(name)} columns named "{name}". Rename one.')
+    if choice.note:
+        yield Note(choice.note)
+    for row in itertools.chain(first, rows):
+        if isinstance(row, Skip):
+            yield row
+        elif row[1] == cells:
+            yield Skip(row[0], "other_type", "the header is repeated")
+        else:
+            values = dict(zip(names, row[1], strict=False))
+            for n in range(len(names), len(row[1])):
+                values[f"column{n + 1}"] = row[1][n]
+            # pandas writes 7.0 for 7 in a column of numbers that has a gap.
+            if choice.id and _WHOLE.fullmatch(key := values.get(choice.id, "").strip()):
+                values[choice.id] = key.partition(".")[0]
+            yield read_row(row[0], values, choice)
+
+
+def take_sample(rows: Iterator[Cells | Skip], most: int = SAMPLE) -> list[Cells | Skip]:
+    """Take the first rows: fewer than `most` if they are large."""
+    taken, size = [], 0
+    for row in rows:
+        taken.append(row)
+        size += 0 if isinstance(row, Skip) else sum(map(len, row[1]))
+        if len(taken) == most or size > MAX_RECORD:
+            break
+    return taken
+
+
+def _distinct(names: Sequence[str]) -> list[str]:
+    counts: Counter[str] = Counter()
+    distinct = []
+    for name in names:
+        counts[name] += 1
+        distinct.append(name if counts[name] == 1 else f"{name} ({counts[name]})")
+    return distinct
