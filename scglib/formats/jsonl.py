@@ -3,7 +3,7 @@
 import dataclasses
 import itertools
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from scglib.formats.columns import SAMPLE, ColumnChoice, Row, choose, fold, read_row
@@ -19,23 +19,25 @@ DECODER = json.JSONDecoder(strict=False)
 
 
 def read_jsonl(text: Text, settings: ReadSettings) -> Iterator[Item]:
-    return read_values(_values(text), settings, text.file.path)
+    return read_values(parse_lines(text), settings, text.file.path)
 
 
-def _values(text: Text) -> Iterator[Parsed | Skip]:
+def parse_lines(text: Text) -> Iterator[Parsed | Skip]:
     for number, line in enumerate(text.lines(), 1):
         if isinstance(line, LongLine):
             yield too_large(number)
         elif line := line.strip("\ufeff\x1e\x1a\0 \t\xa0"):
-            yield parse(number, line.removesuffix(","))
+            try:
+                yield number, len(line), DECODER.decode(line.removesuffix(","))
+            except (ValueError, RecursionError) as error:
+                yield not_json(number, error)
 
 
-def parse(line: int, written: str) -> Parsed | Skip:
-    try:
-        return line, len(written), DECODER.decode(written)
-    except (ValueError, RecursionError) as error:
-        cause = error.msg if isinstance(error, json.JSONDecodeError) else "too deep or too long"
-        return Skip(line, "malformed", f"not JSON: {cause.removesuffix(' at')}")
+def not_json(line: int, error: Exception) -> Skip:
+    cause = error.msg if isinstance(error, json.JSONDecodeError) else "too deep or too long"
+    return Skip(
+        line, "malformed", f"not JSON: {cause.removesuffix(' at').removesuffix(' starting')}"
+    )
 
 
 def read_values(
@@ -67,7 +69,7 @@ def read_values(
         yield _record(line, row, choice, settings)
 
 
-def _choose(sample: list[Row], settings: ReadSettings, where: str) -> ColumnChoice:
+def _choose(sample: Sequence[Row], settings: ReadSettings, where: str) -> ColumnChoice:
     names = list(dict.fromkeys(name for row in sample for name in row))
     worded = {
         name

@@ -1,24 +1,90 @@
 """Read one file, whatever its format."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from scglib.formats import delimited, jsonl, plain, rows
+from scglib.errors import InputError
+from scglib.formats import detect
+from scglib.formats.conllu import read_conllu
 from scglib.formats.decoding import Text
+from scglib.formats.delimited import read_delimited
 from scglib.formats.discover import InputFile
-from scglib.formats.source import open_source
+from scglib.formats.json_array import read_json
+from scglib.formats.jsonl import read_jsonl
+from scglib.formats.newswire import read_docs, read_reuters
+from scglib.formats.plain import read_document, read_lines
+from scglib.formats.records import Item, shorten
+from scglib.formats.rows import read_parquet
+from scglib.formats.source import Source, open_source
+from scglib.formats.wiki import read_wiki
+from scglib.formats.xlsx import read_xlsx
 from scglib.schema import Note, Record, Skip
 from scglib.settings.reading import ReadSettings
 
+_BINARY_READERS: dict[str, Callable[[Source, ReadSettings], Iterator[Item]]] = {
+    "parquet": read_parquet,
+    "xlsx": read_xlsx,
+}
+_TEXT_READERS: dict[str, Callable[[Text, ReadSettings], Iterator[Item]]] = {
+    "csv": read_delimited,
+    "tsv": read_delimited,
+    "jsonl": read_jsonl,
+    "json": read_json,
+    "text": read_document,
+    "lines": read_lines,
+    "gigaword": read_docs,
+    "trec": read_docs,
+    "reuters": read_reuters,
+    "wiki": read_wiki,
+    "conllu": read_conllu,
+}
+# What a file is, and the remedy.
+_UNREADABLE = {
+    "archive": ("an archive", "Unpack it, and give the folder."),
+    "office": ("in an office format", "Save it as .xlsx with no password, as CSV, or as text."),
+    "page": ("HTML or XML", "Extract its text, or give --format text to read it with its tags."),
+    "binary": ("not text", "Convert it to text, or name its encoding with --encoding."),
+}
+
 
 def read_file(file: InputFile, settings: ReadSettings) -> Iterator[Record | Skip | Note]:
+    """Yield a Record or a Skip for each record of a file, and a Note for each decision.
+
+    Raises InputError for a problem with the whole file, which may be after some records.
+    """
     with open_source(file) as source:
-        if source.head.startswith(b"PAR1"):
-            yield from rows.read_parquet(source, settings)
-            return
-        text = Text(source, settings.encoding)
-        if text.head.lstrip().startswith("{") or ".jsonl" in file.name:
-            yield from jsonl.read_jsonl(text, settings)
-        elif ".csv" in file.name or ".tsv" in file.name:
-            yield from delimited.read_delimited(text, settings)
+        given = None if settings.format == "auto" else settings.format
+        signed = detect.by_signature(source.head, file.name)
+        named = detect.by_name(file.name)
+        if signed in _UNREADABLE:
+            yield _pass_over(file, signed)
+        elif signed and given and given != signed:
+            raise InputError(f"{file.path} is {signed}, not {given}. Leave out --format.")
+        elif kind := signed or (given if given in _BINARY_READERS else None):
+            yield from _BINARY_READERS[kind](source, settings)
         else:
-            yield from plain.read_document(text, settings)
+            text = Text(source, settings.encoding)
+            kind = detect.by_text(text.head, file.name, settings)
+            if given and (kind != "binary" or file.named or named):
+                kind = given
+            elif named in _BINARY_READERS and kind in ("text", *_UNREADABLE):
+                yield from _BINARY_READERS[named](source, settings)
+                return
+            yield from _read_text(text, kind, settings)
+
+
+def _read_text(text: Text, kind: str, settings: ReadSettings) -> Iterator[Item]:
+    if kind in _UNREADABLE:
+        yield _pass_over(text.file, kind)
+        return
+    yield from _TEXT_READERS[kind](text, settings)
+    if text.guessed:
+        yield Note("Read the bytes that are not UTF-8 as Windows-1252; --encoding names another.")
+
+
+def _pass_over(file: InputFile, kind: str) -> Note:
+    """Pass over a file that cannot be read, unless it was plainly meant as an input."""
+    what, remedy = _UNREADABLE[kind]
+    if file.named or detect.by_name(file.name):
+        raise InputError(f"{file.path} is {what}. {remedy}")
+    end = shorten(detect.suffix(file.name))
+    return Note(f"Passed over {f'each *.{end} file' if end else 'each file'} that is {what}.")

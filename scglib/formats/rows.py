@@ -10,6 +10,7 @@ from scglib.errors import InputError
 from scglib.formats.columns import SAMPLE, ColumnChoice, choose, read_row
 from scglib.formats.records import Item, shorten
 from scglib.formats.source import BLOCK, Source
+from scglib.formats.values import as_string
 from scglib.schema import Note, Record, Skip
 from scglib.settings.reading import ReadSettings
 
@@ -81,4 +82,37 @@ def _rows(batch: pa.RecordBatch) -> Iterator[dict[str, Any]]:
 
 
 def _values(column: pa.Array) -> list[Any]:
-    return column.to_pylist()
+    if pa.types.is_float32(column.type):
+        # By way of its shortest digits, so that 0.1 is not 0.10000000149.
+        column = column.cast(pa.string()).cast(pa.float64())
+    if pa.types.is_map(column.type) and not pa.types.is_nested(column.type.key_type):
+        return [
+            pairs and {as_string(key): value for key, value in pairs} for pairs in _listed(column)
+        ]
+    return _listed(column)
+
+
+def _listed(column: pa.Array) -> list[Any]:
+    try:
+        return list(column.to_pylist())
+    except (ValueError, OverflowError, KeyError):
+        return [_awkward(column.slice(row, 1)) for row in range(len(column))]
+
+
+def _awkward(cell: pa.Array) -> Any:
+    """Return a value that Python may have no object for: bad UTF-8, nanoseconds, the year 0."""
+    try:
+        return cell[0].as_py()
+    except (ValueError, OverflowError, KeyError):
+        kind = cell.type
+    if pa.types.is_dictionary(kind):
+        return _awkward(cell.dictionary_decode())
+    if pa.types.is_struct(kind):
+        return {
+            field.name: _awkward(part) for field, part in zip(kind, cell.flatten(), strict=True)
+        }
+    if pa.types.is_nested(kind):
+        return _listed(cell[0].values)
+    if pa.types.is_temporal(kind):
+        return cell.cast(pa.string())[0].as_py().replace(" ", "T")
+    return cell[0].as_buffer().to_pybytes().decode(errors="replace")

@@ -14,6 +14,7 @@ from scglib.settings.reading import ReadSettings
 Cells = tuple[int, list[str]]  # a row's line, and its cells
 
 HEADER_SEARCH = 40  # rows, not counting blank ones
+TITLED = Note("Passed over the rows above a table's header.")
 
 _WHOLE = re.compile(r"-?(0|[1-9]\d*)\.0+")
 
