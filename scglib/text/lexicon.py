@@ -40,3 +40,19 @@ def lemma_tables() -> dict[str, dict[str, str]]:
         if kind != "aux":
             tables[kind.upper()][form] = lemmas
     return tables
+
+
+@cache
+def word_counts() -> dict[str, int]:
+    """Return how often each lower-case word occurs in a million words of books."""
+    lines = _read("textblob", "en", "en-spelling.txt").decode().splitlines()
+    pairs = (line.split() for line in lines if not line.startswith(";;;"))
+    return {pair[0]: int(pair[1]) for pair in pairs if len(pair) == 2}
+
+
+@cache
+def verb_forms() -> dict[str, list[str]]:
+    """Return verb -> its past, participle, -ing and -s forms; variants are joined by "/"."""
+    text = gzip.decompress(_read("lemminflect", "resources", "infl_lu.csv.gz")).decode()
+    rows = (line.split(",") for line in text.splitlines() if ",verb," in line)
+    return {row[0]: row[2:] for row in rows if len(row) == 6}

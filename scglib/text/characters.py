@@ -1,0 +1,36 @@
+"""Brings the many ways of writing the same text to one."""
+
+import re
+import unicodedata
+
+MAX_TOKEN_CHARACTERS = 200
+# A run without white space. Its limit bounds the work done on a token, and each cache's keys.
+CHUNK = re.compile(rf"\S{{1,{MAX_TOKEN_CHARACTERS}}}")
+
+# Controls that are not white space, soft hyphens, zero-width spaces and direction marks.
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\xad\u200b\u200e\u200f\u2060\ufeff]")
+_PLAIN = str.maketrans(
+    dict.fromkeys("‘’‚‛ʼ´`′", "'")
+    | dict.fromkeys("“”„‟«»″", '"')
+    | dict.fromkeys("‐‑‒–−", "-")
+    | {"—": "--", "―": "--", "…": "...", "ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff"}
+)
+
+
+def compose(text: str) -> str:
+    """Return `text` in NFC, without invisible characters."""
+    text = _INVISIBLE.sub("", text)
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    # Chunk by chunk, because Python sorts a run of combining marks in quadratic time.
+    return CHUNK.sub(lambda chunk: unicodedata.normalize("NFC", chunk[0]), text)
+
+
+def tidy(text: str) -> str:
+    """Return a sentence as it is stored: composed, with its white space collapsed."""
+    return " ".join(compose(text).split())
+
+
+def plain(word: str) -> str:
+    """Return a token with ASCII quotes, dashes and dots."""
+    return word if word.isalnum() and word.isascii() else word.translate(_PLAIN).replace("''", '"')

@@ -1,0 +1,196 @@
+"""What the tagger sees: hashed attributes of each word, and features that combine them.
+
+Any change here needs new weights: run tools/train_tagger.py.
+"""
+
+import math
+import re
+import struct
+from collections.abc import Sequence
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scglib.text.characters import plain
+from scglib.text.lexicon import lemma_tables, usual_tags, verb_forms, word_counts
+from scglib.text.memo import Memo
+
+Table = NDArray[np.uint32]  # (attributes or features, tokens)
+Indexes = NDArray[np.intp]
+
+# Universal POS tags, some divided where that helps to tag a neighbour or to find a lemma.
+LABELS = (
+    *("ADJ", "ADP", "ADV", "CCONJ", "DET", "INTJ", "NUM", "PROPN", "PUNCT", "SCONJ", "SYM", "X"),
+    *("NOUN", "NOUN:plural", "PRON", "PRON:possessive", "PRON:wh"),
+    *("PART", "PART:to", "PART:possessive", "AUX", "AUX:have", "AUX:modal"),
+    *("VERB:base", "VERB:present", "VERB:past", "VERB:participle", "VERB:ing"),
+)
+EDGE = len(LABELS)  # the label of the padding between sentences
+REACH = 2  # the furthest that a feature looks to either side
+
+# What a token can be at all. The tagger allows only some labels to each kind.
+WORD, MARK, OTHER_MARK, AUXILIARY, MODAL = range(5)
+_AUXILIARIES = """
+    be am is are was were been being have has had having do does did get gets got getting
+    's 'm 're 've 'd 'll s m re ve d ll can may might must will ought need dare ca wo sha ai
+"""
+_KINDS = (
+    dict.fromkeys(_AUXILIARIES.split(), AUXILIARY)
+    | dict.fromkeys(("could", "would", "should", "shall"), MODAL)
+    | dict.fromkeys("'&@/#+", OTHER_MARK)
+)
+
+ATTRIBUTES = (
+    *("kind", "word", "stem", "end1", "end2", "end3", "end4", "start", "shape", "case"),
+    *("usual", "lower", "title", "forms", "base", "verbal", "group"),
+)
+# Known after the first pass: its label, and the label or word of the nearest token on one side
+# that is not an adverb, that is a verb, or that lies outside a noun phrase.
+CONTEXT = (
+    *("tag", "before", "before_word", "after", "verb_before", "verb_before_word", "verb_after"),
+    *("outside_before", "outside_before_word", "outside_after"),
+)
+_ROW = struct.Struct(f"={len(ATTRIBUTES)}I")
+_PADDING = _ROW.pack(WORD, *[1] * (len(ATTRIBUTES) - 1)) * REACH
+_DIGIT = re.compile(r"\d")
+_REPEATS = re.compile(r"(.)\1+")
+
+
+class Templates:
+    """Features written as "word-1 usual": the previous word together with this one's usual tag."""
+
+    def __init__(self, text: str) -> None:
+        self.names = [name.strip() for name in re.split("[,\n]", text) if name.strip()]
+        terms = sorted({term for name in self.names for term in name.split()})
+        parts = [re.split("(?=[+-])", term) for term in terms]
+        self._attributes = np.array([[(ATTRIBUTES + CONTEXT).index(part[0])] for part in parts])
+        self._offsets = np.array([[int(part[1]) if part[1:] else 0] for part in parts])
+        # A template of under three terms repeats its last.
+        split = [name.split() for name in self.names]
+        self._terms = np.array([[terms.index(t) for t in (s + s[-1:] * 2)[:3]] for s in split]).T
+        self._salts = np.array([[crc32(name.encode())] for name in self.names], np.uint32)
+
+    def keys(self, table: Table, positions: Indexes) -> Table:
+        """Return the hash of each feature of the tokens at `positions`: (templates, positions)."""
+        values = table.take(self._attributes * table.shape[1] + self._offsets + positions)
+        keys = self._salts
+        for terms in self._terms:
+            keys = (keys + values[terms]) * np.uint32(0x9E3779B1)
+        return keys
+
+
+GLANCE = Templates("word case case")
+FIRST_PASS = Templates("""
+    word, stem, end1, end2, end3, end4, start, shape, usual, forms, group, word case
+    usual lower case, lower title case, forms base, forms verbal, end2 case usual
+    word-1, word+1, word-2, word+2, usual-1, usual+1, usual-2, usual+2, group-1, group+1
+    end2-1, end2+1, word-1 word, word word+1, word-1 group, group word+1, word-1 forms
+    usual-1 word, word usual+1, usual-1 group, group usual+1, stem word+1
+    usual-2 usual-1, usual+1 usual+2, usual-1 usual usual+1, word usual+1 usual+2
+    usual-2 word-1 forms, case-1 case case+1, case-1 case lower, shape-1 shape, shape shape+1
+    case-1 usual case+1
+""")
+SECOND_PASS = Templates("""
+    tag, tag-1 tag, tag tag+1, tag-2 tag-1 tag, tag-1 tag tag+1, tag tag+1 tag+2
+    tag-1 group, group tag+1, tag-1 forms tag+1, word tag-1, word after, word tag+1 tag+2
+    before_word tag, before forms, verb_before tag verb_after, verb_before_word tag
+    verb_before word-1 forms, verb_before tag-1 tag, word verb_after outside_after
+    outside_before tag-1 tag, outside_before_word tag-1 forms, tag tag+1 outside_after
+    word outside_after, verb_before outside_before tag, word outside_before_word
+    case tag-1 tag+1
+""")
+
+
+def describe(sentences: Sequence[Sequence[str]]) -> tuple[Table, Indexes]:
+    """Return the attributes of all tokens, padded between sentences, and each token's column."""
+    look_up = _ATTRIBUTES.__getitem__
+    rows = _PADDING.join([b"", *(b"".join(map(look_up, words)) for words in sentences), b""])
+    known = np.frombuffer(rows, np.uint32).reshape(-1, len(ATTRIBUTES)).T
+    table = np.zeros((len(ATTRIBUTES) + len(CONTEXT), known.shape[1]), np.uint32)
+    table[: len(ATTRIBUTES)] = known
+    gaps = np.repeat(np.arange(1, len(sentences) + 1) * REACH, [len(s) for s in sentences])
+    return table, gaps + np.arange(len(gaps))
+
+
+def _among(*prefixes: str) -> NDArray[np.bool_]:
+    return np.array([label.startswith(prefixes) for label in LABELS] + [False])
+
+
+_NOT_ADVERB = ~(_among("ADV") | (np.arange(EDGE + 1) == LABELS.index("PART")))
+_VERB = _among("VERB", "AUX") | (np.arange(EDGE + 1) == EDGE)
+_OUTSIDE = ~_among("ADJ", "ADV", "DET", "NOUN", "NUM", "PROPN", "PRON:poss", "PART:poss", "SYM")
+_STOPS = np.array([_NOT_ADVERB, _VERB, _OUTSIDE])
+_CODES = np.array([crc32(label.encode()) for label in (*LABELS, "edge")], np.uint32)
+
+
+def add_context(table: Table, positions: Indexes, labels: Indexes) -> None:
+    """Fill the `CONTEXT` rows of `table` from the first pass's labels."""
+    size = table.shape[1]
+    padded = np.full(size, EDGE)
+    padded[positions] = labels
+    stops, columns = _STOPS[:, padded], np.arange(size)
+    left = np.maximum.accumulate(np.where(stops, columns, 0), axis=1)[:, :-2]
+    right = np.minimum.accumulate(np.where(stops, columns, size)[:, ::-1], axis=1)[:, ::-1][:, 2:]
+    tags = _CODES[padded]
+    before, words, after = tags[left], table[ATTRIBUTES.index("word")][left], tags[right]
+    table[len(ATTRIBUTES)] = tags
+    table[len(ATTRIBUTES) + 1 :, 1:-1] = [
+        side[stop] for stop in range(len(_STOPS)) for side in (before, words, after)
+    ]
+
+
+def _attributes(word: str) -> bytes:
+    word = plain(word)
+    tags, lower = usual_tags(), word.lower()
+    if word.isalpha() and word[1:].islower():
+        head, kind = lower, _KINDS.get(lower, WORD)
+        shape, case = ("Xx", "X") if word[0].isupper() else ("x", "x")
+    else:
+        # "co-wrote" behaves as "wrote" does.
+        head = lower if lower in tags else lower.rpartition("-")[2] or lower
+        kind = _KINDS.get(lower, WORD if any(map(str.isalnum, word)) else MARK)
+        shape, lower = _shape(word), _DIGIT.sub("0", lower)
+        case = "A" if word.isupper() and len(word) > 1 else shape[:1]
+    usual = tags.get(word) or (tags.get(head) if case == "x" else None) or f"?{case}"
+    stem, forms, base, verbal = _morphology(head)
+    values = (
+        *(lower, stem or lower, lower[-1:], lower[-2:], lower[-3:], lower[-4:], lower[:3]),
+        *(shape, case, usual, tags.get(head, "?"), tags.get(word.capitalize(), "?")),
+        *(forms, base, verbal, f"{usual} {forms}"),
+    )
+    # A token holds no line break, and one encoding is cheaper than sixteen.
+    return _ROW.pack(kind, *map(crc32, "\n".join(values).encode("utf-8", "replace").split(b"\n")))
+
+
+_ATTRIBUTES = Memo(_attributes, 200_000)
+
+
+def _shape(word: str) -> str:
+    """Return "Xx" for "Paris", "X.X." for "U.S." and "0,0" for "12,000"."""
+    marks = (
+        "X" if c.isupper() else "x" if c.isalpha() else "0" if c.isdigit() else c for c in word
+    )
+    return _REPEATS.sub(r"\1", "".join(marks))[:6]
+
+
+def _morphology(word: str) -> tuple[str, str, str, str]:
+    """Return a word's verb stem, what it can be, its stem's usual tag, and how verbal that is."""
+    tables = lemma_tables()
+    forms = []
+    for tag, table in tables.items():
+        if word in table:
+            forms.append(tag if word in table[word].split("/") else f"{tag}s")
+    if not forms:
+        return "", word[-2:], "", ""
+    stem = tables["VERB"].get(word, "").partition("/")[0]
+    if stem not in verb_forms():
+        return stem, " ".join(forms), "", ""
+    past, participle, ing, present = (cell.split("/") for cell in verb_forms()[stem])
+    slots = (past, participle if participle[0] else past, ing, present)
+    forms += [str(slot) for slot, spellings in enumerate(slots) if word in spellings]
+    counts = word_counts()
+    as_verb = counts.get(past[0], 0) + counts.get(ing[0], 0)
+    as_either = counts.get(stem, 0) + counts.get(present[0], 0)
+    verbal = round(math.log((as_verb + 1) / (as_either + 1)))
+    return stem, " ".join(forms), usual_tags().get(stem, "?"), str(max(-4, min(2, verbal)))

@@ -1,0 +1,114 @@
+"""Tells the line breaks that end a paragraph, heading or list item from those that only wrap."""
+
+import re
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+from statistics import median
+
+from scglib.text.abbreviations import is_abbreviation
+from scglib.text.lexicon import usual_tags
+
+_NARROWEST, _WIDEST = 40, 160  # the margins believed without other signs of wrapping
+_FULL = 0.8  # of the margin; lines set in a proportional font vary this much
+_ITEM = re.compile(r"(?:[-*•‣◦·–—]+|\(?(?:\d{1,2}|[a-z])\)|\d{1,2}\.)\s")
+_BROKEN_WORD = re.compile(r"(?<=\w-)\n(?!(?:and|or|to) )(?=\w)|(?<=\w--)\n(?=\w)")
+_CLOSERS = "\"'”’»)]"
+_LEADS_ON = ("DT", "IN", "CC", "TO", "MD", "PRP$")
+_STARTS_AFRESH = ("DT", "IN", "PRP", "PRP$", "EX")
+
+
+def split_paragraphs(text: str) -> Iterator[str]:
+    """Yield each paragraph of `text` as one line, with its white space collapsed."""
+    lines = [line.rstrip() for line in text.replace("\u2029", "\n\n").splitlines()]
+    blocks = [list(block) for filled, block in groupby(lines, bool) if filled]
+    margin = _margin(blocks)
+    for block in blocks:
+        # The first line does not count, since a reader may have stripped its indent.
+        flush = min(map(_indent, block[1:]), default=0)
+        paragraph = [block[0]]
+        for line, following in pairwise(block):
+            indented = _indent(following) > (flush if len(block) > 2 else _indent(line))
+            if not _runs_on(line, following.lstrip(), margin, indented, paragraph[0].lstrip()):
+                yield _join(paragraph)
+                paragraph = []
+            paragraph.append(following)
+        yield _join(paragraph)
+
+
+def _runs_on(line: str, following: str, margin: float | None, indented: bool, first: str) -> bool:
+    """Tell whether `following` continues the paragraph that runs from `first` to `line`."""
+    in_list = _ITEM.match(first) is not None
+    if _ITEM.match(following):
+        # Wrapping can put a dash or a number at the start of a line too.
+        if in_list or indented or line.endswith(":") or not _is_full(line, following, margin):
+            return False
+    elif indented and not in_list:
+        return following[0].islower() and _is_unfinished(line, following)
+    if _is_full(line, following, margin):
+        return True
+    return (margin is not None or len(line) >= _NARROWEST) and _is_cut_short(line, following)
+
+
+def _margin(blocks: list[list[str]]) -> float | None:
+    """Return about the width at which the text is wrapped, or None if it is not."""
+    breaks = [(line, after.lstrip()) for block in blocks for line, after in pairwise(block)]
+    unfinished = [pair for pair in breaks if _is_unfinished(*pair)]
+    if not unfinished:
+        return None
+    widths = [len(line) for line, following in unfinished if _is_cut_short(line, following)]
+    if 4 * len(widths) >= len(unfinished):
+        margin = median(widths)
+        overlong = sum(len(line) > 1.5 * margin + 20 for line, _ in breaks)
+        return margin if 4 * overlong <= len(breaks) else None
+    # Every break may fall before a name. Then all those lines must reach the margin.
+    widest = max(len(line) for block in blocks for line in block)
+    wrapped = _NARROWEST <= widest <= _WIDEST and all(
+        _is_full(line, following, widest) and not _is_heading(line, following)
+        for line, following in unfinished
+    )
+    ends_a_sentence = any(block[-1].rstrip(_CLOSERS).endswith((".", "!", "?")) for block in blocks)
+    return widest if wrapped and ends_a_sentence else None
+
+
+def _is_full(line: str, following: str, margin: float | None) -> bool:
+    """Tell whether the next word would hardly have fitted on `line`."""
+    return margin is not None and len(line) + 1 + len(_first_word(following)) >= _FULL * margin
+
+
+def _is_unfinished(line: str, following: str) -> bool:
+    end = line.rstrip(_CLOSERS)
+    if following[0].islower() or not end.endswith((".", "!", "?", "…")):
+        return True
+    return is_abbreviation(_last_word(end)[:-1].lstrip("(\"'“‘"))
+
+
+def _is_cut_short(line: str, following: str) -> bool:
+    """Tell whether the words on either side of a break show that a sentence goes on."""
+    last = _last_word(line)
+    if following[0].islower() or last.endswith(","):
+        return True
+    return last.islower() and usual_tags().get(last) in _LEADS_ON
+
+
+def _is_heading(line: str, following: str) -> bool:
+    """Tell whether a line without a stop is followed by a word such as "The" or "She"."""
+    word = _first_word(following)
+    opens = len(word) > 1 and word.istitle() and usual_tags().get(word.lower()) in _STARTS_AFRESH
+    return opens and line[-1].isalnum()
+
+
+def _first_word(line: str) -> str:
+    return line.split(maxsplit=1)[0]
+
+
+def _last_word(line: str) -> str:
+    return line.rsplit(maxsplit=1)[-1]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())
+
+
+def _join(lines: list[str]) -> str:
+    text = lines[0] if len(lines) == 1 else _BROKEN_WORD.sub("", "\n".join(map(str.strip, lines)))
+    return " ".join(text.split())

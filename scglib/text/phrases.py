@@ -1,0 +1,155 @@
+"""Finds the names and fixed expressions that should count as one unit."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from importlib.resources import files
+from operator import getitem
+
+from scglib.text.characters import plain
+from scglib.text.lexicon import lemma_tables, usual_tags
+from scglib.text.memo import Memo
+
+Span = tuple[int, int]
+
+MAX_NAME_TOKENS = 12  # a longer run of capitals is a heading or a list, not a name
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# "Bank of England" is one name, but "John Smith of Ohio" is two.
+_HEADS = _words("""
+    academy administration agency alliance archbishop archdiocese army assembly association bank
+    battle bay bishop board book borough bureau cape cathedral center centre chamber church city
+    college commission committee commonwealth conference confederation congress conservatoire
+    conservatory corps council count county court declaration department diocese district doctor
+    duchess duchy duke earl emperor empire faculty federation fellow festival foundation friends
+    gulf guild hall house institute institution island islands isle journal king kingdom knight
+    league legion library lord master bachelor medal ministry museum office orchestra
+    order organisation organization party port prince princess province queen republic school sea
+    siege society state states statue strait tower treaty union university voice walk war
+""")
+_FOR_HEADS = _words("""
+    academy agency association award bank center centers centre commission committee council
+    foundation fund institute office organisation organization prize society
+""")
+_PARTICLES = _words("al bin da de del della der den di do dos du el ibn la le ter van von y")
+# A name starts afresh after a title, so that "President Obama" and "Obama" share a feature.
+_TITLES = _words("""
+    mr mrs ms messrs mme dr prof professor sir dame rev reverend president chairman chairwoman
+    minister secretary senator sen rep representative congressman congresswoman governor gov mayor
+    ambassador chancellor premier judge spokesman spokeswoman director officer
+    gen lt col capt sgt maj adm colonel lieutenant sergeant
+""")
+_WEEKDAYS = _words("monday tuesday wednesday thursday friday saturday sunday")
+_MONTHS = _words("""
+    january february march april may june july august september october november december
+    jan feb mar apr jun jul aug sep sept oct nov dec
+""")
+_LINKS = (
+    {"of": "o", "Of": "o", "for": "f", "the": "t", "-": "-", "&": "-"}
+    | dict.fromkeys(_PARTICLES, "p")
+    | dict.fromkeys(('"', "'", "(", "[", ":", "--"), "q")
+)
+
+# Names are matched in a string that has one letter for each token:
+#   P  a name and nothing else        C  a name that is also a common word
+#   N  a common word with a capital   D  a nationality
+#   H, F, B  a word that takes "of", "for" or both      T  a title      M  a month
+#   o  of    f  for    t  the    p  a particle    -  a hyphen or "&"
+#   q  a mark after which any word may have a capital   0  a number     .  anything else
+_NAME = re.compile(
+    r"""
+    (?=[A-Z])
+    (?! (?<![^q])N )    # "Singer John Smith", at the start of a sentence
+    (?! D(?:P|.?T) )    # "American Johnny Cash", "British Prime Minister"
+    (?: (?: [HB]ot? | [FB]ft? | (?:[PCNDHFB]|(?<!0)M) (?:p[p-]?|-)? ){1,30}
+        (?: T{1,3} | [PCNDHFB] | M(?!0) )
+      | T{2,3} )
+    """,
+    re.VERBOSE,
+)
+
+
+def find_phrases(words: Sequence[str], tags: Sequence[str]) -> list[Span]:
+    """Return a sentence's names and expressions of two or more tokens, in order and apart."""
+    return merge_spans([*find_names(words, tags), *find_expressions(words)])
+
+
+def merge_spans(spans: Iterable[Span]) -> list[Span]:
+    """Sort spans, join those that overlap, and drop those of one token."""
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        elif end - start > 1:
+            merged.append((start, end))
+    return merged
+
+
+def find_expressions(words: Sequence[str]) -> Iterator[Span]:
+    """Yield each place where an entry of expressions.txt stands, in any case."""
+    expressions = _expressions()
+    for start in [i for i, word in enumerate(words) if word in expressions]:
+        node = expressions[words[start]]
+        for end in range(start + 1, len(words)):
+            node = node.get(plain(words[end]).lower())
+            if node is None:
+                break
+            if "" in node:
+                yield start, end + 1
+
+
+def find_names(words: Sequence[str], tags: Sequence[str]) -> Iterator[Span]:
+    """Yield the runs of capitalised words that make one name, given their Universal POS tags."""
+    letters = "".join(map(getitem, map(_LETTERS.__getitem__, tags), words))
+    for match in _NAME.finditer(letters):
+        start, end = match.span()
+        inside = tags[start:end]
+        if end - start <= MAX_NAME_TOKENS and (
+            "PROPN" in inside or (start and "VERB" not in inside)
+        ):
+            yield start, end
+
+
+def _letter(tag: str, word: str) -> str:
+    word = plain(word)
+    if word in _LINKS:
+        return _LINKS[word]
+    if word in ("II", "III", "IV"):
+        return "C"
+    if not word[:1].isupper() or tag not in ("PROPN", "NOUN", "ADJ", "VERB", "X"):
+        return "0" if word[:1].isdigit() else "."
+    lower = word.lower().rstrip(".")
+    if lower in _LISTED:
+        return _LISTED[lower]
+    if tag == "PROPN":
+        return "C" if usual_tags().get(lower, "NNP") in ("NN", "NNS", "JJ", "VBG") else "P"
+    if tag == "ADJ" and word in lemma_tables()["ADJ"] and lower not in lemma_tables()["ADJ"]:
+        return "D"
+    return "C" if tag != "NOUN" and usual_tags().get(word) == "NNP" else "N"
+
+
+_LISTED = (
+    dict.fromkeys(_HEADS, "H")
+    | {word: "B" if word in _HEADS else "F" for word in _FOR_HEADS}
+    | dict.fromkeys(_TITLES, "T")
+    | dict.fromkeys(_MONTHS, "M")
+    | dict.fromkeys(_WEEKDAYS, ".")
+)
+_LETTERS: Memo[Memo[str]] = Memo(lambda tag: Memo(partial(_letter, tag), 50_000), 20)
+
+
+@cache
+def _expressions() -> dict:
+    """Return the expressions as a tree of words, in which the key "" marks an end."""
+    tree: dict = {}
+    for line in (files("scglib.text") / "expressions.txt").read_text("utf-8").splitlines():
+        if line and not line.startswith("#"):
+            for spelling in (line, line + "s"):
+                node = tree
+                for word in (*spelling.split(), ""):
+                    node = node.setdefault(word, {})
+    return {case(word): tree[word] for word in tree for case in (str.lower, str.title, str.upper)}

@@ -1,0 +1,136 @@
+"""Splits text into sentences by rule. Each decision reads a bounded stretch: time is linear."""
+
+import re
+from collections.abc import Iterator
+
+from scglib.text.abbreviations import AMBIGUOUS, LEADING, is_abbreviation, is_initials
+from scglib.text.characters import compose
+from scglib.text.lexicon import usual_tags
+from scglib.text.paragraphs import split_paragraphs
+
+_WORD_REACH, _QUOTE_REACH = 40, 600
+# Stops, then closing quotes and brackets, then footnote marks.
+_STOP = re.compile(r"""([.!?…]+)((?:["'”’»)\]]| ''| ”)*)(?:\[\d{1,3}\])*""")
+_NEXT_WORD = re.compile(r"""( ?)((?:["'`“‘«(\[¿¡$£€#*]|(?<=``) |[-–—]{1,2} ?){0,4})(\w{1,40})""")
+_LAST_WORD = re.compile(r"[\w.&'’]*")  # matched against reversed text
+_ATTRIBUTION = re.compile(
+    r" (?:[A-Z][\w.]{0,20} ){1,3}(?:said|says|asked|asks|replied|shouted|cried|yelled|wrote)[.,]"
+)
+_ADDRESS = re.compile(r"@|://|www\.|\\")
+_EXTENSIONS = re.compile(r"(?i)com|net|org|edu|gov|docx?|xlsx?|pdf|txt|html?|jpe?g|exe|zip")
+_LIST_NUMBER = re.compile(r"\(?(?:\d{1,3}(?:\.\d{1,2})*|[IVX]{1,4}|[a-z])")
+# Tags of words that have a capital only because they open a sentence.
+_OPENING_TAGS = frozenset(
+    ("DT", "PRP", "PRP$", "IN", "CC", "TO", "EX", "RB", "WRB", "WP", "WDT", "NNS", "VBG", "VBN")
+)
+
+
+def split_sentences(text: str) -> list[str]:
+    """Return the sentences of a document, in NFC and with their white space collapsed."""
+    return [
+        sentence
+        for paragraph in split_paragraphs(compose(text))
+        for sentence in _split_paragraph(paragraph)
+    ]
+
+
+def _split_paragraph(text: str) -> Iterator[str]:
+    start = 0
+    for stop in _STOP.finditer(text):
+        end = stop.end()
+        following = _NEXT_WORD.match(text, end)
+        if following is None:
+            continue
+        before = text[max(start, stop.start() - _WORD_REACH) : stop.start()]
+        if following[1]:
+            if not _ends_sentence(before, stop, following):
+                continue
+        elif not _ends_glued_sentence(before, stop, following):
+            continue
+        elif text[end - 1] == '"' and not _is_in_quotation(text, end - 1):
+            end -= 1
+        yield text[start:end].strip()
+        start = end
+    yield text[start:].strip()
+
+
+def _ends_sentence(before: str, stop: re.Match[str], following: re.Match[str]) -> bool:
+    """Decide about a stop that has a space after it."""
+    marks, closers = stop.groups()
+    _, openers, word = following.groups()
+    if not before.strip() or before[-1] in "([" or _LIST_NUMBER.fullmatch(before.strip()):
+        return False
+    last = _last_word(before)
+    if word[0].islower() and word[1:] == word[1:].lower():
+        # People who write without capitals still put a stop after an ordinary word.
+        ordinary = len(last) > 1 and last.islower() and last in usual_tags()
+        abbreviated = last in AMBIGUOUS or is_abbreviation(last)
+        return marks == "." and not closers and not openers and ordinary and not abbreviated
+    if marks.endswith(("..", "…")) or before.endswith(" ."):
+        return word[0].isupper() and word != "I"
+    if marks[-1] != ".":
+        return _ends_exclamation(last, stop, following)
+    if word[0].isdigit() and last.lower() in AMBIGUOUS:
+        return False
+    if not is_abbreviation(last):
+        return True
+    if closers and closers[-1] not in ")]":
+        return "(" not in openers
+    if last.lower() in LEADING and last != "V":
+        return False
+    return "(" not in openers and _opens_sentence(last, following)
+
+
+def _ends_exclamation(last: str, stop: re.Match[str], following: re.Match[str]) -> bool:
+    """Decide about a "!" or "?", which may only end a title or a quotation within a sentence."""
+    if _ATTRIBUTION.match(stop.string, stop.end()) and stop[2]:
+        return False
+    if following[2].startswith(("(", "-", "–", "—")):
+        return False
+    if last[:1].isupper() and not last.isupper() and stop[1] == "!" and not stop[2]:
+        return _opens_sentence(last, following) or following[3] not in usual_tags()
+    return True
+
+
+def _ends_glued_sentence(before: str, stop: re.Match[str], following: re.Match[str]) -> bool:
+    """Decide about a stop with no space after it, as in "that year.In 2015"."""
+    word, last = following[3], _last_word(before)
+    if not word[0].isupper() or len(stop[1]) > 1 or not before.strip() or stop[1] == "…":
+        return False
+    after = stop.string[following.end() : following.end() + _WORD_REACH]
+    chunk = before.rpartition(" ")[2] + word + after.partition(" ")[0]
+    if _ADDRESS.search(chunk) or _EXTENSIONS.fullmatch(word) or after.startswith("."):
+        return False
+    if is_abbreviation(last) and not stop[2]:
+        opens = len(word) > 1 and word.istitle() and _opens_sentence(last, following)
+        return opens and last.lower() not in LEADING
+    # Capitals on both sides make a code, such as the ticker "BNO.TO".
+    return not (word.isupper() and last.isupper())
+
+
+def _opens_sentence(last: str, following: re.Match[str]) -> bool:
+    """Tell whether the word after an abbreviation is one that seldom has a capital otherwise."""
+    word = following[3]
+    if not word[0].isupper():
+        return False
+    if following.string.startswith(".", following.end()):
+        return word in ("Mr", "Mrs", "Ms") and not (is_initials(last) and len(last) == 1)
+    tags = usual_tags()
+    tag = tags.get(word.capitalize())
+    if len(last) == 1 or word.isupper():
+        # "B. Waters" is a name, and capitals throughout say nothing.
+        return tag in ("DT", "PRP", "PRP$", "EX") or (tag in ("IN", "RB") and word.istitle())
+    return tag in _OPENING_TAGS
+
+
+def _is_in_quotation(text: str, position: int) -> bool:
+    """Tell whether the last straight quote before `position` opened a quotation."""
+    quote = text.rfind('"', max(0, position - _QUOTE_REACH), position)
+    if quote < 0:
+        return False
+    return text[quote + 1].isalnum() or quote == 0 or text[quote - 1] in " (["
+
+
+def _last_word(text: str) -> str:
+    match = _LAST_WORD.match(text[::-1])
+    return match[0][::-1].lstrip("'’.") if match else ""

@@ -1,0 +1,90 @@
+"""Cuts a sentence into tokens, as the English Web Treebank does. No character is lost."""
+
+import re
+from itertools import chain
+
+from scglib.text.abbreviations import AMBIGUOUS, is_abbreviation
+from scglib.text.characters import CHUNK, MAX_TOKEN_CHARACTERS
+from scglib.text.memo import Memo
+
+# `\w` leaves out combining marks, and the vowel signs of Indic and Thai scripts.
+_LETTER = r"(?:[^\W_]|[\u0300-\u036f\u0590-\u05c7\u064b-\u065f\u0900-\u0e4e\u200c\u200d])"
+_APOSTROPHE = "['’‘`´′ʼ]"
+_CLITIC = rf"(?i:{_APOSTROPHE}(?:s|m|d|re|ve|ll))(?!{_LETTER})"
+_PREFIXES = (
+    "anti|arch|bi|co|counter|de|e|ex|extra|inter|intra|macro|micro|mid|mini|mis|multi|neo|non"
+    "|out|over|pan|post|pre|pro|pseudo|quasi|re|semi|sub|super|trans|tri|ultra|un|under|vice"
+)
+_UNITS = "[ap]m|k[gm]?|[cm]?m|bn|b|lbs?|ft|oz|mph|hrs?|mins?|yrs?|[mgk]b"
+_TOKEN = re.compile(
+    rf"""
+      (?:https?://|www\.|mailto:)[^<>"“”]*[\w/=]
+    | \w[\w.+'-]{{0,63}}@\w[\w.-]*\w
+    | (?:[^\W\d_]{{1,2}}\.-?)+[^\W\d_](?!\w)\.?                 # U.S., Ph.D., p.m.
+    | \w[\w-]{{0,63}}(?:\.[\w-]+)*\.(?:com|org|net|edu|gov|uk|doc|xls|pdf|html?|jpg|txt)(?!\w)
+    | (?:\d{{3}}-)?\d{{3}}-\d{{4}}(?!\w) | \d{{4}}-\d\d-\d\d(?!\w)   # telephone numbers, dates
+    | \d+(?:[.,]\d+)*(?=(?i:{_UNITS})(?!\w))
+    | (?:\d+-(?=\d+/\d))?\d+(?:[.,:/]\d+)+ | (?<![\w.])\.\d+    # 4-5/8, 1,200.50, 10:30
+    | \d+{_APOSTROPHE}s(?!\w) | (?<!\w){_APOSTROPHE}\d\ds?(?![\w'’])
+    | (?i:n{_APOSTROPHE}t)(?!\w) | {_CLITIC}
+    | (?i:[a-z]+(?=n{_APOSTROPHE}t(?!\w)))
+    | (?i:b/c|w/o?|n/a)(?!\w) | [A-Z]{{1,2}}\$ | [A-Z]{{1,3}}&[A-Z]{{1,2}}(?![^\Ws])s?
+    | (?i:(?:{_PREFIXES})-(?=[^\W\d_]))?
+      {_LETTER}+(?:(?!{_CLITIC})(?:{_APOSTROPHE}|_){_LETTER}+)*\.?
+    | [:;]-?[()DP](?!\S) | [.!?]+ | ['’‘`]{{2}} | ([-*=_+~<>$\#/])\1* | \S
+    """,
+    re.VERBOSE,
+)
+# Two words written as one, by the length of the second.
+_FUSED = {
+    word: length
+    for length, words in {
+        1: "im thats whats theres hes shes",
+        2: "gonna wanna gotta outta ive youre theyre dont doesnt didnt cant wont isnt arent wasnt "
+        "werent havent hasnt couldnt wouldnt shouldnt aint",
+        3: "cannot alot",
+    }.items()
+    for word in words.split()
+}
+
+
+def tokenize(sentence: str) -> list[str]:
+    """Return the tokens of a sentence. Joined, they are its text without white space."""
+    words = list(chain.from_iterable(map(_CHUNKS.__getitem__, sentence.split())))
+    # At the end of a sentence, "plan B." and "No." have a stop of their own.
+    if words and words[-1][-1] == ".":
+        stem = words[-1][:-1]
+        if stem.isalpha() and (len(stem) == 1 or stem.lower() in AMBIGUOUS):
+            words[-1:] = stem, "."
+    return words
+
+
+def _cut(chunk: str) -> tuple[str, ...]:
+    if len(chunk) > MAX_TOKEN_CHARACTERS:
+        return tuple(chain.from_iterable(map(_CHUNKS.__getitem__, CHUNK.findall(chunk))))
+    if chunk.isalpha():
+        return _unfuse(chunk)
+    # Most other chunks are a word with a mark at one end.
+    if chunk[-1] in ',")' and chunk[:-1].isalpha():
+        return *_unfuse(chunk[:-1]), chunk[-1]
+    if chunk[0] in '"(' and chunk[1:].isalpha():
+        return chunk[0], *_unfuse(chunk[1:])
+    words: list[str] = []
+    position = 0
+    while match := _TOKEN.match(chunk, position):
+        word = match[0]
+        if word[-1] == "." and word.strip(".!?"):
+            begins_dots = chunk.startswith("..", match.end())
+            if begins_dots or not is_abbreviation(word[:-1]):
+                word = word[:-1]
+        words += _unfuse(word)
+        position += len(word)
+    return tuple(words)
+
+
+_CHUNKS = Memo(_cut, 200_000)
+
+
+def _unfuse(word: str) -> tuple[str, ...]:
+    length = _FUSED.get(word.lower())
+    return (word[:-length], word[-length:]) if length else (word,)
