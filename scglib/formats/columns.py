@@ -146,7 +146,7 @@ class _Table:
     def _mean_words(self, name: str) -> float:
         values = [row[name] for row in self.sample if row.get(name)]
         texts = (value if isinstance(value, str) else as_string(value) for value in values)
-        return sum(text.count(" ") + 1 for text in texts) / max(len(values), 1)
+        return sum(len(text[:100_000].split()) for text in texts) / max(len(values), 1)
 
 
 def read_row(line: int, row: Row, choice: ColumnChoice) -> Record | Skip:

@@ -94,7 +94,7 @@ class Rows:
                 yield self._other_dialect() or self._damaged()
                 rows = reader(lines.feed(), self._delimiter)
                 continue
-            if is_blank(cells):
+            if is_blank(cells) or cells == ["```"]:  # the end of a table pasted from Markdown
                 continue
             if self._fits(cells) and not self._joins_unquoted_rows():
                 yield lines.taken[0][0], cells[: self._most]

@@ -13,6 +13,7 @@ from scglib.formats.tables import (
     HEADER_SEARCH,
     TITLED,
     Cells,
+    could_be_header,
     find_header,
     is_blank,
     read_table,
@@ -41,7 +42,12 @@ def find_layout(head: str, settings: ReadSettings) -> Layout | None:
     layouts = (_layout(lines, delimiter, settings) for delimiter in delimiters)
     return max(
         filter(None, layouts),
-        key=lambda found: (found.named, len(found.header[1]) > 1, found.agreement),
+        key=lambda found: (
+            found.named,
+            could_be_header(found.header[1]),
+            len(found.header[1]) > 1,
+            found.agreement,
+        ),
         default=None,
     )
 
@@ -61,7 +67,7 @@ def _layout(lines: list[str], delimiter: str, settings: ReadSettings) -> Layout 
     if not rows:
         return None
     n, named = find_header(rows, settings)
-    agreement = sum(len(row) == len(rows[n]) for row in rows[n + 1 :]) / max(len(rows) - n - 1, 1)
+    agreement = sum(len(row) == len(rows[n]) for row in rows[n:]) / len(rows)
     return Layout(delimiter, (starts[n], rows[n]), ends[n], n > 0, named, agreement)
 
 

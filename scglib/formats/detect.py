@@ -5,6 +5,7 @@ import re
 from scglib.formats.columns import names_text
 from scglib.formats.delimited import find_layout
 from scglib.formats.json_array import wrapping_key
+from scglib.formats.jsonl import REMARK
 from scglib.settings.reading import ReadSettings
 
 _SUFFIXES = {
@@ -28,6 +29,7 @@ _OTHER_FILES = re.compile(
 )
 _CONTROLS = bytes([*range(9), *range(14, 26), *range(28, 32)])
 _JSON = re.compile(r'\s*(\[\s*)?\{\s*"[^"\n]*"\s*:')
+_REMARKS = re.compile(rf"\s*({REMARK.pattern}\s*)*")
 _MARKUP = re.compile(r"<(DOC|REUTERS)(\s[^<>]{0,2000})?>", re.IGNORECASE)
 _PAGE = re.compile(r"\s*<(\?xml|!doctype|html)", re.IGNORECASE)
 _TOKEN = re.compile(r"\s*(#.*\n\s*)*1(-\d+)?(\t[^\t\n]+){9}$", re.MULTILINE)
@@ -62,8 +64,9 @@ def by_text(head: str, name: str, settings: ReadSettings) -> str:
     start = head[:4096].rstrip("\0").encode(errors="replace")
     if len(start) - len(start.translate(None, _CONTROLS)) > max(len(start) / 25, 2):
         return "binary"
-    if _JSON.match(head) or (named in ("json", "jsonl") and head.lstrip()[:1] in ("[", "{")):
-        return _json_form(head, named, settings)
+    bare = _REMARKS.sub("", head, count=1) if named in ("json", "jsonl") else head
+    if _JSON.match(bare) or (named in ("json", "jsonl") and bare[:1] in ("[", "{")):
+        return _json_form(bare, named, settings)
     if named in ("csv", "tsv"):
         return "csv"
     if named in ("json", "jsonl"):
@@ -108,5 +111,5 @@ def _is_table(head: str, settings: ReadSettings) -> bool:
     first = head.lstrip()[:2000].partition("\n")[0]
     if not any(names_text(cell, settings) for cell in re.split(r"[,;\t|]", first, maxsplit=100)):
         return False
-    layout = find_layout(head, settings)
-    return bool(layout and layout.named and len(layout.header[1]) > 1 and layout.agreement > 0.6)
+    layout = find_layout(head, settings) if "\n" in head.strip() else None
+    return bool(layout and layout.named and len(layout.header[1]) > 1 and layout.agreement > 0.7)

@@ -69,7 +69,7 @@ def _expand(given: str, passed: list[str]) -> Iterator[tuple[str, InputFile]]:
             if not named and (_is_stray(found) or _is_in_output(found)):
                 passed.append(str(found))
             elif found.is_dir():
-                yield from _walk(found, "", passed, set())
+                yield from _walk(found, "" if named else f"{found.name}/", passed, set())
             elif found.is_file():
                 size = found.stat().st_size
                 yield str(found.resolve()), InputFile(str(found), found.name, size, named)

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 
 from scglib.formats.columns import names_text
 from scglib.formats.decoding import Text
-from scglib.formats.jsonl import DECODER, Parsed, not_json, read_values
+from scglib.formats.jsonl import DECODER, REMARK, Parsed, not_json, read_values
 from scglib.formats.records import MAX_RECORD, Item, shorten, too_large
 from scglib.schema import Note, Skip
 from scglib.settings.reading import ReadSettings
 
-_GAP = re.compile(r"[\s,:\0\x1a\ufeff]*")
+_GAP = re.compile(rf"[\s,:\0\x1a\ufeff]+|{REMARK.pattern}")
 _OBJECTS = re.compile(r"\[\s*\{")
 _KEY = re.compile(r'\{\s*("[^"\\]{0,200}")')
 _WINDOW = 4096
@@ -80,9 +80,9 @@ class _Cursor:
 
     def peek(self) -> str:
         """Move to the next value or bracket and return its first character, or "" at the end."""
-        while self._have(1):
+        while self._have(_WINDOW) or self._at < len(self._buffer):
             gap = _GAP.match(self._buffer, self._at)
-            if not (gap and gap[0]):
+            if not gap:
                 return self._buffer[self._at]
             _, newline, indent = gap[0].rpartition("\n")
             self._indent = indent[:200] if newline else None

@@ -3,6 +3,7 @@
 import dataclasses
 import itertools
 import json
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -16,6 +17,8 @@ Parsed = tuple[int, int, Any]  # a value's line, its size as written, and the va
 
 # Not strict, because a raw tab in a string has only one meaning.
 DECODER = json.JSONDecoder(strict=False)
+# A comment, or the fence around what was pasted from Markdown.
+REMARK = re.compile(r"(?://|#|```).*")
 
 
 def read_jsonl(text: Text, settings: ReadSettings) -> Iterator[Item]:
@@ -26,7 +29,7 @@ def parse_lines(text: Text) -> Iterator[Parsed | Skip]:
     for number, line in enumerate(text.lines(), 1):
         if isinstance(line, LongLine):
             yield too_large(number)
-        elif line := line.strip("\ufeff\x1e\x1a\0 \t\xa0"):
+        elif (line := line.strip("\ufeff\x1e\x1a\0 \t\xa0")) and not REMARK.match(line):
             try:
                 yield number, len(line), DECODER.decode(line.removesuffix(","))
             except (ValueError, RecursionError) as error:

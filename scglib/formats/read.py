@@ -1,6 +1,8 @@
 """Read one file, whatever its format."""
 
+import re
 from collections.abc import Callable, Iterator
+from urllib.parse import unquote
 
 from scglib.errors import InputError
 from scglib.formats import detect
@@ -12,7 +14,7 @@ from scglib.formats.json_array import read_json
 from scglib.formats.jsonl import read_jsonl
 from scglib.formats.newswire import read_docs, read_reuters
 from scglib.formats.plain import read_document, read_lines
-from scglib.formats.records import Item, shorten
+from scglib.formats.records import Item, clean, shorten
 from scglib.formats.rows import read_parquet
 from scglib.formats.source import Source, open_source
 from scglib.formats.wiki import read_wiki
@@ -37,6 +39,7 @@ _TEXT_READERS: dict[str, Callable[[Text, ReadSettings], Iterator[Item]]] = {
     "wiki": read_wiki,
     "conllu": read_conllu,
 }
+_PARTITION = re.compile(r"([^/=]+)=([^/]*)/")
 # What a file is, and the remedy.
 _UNREADABLE = {
     "archive": ("an archive", "Unpack it, and give the folder."),
@@ -51,6 +54,20 @@ def read_file(file: InputFile, settings: ReadSettings) -> Iterator[Record | Skip
 
     Raises InputError for a problem with the whole file, which may be after some records.
     """
+    partition = _partition(file.name)
+    for item in _read(file, settings):
+        if partition and isinstance(item, Record):
+            item.columns = partition | item.columns
+        yield item
+
+
+def _partition(name: str) -> dict[str, str]:
+    """Return the columns that Spark and Hive keep in folders' names: year=2020/part-0.parquet."""
+    pairs = (map(clean, map(unquote, pair)) for pair in _PARTITION.findall(name))
+    return {key: value for key, value in pairs if value not in ("", "__HIVE_DEFAULT_PARTITION__")}
+
+
+def _read(file: InputFile, settings: ReadSettings) -> Iterator[Item]:
     with open_source(file) as source:
         given = None if settings.format == "auto" else settings.format
         signed = detect.by_signature(source.head, file.name)

@@ -8,7 +8,7 @@ import pyarrow as pa
 
 from scglib.errors import InputError
 from scglib.formats.columns import SAMPLE, ColumnChoice, choose, read_row
-from scglib.formats.records import Item, shorten
+from scglib.formats.records import MAX_RECORD, Item, shorten
 from scglib.formats.source import BLOCK, Source
 from scglib.formats.values import as_string
 from scglib.schema import Note, Record, Skip
@@ -45,7 +45,7 @@ def read_parquet(source: Source, settings: ReadSettings) -> Iterator[Item]:
     line = 1
     try:
         file = pq.ParquetFile(source.seekable(), buffer_size=BLOCK, pre_buffer=False)
-        batches = file.iter_batches(_ROWS, use_threads=False)
+        batches = file.iter_batches(_batch_size(file.metadata), use_threads=False)
         if (first := next(batches, None)) is None:
             return
         choice = choose_columns(file.schema_arrow, settings, path, first)
@@ -59,6 +59,13 @@ def read_parquet(source: Source, settings: ReadSettings) -> Iterator[Item]:
             f"{path} is not a whole Parquet file: reading stopped at row {line} "
             f"({shorten(str(error), 160)}). Copy or write it again, or leave it out."
         ) from None
+
+
+def _batch_size(metadata: Any) -> int:
+    """Return how many rows to read at once: fewer if they are large."""
+    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    widest = max((group.total_byte_size // max(group.num_rows, 1) for group in groups), default=0)
+    return max(1, min(_ROWS, MAX_RECORD // max(widest, 1)))
 
 
 def _holds_text(kind: pa.DataType) -> bool:

@@ -16,6 +16,7 @@ Cells = tuple[int, list[str]]  # a row's line, and its cells
 HEADER_SEARCH = 40  # rows, not counting blank ones
 TITLED = Note("Passed over the rows above a table's header.")
 
+_NAME = re.compile(r"[^\W\d]\S{0,40}( \S{1,20}){0,2}(?<![.!])")
 _WHOLE = re.compile(r"-?(0|[1-9]\d*)\.0+")
 
 
@@ -33,23 +34,34 @@ def find_header(rows: Sequence[list[str]], settings: ReadSettings) -> tuple[int,
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]
     usual = max(Counter(filled).items(), key=lambda pair: (pair[1], pair[0]))[0]
     # A title, or a line such as "Exported,Monday", fills fewer cells than the rows below it.
-    full = [n for n, count in enumerate(filled) if count >= usual]
-    for n, row in enumerate(rows):
-        named = any(len(cell) < 200 and names_text(cell, settings) for cell in row)
-        if (
-            named
-            and _could_be_header(row)
-            and (n in full or filled[n] > 1 or n == 0 == full[0] - 1)
-        ):
+    full = next(n for n, count in enumerate(filled) if count >= usual)
+    named = [n for n, row in enumerate(rows) if _names_text(row, settings)]
+    for n in named:
+        # Further down, "text" or "story" is more likely a value, as in a column of types.
+        if (n < full and filled[n] > 1) or n == full or (n > full and _is_names(rows[n])):
             return n, True
-    return full[0], False
+    if not _is_names(rows[full]) and full:
+        # One column, whose values have unquoted commas.
+        lone = next((n for n in named if n < full), 0 if _is_names(rows[0]) else full)
+        if lone in named or not could_be_header(rows[full]):
+            return lone, lone in named
+    return full, False
 
 
-def _could_be_header(cells: Sequence[str]) -> bool:
+def could_be_header(cells: Sequence[str]) -> bool:
+    """Tell whether no cell is a sentence. A question may head a column of answers."""
     return not any(
-        len(cell) > 200 or re.fullmatch(r"(\S+\s+){3,}\S*[.!][\"'”]?", cell.strip())
+        len(cell) > 200 or (len(cell.split()) > 3 and cell.rstrip(" \"'”").endswith((".", "!")))
         for cell in cells
     )
+
+
+def _is_names(cells: Sequence[str]) -> bool:
+    return all(_NAME.fullmatch(cell.strip()) for cell in cells if cell.strip())
+
+
+def _names_text(cells: Sequence[str], settings: ReadSettings) -> bool:
+    return any(len(cell) < 200 and names_text(cell, settings) for cell in cells)
 
 
 def read_table(
@@ -57,7 +69,7 @@ def read_table(
 ) -> Iterator[Item]:
     """Yield an item for each of the rows, which are not blank."""
     line, cells = header
-    if not _could_be_header(cells) and not any(names_text(cell, settings) for cell in cells):
+    if not could_be_header(cells) and not _names_text(cells, settings):
         raise InputError(
             f'{where} has no header: line {line} is "{shorten(", ".join(cells))}". Add a row '
             "that names the columns, or give --format lines if each line is a document."
@@ -67,6 +79,8 @@ def read_table(
     rows = iter(rows)
     first = take_sample(rows)
     sample = [dict(zip(names, row[1], strict=False)) for row in first if not isinstance(row, Skip)]
+    if not first:
+        return
     choice = choose(names, names, sample, settings, where)
     for name in (choice.text, choice.id):
         if name and given.count(name) > 1:
