@@ -28,7 +28,14 @@ def compose(text: str) -> str:
 
 def tidy(text: str) -> str:
     """Return a sentence as it is stored: composed, with its white space collapsed."""
-    return " ".join(compose(text).split())
+    return collapse(compose(text))
+
+
+def collapse(text: str) -> str:
+    """Return `text` with one space between words and none around them."""
+    if text.isprintable() and "  " not in text:  # a space is the only printable white space
+        return text.strip()
+    return " ".join(text.split())
 
 
 def plain(word: str) -> str:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain
 from operator import getitem
 
 import numpy as np
@@ -13,22 +14,25 @@ from scglib.text.lemmas import lemmatize
 from scglib.text.lexicon import usual_tags
 from scglib.text.limits import cut_long
 from scglib.text.memo import Memo
-from scglib.text.phrases import find_expressions, find_names, merge_spans
+from scglib.text.phrases import find_expressions, find_names, merge_spans, name_role
 from scglib.text.sentences import split_sentences
 from scglib.text.tagger import Tagger
 from scglib.text.tokens import tokenize
 
 _TAGS = np.array([label.partition(":")[0] for label in LABELS], object)
 _INFLECTIONS = ("NOUN:plural", "PRON:possessive", "VERB:past", "VERB:participle", "VERB:ing")
+_SIZES = {"PROPN": 150_000, "NOUN": 50_000}
 
 
-def _lemma(label: str, word: str) -> str:
-    if label == "AUX:have":  # "she's gone", "he'd left"
-        return "have"
-    return lemmatize(word, label.partition(":")[0], label in _INFLECTIONS)
+def _read(label: str, word: str) -> tuple[str, str]:
+    """Return a word's lemma and its role in a name."""
+    tag = label.partition(":")[0]
+    # "she's gone" and "he'd left" are forms of "have".
+    lemma = "have" if label == "AUX:have" else lemmatize(word, tag, label in _INFLECTIONS)
+    return lemma, name_role(word, tag)
 
 
-_LEMMAS = np.array([Memo(partial(_lemma, label), 30_000) for label in LABELS], object)
+_READINGS = np.array([Memo(partial(_read, label), _SIZES.get(label, 20_000)) for label in LABELS])
 
 
 class DefaultAnnotator:
@@ -59,19 +63,24 @@ class DefaultAnnotator:
             for text, tokens in zip(texts, words, strict=True)
         ]
         labels = self._tagger.label(cased)
-        all_tags, memos = _TAGS[labels].tolist(), _LEMMAS[labels].tolist()
+        readings = list(map(getitem, _READINGS[labels].tolist(), chain.from_iterable(cased)))
+        all_tags = _TAGS[labels].tolist()
+        all_lemmas = [lemma for lemma, _ in readings]
+        all_roles = "".join([role for _, role in readings])
         sentences, end = [], 0
         for text, written, tokens in zip(texts, words, cased, strict=True):
             start, end = end, end + len(tokens)
-            tags = all_tags[start:end]
-            lemmas = list(map(getitem, memos[start:end], tokens))
-            names = list(find_names(tokens, tags))
+            tags, lemmas = all_tags[start:end], all_lemmas[start:end]
+            roles = all_roles[start:end]
+            # Tokens do not show that a hyphen has spaces around it, and so joins nothing.
+            names = list(find_names(roles.replace("-", ".") if " - " in text else roles, tags))
             # The "Rolling" of "Rolling Stones" is no event, and its lemma is not "roll".
             for first, last in names:
                 for index in range(first, last):
                     if tags[index] != "PROPN" and tokens[index][0].isupper():
                         tags[index], lemmas[index] = "PROPN", lemmatize(tokens[index], "PROPN")
-            phrases = merge_spans([*names, *find_expressions(tokens)])
+            expressions = find_expressions(tokens)
+            phrases = merge_spans(names + expressions) if expressions else names
             sentences.append(Sentence(text, written, lemmas, tags, phrases))
         return sentences
 

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from statistics import median
 
 from scglib.text.abbreviations import is_abbreviation
+from scglib.text.characters import collapse
 from scglib.text.lexicon import usual_tags
 
 _NARROWEST, _WIDEST = 40, 160  # the margins believed without other signs of wrapping
@@ -24,20 +25,24 @@ def split_paragraphs(text: str) -> Iterator[str]:
     margin = _margin(blocks)
     for block in blocks:
         # The first line does not count, since a reader may have stripped its indent.
-        flush = min(map(_indent, block[1:]), default=0)
-        paragraph = [block[0]]
-        for line, following in pairwise(block):
-            indented = _indent(following) > (flush if len(block) > 2 else _indent(line))
-            if not _runs_on(line, following.lstrip(), margin, indented, paragraph[0].lstrip()):
+        flush = min(map(_indent, block[1:] if len(block) > 2 else block))
+        indents = [_indent(line) > flush for line in block[1:]]
+        # Where indents mark the paragraphs, a short line marks nothing: a newswire's first
+        # line is short because its dateline has been taken off.
+        width = 0 if margin is not None and any(indents) else margin
+        paragraph, in_list = [block[0]], bool(_ITEM.match(block[0].lstrip()))
+        for (line, following), indented in zip(pairwise(block), indents, strict=True):
+            if not _runs_on(line, following.lstrip(), width, indented, in_list):
                 yield _join(paragraph)
-                paragraph = []
+                paragraph, in_list = [], bool(_ITEM.match(following.lstrip()))
             paragraph.append(following)
         yield _join(paragraph)
 
 
-def _runs_on(line: str, following: str, margin: float | None, indented: bool, first: str) -> bool:
-    """Tell whether `following` continues the paragraph that runs from `first` to `line`."""
-    in_list = _ITEM.match(first) is not None
+def _runs_on(
+    line: str, following: str, margin: float | None, indented: bool, in_list: bool
+) -> bool:
+    """Tell whether `following` continues the paragraph of `line`."""
     if _ITEM.match(following):
         # Wrapping can put a dash or a number at the start of a line too.
         if in_list or indented or line.endswith(":") or not _is_full(line, following, margin):
@@ -62,12 +67,13 @@ def _margin(blocks: list[list[str]]) -> float | None:
         return margin if 4 * overlong <= len(breaks) else None
     # Every break may fall before a name. Then all those lines must reach the margin.
     widest = max(len(line) for block in blocks for line in block)
-    wrapped = _NARROWEST <= widest <= _WIDEST and all(
-        _is_full(line, following, widest) and not _is_heading(line, following)
-        for line, following in unfinished
-    )
+    reach = min(len(line) + 1 + len(_first_word(following)) for line, following in unfinished)
+    if not _NARROWEST <= widest <= _WIDEST or reach < _FULL * widest:
+        return None
+    if len(unfinished) > 2 and reach > widest:
+        return widest
     ends_a_sentence = any(block[-1].rstrip(_CLOSERS).endswith((".", "!", "?")) for block in blocks)
-    return widest if wrapped and ends_a_sentence else None
+    return widest if ends_a_sentence and not _is_heading(*breaks[0]) else None
 
 
 def _is_full(line: str, following: str, margin: float | None) -> bool:
@@ -111,4 +117,4 @@ def _indent(line: str) -> int:
 
 def _join(lines: list[str]) -> str:
     text = lines[0] if len(lines) == 1 else _BROKEN_WORD.sub("", "\n".join(map(str.strip, lines)))
-    return " ".join(text.split())
+    return collapse(text)

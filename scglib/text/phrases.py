@@ -2,13 +2,12 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cache, partial
+from functools import cache
 from importlib.resources import files
-from operator import getitem
+from itertools import compress, count
 
 from scglib.text.characters import plain
 from scglib.text.lexicon import lemma_tables, usual_tags
-from scglib.text.memo import Memo
 
 Span = tuple[int, int]
 
@@ -49,7 +48,7 @@ _MONTHS = _words("""
     jan feb mar apr jun jul aug sep sept oct nov dec
 """)
 _LINKS = (
-    {"of": "o", "Of": "o", "for": "f", "the": "t", "-": "-", "&": "-"}
+    {"of": "o", "Of": "o", "for": "f", "the": "t", "-": "-", "&": "&"}
     | dict.fromkeys(_PARTICLES, "p")
     | dict.fromkeys(('"', "'", "(", "[", ":", "--"), "q")
 )
@@ -58,14 +57,14 @@ _LINKS = (
 #   P  a name and nothing else        C  a name that is also a common word
 #   N  a common word with a capital   D  a nationality
 #   H, F, B  a word that takes "of", "for" or both      T  a title      M  a month
-#   o  of    f  for    t  the    p  a particle    -  a hyphen or "&"
+#   o  of    f  for    t  the    p  a particle    -  a hyphen    &  itself
 #   q  a mark after which any word may have a capital   0  a number     .  anything else
 _NAME = re.compile(
     r"""
-    (?=[A-Z])
+    (?=[A-Z][^.])
     (?! (?<![^q])N )    # "Singer John Smith", at the start of a sentence
     (?! D(?:P|.?T) )    # "American Johnny Cash", "British Prime Minister"
-    (?: (?: [HB]ot? | [FB]ft? | (?:[PCNDHFB]|(?<!0)M) (?:p[p-]?|-)? ){1,30}
+    (?: (?: [HB]ot? | [FB]ft? | (?:[PCNDHFB]|(?<!0)M) (?:p[p-]?|[-&])? ){1,30}
         (?: T{1,3} | [PCNDHFB] | M(?!0) )
       | T{2,3} )
     """,
@@ -75,7 +74,8 @@ _NAME = re.compile(
 
 def find_phrases(words: Sequence[str], tags: Sequence[str]) -> list[Span]:
     """Return a sentence's names and expressions of two or more tokens, in order and apart."""
-    return merge_spans([*find_names(words, tags), *find_expressions(words)])
+    roles = "".join(map(name_role, words, tags))
+    return merge_spans([*find_names(roles, tags), *find_expressions(words)])
 
 
 def merge_spans(spans: Iterable[Span]) -> list[Span]:
@@ -89,23 +89,23 @@ def merge_spans(spans: Iterable[Span]) -> list[Span]:
     return merged
 
 
-def find_expressions(words: Sequence[str]) -> Iterator[Span]:
-    """Yield each place where an entry of expressions.txt stands, in any case."""
-    expressions = _expressions()
-    for start in [i for i, word in enumerate(words) if word in expressions]:
+def find_expressions(words: Sequence[str]) -> list[Span]:
+    """Return each place where an entry of expressions.txt stands, in any case."""
+    expressions, spans = _expressions(), []
+    for start in compress(count(), map(expressions.__contains__, words)):
         node = expressions[words[start]]
         for end in range(start + 1, len(words)):
             node = node.get(plain(words[end]).lower())
             if node is None:
                 break
             if "" in node:
-                yield start, end + 1
+                spans.append((start, end + 1))
+    return spans
 
 
-def find_names(words: Sequence[str], tags: Sequence[str]) -> Iterator[Span]:
-    """Yield the runs of capitalised words that make one name, given their Universal POS tags."""
-    letters = "".join(map(getitem, map(_LETTERS.__getitem__, tags), words))
-    for match in _NAME.finditer(letters):
+def find_names(roles: str, tags: Sequence[str]) -> Iterator[Span]:
+    """Yield the runs of tokens that make one name, given each one's `name_role` and tag."""
+    for match in _NAME.finditer(roles):
         start, end = match.span()
         inside = tags[start:end]
         if end - start <= MAX_NAME_TOKENS and (
@@ -114,7 +114,10 @@ def find_names(words: Sequence[str], tags: Sequence[str]) -> Iterator[Span]:
             yield start, end
 
 
-def _letter(tag: str, word: str) -> str:
+def name_role(word: str, tag: str) -> str:
+    """Return the letter that stands for a token in `_NAME`."""
+    if word == "–":  # it sets two names apart, though its plain form is a hyphen
+        return "."
     word = plain(word)
     if word in _LINKS:
         return _LINKS[word]
@@ -127,7 +130,7 @@ def _letter(tag: str, word: str) -> str:
         return _LISTED[lower]
     if tag == "PROPN":
         return "C" if usual_tags().get(lower, "NNP") in ("NN", "NNS", "JJ", "VBG") else "P"
-    if tag == "ADJ" and word in lemma_tables()["ADJ"] and lower not in lemma_tables()["ADJ"]:
+    if tag == "ADJ" and word in lemma_tables()["ADJ"]:
         return "D"
     return "C" if tag != "NOUN" and usual_tags().get(word) == "NNP" else "N"
 
@@ -139,7 +142,6 @@ _LISTED = (
     | dict.fromkeys(_MONTHS, "M")
     | dict.fromkeys(_WEEKDAYS, ".")
 )
-_LETTERS: Memo[Memo[str]] = Memo(lambda tag: Memo(partial(_letter, tag), 50_000), 20)
 
 
 @cache

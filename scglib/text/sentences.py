@@ -19,10 +19,9 @@ _ATTRIBUTION = re.compile(
 _ADDRESS = re.compile(r"@|://|www\.|\\")
 _EXTENSIONS = re.compile(r"(?i)com|net|org|edu|gov|docx?|xlsx?|pdf|txt|html?|jpe?g|exe|zip")
 _LIST_NUMBER = re.compile(r"\(?(?:\d{1,3}(?:\.\d{1,2})*|[IVX]{1,4}|[a-z])")
-# Tags of words that have a capital only because they open a sentence.
-_OPENING_TAGS = frozenset(
-    ("DT", "PRP", "PRP$", "IN", "CC", "TO", "EX", "RB", "WRB", "WP", "WDT", "NNS", "VBG", "VBN")
-)
+# Tags of words that have a capital only because they open a sentence: surely, and probably.
+_SURE_OPENERS = ("DT", "PRP", "PRP$", "EX")
+_OPENERS = ("IN", "RB", "WRB", "WP", "WDT")
 
 
 def split_sentences(text: str) -> list[str]:
@@ -114,13 +113,12 @@ def _opens_sentence(last: str, following: re.Match[str]) -> bool:
     if not word[0].isupper():
         return False
     if following.string.startswith(".", following.end()):
-        return word in ("Mr", "Mrs", "Ms") and not (is_initials(last) and len(last) == 1)
-    tags = usual_tags()
-    tag = tags.get(word.capitalize())
-    if len(last) == 1 or word.isupper():
-        # "B. Waters" is a name, and capitals throughout say nothing.
-        return tag in ("DT", "PRP", "PRP$", "EX") or (tag in ("IN", "RB") and word.istitle())
-    return tag in _OPENING_TAGS
+        return word in ("Mr", "Mrs", "Ms") and len(last) > 1
+    tag = usual_tags().get(word.capitalize())
+    if tag in _SURE_OPENERS or word == "But":
+        return True
+    # A plural follows initials in "B. Waters" and "U.S. Marines".
+    return word.istitle() and (tag in _OPENERS or (tag == "NNS" and not is_initials(last)))
 
 
 def _is_in_quotation(text: str, position: int) -> bool:

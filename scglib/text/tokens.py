@@ -35,6 +35,7 @@ _TOKEN = re.compile(
     """,
     re.VERBOSE,
 )
+_WRAPPED = re.compile(r"""([("“]*)([A-Za-z]+|[0-9]+)([)"”,]*[.:;]?["”]?)""")
 # Two words written as one, by the length of the second.
 _FUSED = {
     word: length
@@ -62,13 +63,14 @@ def tokenize(sentence: str) -> list[str]:
 def _cut(chunk: str) -> tuple[str, ...]:
     if len(chunk) > MAX_TOKEN_CHARACTERS:
         return tuple(chain.from_iterable(map(_CHUNKS.__getitem__, CHUNK.findall(chunk))))
-    if chunk.isalpha():
+    if chunk.isalpha() or chunk.isdecimal():
         return _unfuse(chunk)
-    # Most other chunks are a word with a mark at one end.
-    if chunk[-1] in ',")' and chunk[:-1].isalpha():
-        return *_unfuse(chunk[:-1]), chunk[-1]
-    if chunk[0] in '"(' and chunk[1:].isalpha():
-        return chunk[0], *_unfuse(chunk[1:])
+    # Most other chunks are a word or a number with marks around it. Going through the cache
+    # also gives each word one string, which later look-ups then match by identity.
+    if match := _WRAPPED.fullmatch(chunk):
+        before, word, after = match.groups()
+        if not (after.startswith(".") and is_abbreviation(word)):
+            return *before, *_CHUNKS[word], *after
     words: list[str] = []
     position = 0
     while match := _TOKEN.match(chunk, position):
