@@ -42,6 +42,10 @@ def suffix(name: str) -> str:
     return end if dot and end.isalnum() and not end.isdigit() else ""
 
 
+def is_named_as_compressed(name: str) -> bool:
+    return bool(_COMPRESSED.search(name.lower()))
+
+
 def by_name(name: str) -> str | None:
     return _SUFFIXES.get(suffix(name))
 

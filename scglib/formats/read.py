@@ -69,6 +69,10 @@ def _partition(name: str) -> dict[str, str]:
 
 def _read(file: InputFile, settings: ReadSettings) -> Iterator[Item]:
     with open_source(file) as source:
+        if not file.size and not source.head and detect.is_named_as_compressed(file.name):
+            raise InputError(
+                f"{file.path} is truncated: it has no bytes. Copy or download it again."
+            )
         given = None if settings.format == "auto" else settings.format
         signed = detect.by_signature(source.head, file.name)
         named = detect.by_name(file.name)
@@ -101,7 +105,9 @@ def _read_text(text: Text, kind: str, settings: ReadSettings) -> Iterator[Item]:
 def _pass_over(file: InputFile, kind: str) -> Note:
     """Pass over a file that cannot be read, unless it was plainly meant as an input."""
     what, remedy = _UNREADABLE[kind]
-    if file.named or detect.by_name(file.name):
+    # A compressed file with no other suffix, as Gigaword has them, may have a damaged header.
+    packed = detect.is_named_as_compressed(file.name) and not detect.suffix(file.name)
+    if file.named or detect.by_name(file.name) or (packed and kind == "binary"):
         raise InputError(f"{file.path} is {what}. {remedy}")
     end = shorten(detect.suffix(file.name))
     return Note(f"Passed over {f'each *.{end} file' if end else 'each file'} that is {what}.")

@@ -159,3 +159,10 @@ def test_an_archive_must_be_unpacked(read):
         archive.addfile(tarfile.TarInfo("a.txt"))
     with pytest.raises(InputError, match="Unpack it"):
         read("news.tgz", packed.getvalue())
+
+
+@pytest.mark.parametrize("content", [b"", random.Random(0).randbytes(2000)], ids=["none", "noise"])
+def test_a_compressed_file_that_has_lost_its_header_is_an_error(tmp_path, read_path, content):
+    (tmp_path / "abc_eng_199902.gz").write_bytes(content)
+    with pytest.raises(InputError, match=r"abc_eng_199902\.gz is"):
+        read_path(tmp_path)
