@@ -89,3 +89,4 @@ SKIPPED = pa.schema(
     ]
 )
 SKETCHES = pa.schema([("term", pa.string()), ("df", pa.int64()), ("hashes", pa.list_(pa.int64()))])
+HASHES = pa.schema([("hash", pa.int64())])

@@ -36,12 +36,15 @@ class Settings:
     def __post_init__(self) -> None:
         for field in dataclasses.fields(self):
             value = getattr(self, field.name)
-            if value is None and field.default is None:
-                continue
-            try:
-                object.__setattr__(self, field.name, field.metadata["parse"](value))
-            except ValueError as wanted:
-                raise InputError(f"{flag(field.name)} must be {wanted}, not {value!r}.") from None
+            if value is not None or field.default is not None:
+                object.__setattr__(self, field.name, self.parse(field.name, value))
+
+    @classmethod
+    def parse(cls, key: str, value: Any) -> Any:
+        try:
+            return cls.__dataclass_fields__[key].metadata["parse"](value)
+        except ValueError as wanted:
+            raise InputError(f"{flag(key)} must be {wanted}, not {value!r}.") from None
 
     @classmethod
     def names(cls) -> list[str]:
@@ -72,6 +75,5 @@ def share_out(given: Mapping[str, Any], *stages: type[Settings]) -> list[dict[st
         if key not in known:
             raise InputError(f'There is no setting "{key}" here.{suggest(key, set(known))}')
     return [
-        {key: given[key] for key in stage.names() if given.get(key) is not None}
-        for stage in stages
+        {key: given[key] for key in stage.names() if given.get(key) is not None} for stage in stages
     ]

@@ -7,6 +7,7 @@ import math
 import operator
 import re
 from collections.abc import Callable
+from pathlib import PurePath
 from typing import Any
 
 Parser = Callable[[Any], Any]
@@ -66,13 +67,35 @@ def extents(example: str) -> Parser:
 
 
 def name(value: Any) -> str:
-    if not isinstance(value, str) or not value:
+    if not isinstance(value, str | PurePath) or not value:
         raise ValueError("a name")
+    return str(value)
+
+
+def string(value: Any) -> str:
+    if not isinstance(value, str):
+        raise ValueError("a string")
+    return value.strip()
+
+
+def strings(value: Any) -> tuple[str, ...]:
+    values = value if isinstance(value, list | tuple) else [value]
+    if not all(isinstance(item, str) and item.strip() for item in values):
+        raise ValueError("a list of words")
+    return tuple(values)
+
+
+def count_or_all(least: int) -> Parser:
+    def parse(value: Any) -> int | str:
+        try:
+            return "all" if value == "all" else whole(least, 2**31 - 1)(value)
+        except ValueError as wanted:
+            raise ValueError(f"{wanted}, or all") from None
+
+    return parse
+
+
+def switch(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise ValueError("true or false")
     return value
-
-
-def sketch_size(value: Any) -> int | str:
-    try:
-        return "all" if value == "all" else whole(2, 2**31 - 1)(value)
-    except ValueError:
-        raise ValueError("a whole number, 2 or more, or all") from None

@@ -1,0 +1,1 @@
+"""Stored outputs: manifests, tables and caches. docs/format.md describes them."""

@@ -1,0 +1,1 @@
+"""Invented stories with planted stages, for the demo, tests and benchmarks. None is real."""

@@ -1,0 +1,46 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+INSTALLED := $(VENV)/.installed
+
+# Checked when make starts, so that nobody waits for an install to learn of it.
+ifneq ($(filter demo test test-slow,$(MAKECMDGOALS)),)
+ifneq ($(shell "$(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java" -version >/dev/null 2>&1 && echo found),found)
+$(error Spark needs Java, and none was found$(if $(JAVA_HOME), in JAVA_HOME). Install Java 17 or 21 (apt install openjdk-17-jre-headless, brew install openjdk@17))
+endif
+endif
+
+.PHONY: help install demo test test-slow lint format clean
+
+help: ## list these targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-10s %s\n", $$1, $$2 }' Makefile
+
+install: $(INSTALLED) ## create .venv, with scglib, Spark and the development tools
+
+$(INSTALLED): pyproject.toml
+	@echo "Installing into $(VENV). The first time takes a few minutes: Spark is large."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[spark,dev]'
+	@touch $@
+
+demo: install ## run the whole pipeline on synthetic stories
+	@$(BIN)/scg demo
+
+test: install ## run the tests
+	$(BIN)/pytest -m 'not slow'
+
+test-slow: install ## run the tests on real corpora (SCG_DATA) and on fresh installs
+	$(BIN)/pytest -m slow
+
+lint: install ## check style, types and the layering of packages
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: install ## format the code
+	$(BIN)/ruff check --fix-only --quiet .
+	$(BIN)/ruff format .
+
+clean: ## remove the environment and the demo's output
+	rm -rf $(VENV) scg-demo

@@ -1,0 +1,67 @@
+"""The shape of a grid: its cells, its windows and the moves between cells."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+# Stay, the four neighbours in the layer, and the same spot one and two layers on.
+STEPS = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, 2))
+
+
+@dataclass(frozen=True)
+class Geometry:
+    """X and Y wrap around and Z does not. A cell's id is (z * Y + y) * X + x."""
+
+    shape: tuple[int, int, int]
+    window: tuple[int, int]
+
+    @property
+    def cells(self) -> int:
+        return self.shape[0] * self.shape[1] * self.shape[2]
+
+    @property
+    def layers(self) -> int:
+        return self.shape[2]
+
+    @cached_property
+    def coordinates(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each cell's x, y and z."""
+        z, y, x = np.unravel_index(np.arange(self.cells), self.shape[::-1])
+        return x, y, z
+
+    @cached_property
+    def moves(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each allowed move's source and target, sorted. Steps that coincide are one move."""
+        width, height, layers = self.shape
+        x, y, z = self.coordinates
+        codes = []
+        for dx, dy, dz in STEPS:
+            target = ((z + dz) * height + (y + dy) % height) * width + (x + dx) % width
+            codes.append((np.arange(self.cells) * self.cells + target)[z + dz < layers])
+        return np.divmod(np.unique(np.concatenate(codes)), self.cells)
+
+    def normalize_moves(self, weights: np.ndarray) -> np.ndarray:
+        """Scale weights, one for each move, so that those leaving each cell sum to 1."""
+        source, _ = self.moves
+        return weights / np.bincount(source, weights)[source]
+
+    def smooth(self, table: np.ndarray) -> np.ndarray:
+        """Average a (rows, cells) table over each cell's window: π to h (eq. 1)."""
+        return self._filter(table, self._window_matrix(0).T, self._window_matrix(1))
+
+    def spread(self, table: np.ndarray) -> np.ndarray:
+        """Share each cell's value equally over its window: the transpose of `smooth`."""
+        return self._filter(table, self._window_matrix(0), self._window_matrix(1).T)
+
+    def _window_matrix(self, axis: int) -> np.ndarray:
+        """Row i averages the window around i. An even window has its spare cell on the far side."""
+        extent, size = self.shape[axis], self.window[axis]
+        distance = np.arange(extent) - np.arange(extent)[:, None]
+        return ((distance + (size - 1) // 2) % extent < size) / size
+
+    def _filter(self, table: np.ndarray, along_x: np.ndarray, along_y: np.ndarray) -> np.ndarray:
+        width, height, _ = self.shape
+        rows = table.reshape(-1, width) @ along_x.astype(table.dtype)
+        planes = along_y.astype(table.dtype) @ rows.reshape(-1, height, width)
+        return planes.reshape(table.shape)

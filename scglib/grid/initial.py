@@ -1,0 +1,72 @@
+"""Where EM starts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from scglib.grid.documents import Documents
+from scglib.grid.geometry import Geometry
+from scglib.grid.parameters import Parameters
+from scglib.settings.stages import TrainSettings
+
+
+@dataclass
+class Survey:
+    """What one pass over the documents tells. Surveys of disjoint documents add."""
+
+    documents: int
+    sentences: int
+    by_position: np.ndarray  # (vocabulary, layers): counts in the z-th part of each document
+
+    @classmethod
+    def of(cls, batches: Iterable[Documents], words: int, layers: int) -> "Survey":
+        total = cls(0, 0, np.zeros((words, layers), np.int64))
+        for batch in batches:
+            lengths = batch.lengths
+            place = np.arange(lengths.sum()) - np.repeat(batch.document_starts[:-1], lengths)
+            layer = ((place + 0.5) * layers / np.repeat(lengths, lengths)).astype(np.int64)
+            layer = np.repeat(layer, np.diff(batch.sentence_starts))
+            slots = batch.tokens.astype(np.int64) * layers + layer
+            counts = np.bincount(slots, minlength=words * layers).reshape(words, layers)
+            total += cls(len(lengths), int(lengths.sum()), counts)
+        return total
+
+    @classmethod
+    def from_arrays(cls, arrays: list[np.ndarray]) -> "Survey":
+        (documents, sentences), by_position = arrays
+        return cls(int(documents), int(sentences), by_position)
+
+    def to_arrays(self) -> list[np.ndarray]:
+        return [np.array([self.documents, self.sentences]), self.by_position]
+
+    def __add__(self, other: "Survey") -> "Survey":
+        return Survey(
+            self.documents + other.documents,
+            self.sentences + other.sentences,
+            self.by_position + other.by_position,
+        )
+
+
+def initial_parameters(geometry: Geometry, survey: Survey, settings: TrainSettings) -> Parameters:
+    _, _, z = geometry.coordinates
+    overall = survey.by_position.sum(axis=1, keepdims=True) / geometry.layers
+    base = survey.by_position + 0.1 * overall if settings.init == "position" else overall
+    base = np.broadcast_to(base, survey.by_position.shape).astype(np.float32)[:, z]
+    words = base * (1 + np.random.default_rng(settings.seed).random(base.shape, np.float32))
+    words /= words.sum(axis=0, dtype=np.float64)
+    start = np.full(geometry.cells, 1 / geometry.cells)
+    return Parameters(geometry, start, _paced_moves(geometry, survey), words)
+
+
+def _paced_moves(geometry: Geometry, survey: Survey) -> np.ndarray:
+    """Return moves at which a document of the mean length about crosses the grid.
+
+    Equal moves would rush all but a document's first sentences into the last layer.
+    """
+    source, target = geometry.moves
+    z = geometry.coordinates[2]
+    advance = z[target] - z[source]
+    pace = np.clip(geometry.layers * survey.documents / survey.sentences, 1e-3, 0.8)
+    within = (1 - pace) / np.bincount(source, advance == 0)[source]
+    return geometry.normalize_moves(np.choose(advance, [within, 0.8 * pace, 0.2 * pace]))

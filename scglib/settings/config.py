@@ -1,0 +1,60 @@
+"""Read settings from a TOML file."""
+
+import sys
+from pathlib import Path
+from typing import Any
+
+from scglib.errors import InputError, suggest
+from scglib.settings.base import Settings
+from scglib.settings.stages import STAGES
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+
+def read_config(path: str, *wanted: type[Settings]) -> dict[str, Any]:
+    """Return the file's values for the wanted stages, having checked all of its keys and values.
+
+    A key at the top applies to each stage that has it, and one in a stage's table to that stage.
+    """
+    content = _load(path)
+    tables = {key: content.pop(key) for key in list(content) if isinstance(content[key], dict)}
+    stages = {stage.stage: stage for stage in STAGES}
+    if unknown := [table for table in tables if table not in stages]:
+        raise InputError(f"{path} has a table [{unknown[0]}]. The tables are {', '.join(stages)}.")
+    everywhere = _checked(content, path, *STAGES)
+    scoped = {name: _checked(tables[name], f"{path} [{name}]", stages[name]) for name in tables}
+    values = {
+        key: everywhere[key] for stage in wanted for key in stage.names() if key in everywhere
+    }
+    for stage in wanted:
+        values.update(scoped.get(stage.stage, {}))
+    return values
+
+
+def _load(path: str) -> dict[str, Any]:
+    try:
+        raw = Path(path).read_bytes()
+        utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
+        return tomllib.loads(raw.decode("utf-16" if utf16 else "utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"The settings file {path} cannot be read: {error.strerror}.") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise InputError(f"{path} is not valid TOML: {error}.") from None
+
+
+def _checked(table: dict[str, Any], where: str, *stages: type[Settings]) -> dict[str, Any]:
+    owners = {key: stage for stage in stages for key in stage.names()}
+    values = {key.replace("-", "_"): value for key, value in table.items()}
+    for key, value in values.items():
+        if key not in owners:
+            raise InputError(f'{where} has an unknown key "{key}".{suggest(key, owners)}')
+        try:
+            owners[key].parse(key, value)
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
+    return values

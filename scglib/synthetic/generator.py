@@ -1,0 +1,68 @@
+"""Tell the plots. Story n of a seed is always the same, so any range can be made on its own."""
+
+import json
+import random
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from scglib.synthetic.plots import ASIDES, PLOTS
+
+CHOICE = re.compile(r"\[(.*?)\]")
+ASIDE_SHARE = 0.08
+DAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday")
+SYLLABLES = ("bar", "del", "fen", "gor", "hal", "kin", "lom", "mar", "nov", "ril", "tav", "wen")
+PRONOUNS = (
+    {"he": "he", "He": "He", "him": "him", "His": "His"},
+    {"he": "she", "He": "She", "him": "her", "His": "Her"},
+)
+
+
+class Story(NamedTuple):
+    id: str
+    kind: str
+    sentences: list[str]
+    stages: list[int]  # each sentence's planted stage, from 0 to 4
+
+
+def stories(count: int, seed: int = 0, first: int = 0) -> Iterator[Story]:
+    for number in range(first, first + count):
+        yield _tell(f"synthetic-{seed}-{number}")
+
+
+def write_jsonl(told: Iterable[Story], path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        for story in told:
+            text = " ".join(story.sentences)
+            row = {"id": story.id, "kind": story.kind, "synthetic": True, "text": text}
+            file.write(json.dumps(row) + "\n")
+
+
+def _tell(story_id: str) -> Story:
+    rng = random.Random(story_id)
+    kind = rng.choice(list(PLOTS))
+    plot = PLOTS[kind]
+    slots = {
+        **rng.choice(plot.variants),
+        **rng.choice(PRONOUNS),
+        "name": f"{_invent(rng, 'a')} {_invent(rng, 'son')}",
+        "town": _invent(rng, "ford"),
+        "day": rng.choice(DAYS),
+    }
+    story = Story(story_id, kind, [], [])
+    for stage, tellings in enumerate(plot.stages.values()):
+        # A stage after the first is sometimes left out, as in real accounts.
+        (length,) = rng.choices(range(4), weights=(1 if stage else 0, 6, 8, 4))
+        templates = rng.sample(tellings, length)
+        if templates and rng.random() < ASIDE_SHARE:
+            templates.append(rng.choice(ASIDES))
+        for template in templates:
+            wording = CHOICE.sub(lambda found: rng.choice(found[1].split("|")), template)
+            story.sentences.append(wording.format(**slots))
+            story.stages.append(stage)
+    return story
+
+
+def _invent(rng: random.Random, ending: str) -> str:
+    return ("".join(rng.sample(SYLLABLES, 2)) + ending).capitalize()

@@ -1,0 +1,32 @@
+"""Annotated sentences as Arrow arrays, where whole batches are handled at once."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scglib.ragged import starts_of
+
+
+class Tokens(NamedTuple):
+    """The tokens of some documents, end to end."""
+
+    lemmas: pa.Array  # in lower case
+    tags: pa.Array
+    sentence_starts: np.ndarray  # into the tokens
+    document_starts: np.ndarray  # into the sentences
+
+    @classmethod
+    def of(cls, documents: pa.Array) -> "Tokens":
+        """Read a `sentences` column. Only its `lemmas` and `tags` are needed."""
+        sentences = documents.flatten()
+        lemmas, tags = (pc.struct_field(sentences, name) for name in ("lemmas", "tags"))
+        return cls(
+            pc.utf8_lower(lemmas.flatten()), tags.flatten(), starts_of(lemmas), starts_of(documents)
+        )
+
+
+def among(values: pa.Array, choices: Iterable[str]) -> np.ndarray:
+    return pc.is_in(values, pa.array(list(choices), pa.string())).to_numpy(zero_copy_only=False)
