@@ -24,9 +24,9 @@ Floats = NDArray[np.float32]
 
 WEIGHTS = Path(__file__).parents[1] / "scglib" / "text" / "weights" / "tagger.npz"
 FIRST_FEATURES, SECOND_FEATURES = 50_000, 12_000
-EPOCHS, FOLDS, BATCH = 8, 4, 512
+EPOCHS, FOLDS, BATCH = 10, 4, 512
 FIRST_RATE, SECOND_RATE = 0.1, 0.03
-DROPOUT = 0.2
+DROPOUT = 0.15
 RARITY = 3  # a word seen n times is hidden with probability RARITY / (RARITY + n)
 SETTLED_COUNT, SETTLED_SHARE = 40, 0.993  # of a word that always gets its usual label
 
@@ -145,7 +145,7 @@ def train(sentences: Sequence[Gold]) -> tuple[NDArray[np.uint32], NDArray[np.int
     _, word, counts = np.unique(words, return_inverse=True, return_counts=True)
     rarity = (RARITY / (RARITY + counts[word])).astype(np.float32)
     hide, hide_second = (
-        np.outer(rarity, [bool({"word", "stem", "end4"} & {*name.split()}) for name in t.names])
+        np.outer(rarity, [bool({"word", "stem"} & {*name.split()}) for name in t.names])
         for t in (FIRST_PASS, SECOND_PASS)
     )
 

@@ -4,14 +4,17 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Protocol
 
-from scglib.errors import InputError
+from scglib.errors import InputError, suggest
 from scglib.schema import Sentence
+
+# Raise this with any change to the code or lists here that changes an annotator's output.
+RULES_VERSION = 1
 
 
 class Annotator(Protocol):
     """Turns English text into sentences. docs/annotators.md gives the conventions of the output."""
 
-    name: str
+    name: str  # what `load_annotator` takes
     version: str  # changes whenever the output would
 
     def annotate(self, text: str) -> list[Sentence]:
@@ -22,7 +25,10 @@ class Annotator(Protocol):
 
 
 def load_annotator(name: str = "default") -> Annotator:
-    """Return the annotator called `name`, loading it once in each process."""
+    """Return the annotator called `name`, loading it once in each process.
+
+    The names are "default", "spacy", and "spacy:" followed by a model's name or folder.
+    """
     return _load(name)
 
 
@@ -32,4 +38,12 @@ def _load(name: str) -> Annotator:
         from scglib.text.default import DefaultAnnotator
 
         return DefaultAnnotator()
-    raise InputError(f'There is no annotator "{name}". Use default.')
+    kind, _, model = name.partition(":")
+    if kind == "spacy":
+        from scglib.text.spacy_annotator import SpacyAnnotator
+
+        return SpacyAnnotator(model)
+    raise InputError(
+        f'There is no annotator "{name}".{suggest(kind, ["default", "spacy"])} '
+        "Use default, spacy or spacy:NAME_OR_FOLDER."
+    )

@@ -30,7 +30,7 @@ EDGE = len(LABELS)  # the label of the padding between sentences
 REACH = 2  # the furthest that a feature looks to either side
 
 # What a token can be at all. The tagger allows only some labels to each kind.
-WORD, MARK, OTHER_MARK, AUXILIARY, MODAL = range(5)
+WORD, NON_VERB, MARK, OTHER_MARK, AUXILIARY, MODAL = range(6)
 _AUXILIARIES = """
     be am is are was were been being have has had having do does did get gets got getting
     's 'm 're 've 'd 'll s m re ve d ll can may might must will ought need dare ca wo sha ai
@@ -42,7 +42,7 @@ _KINDS = (
 )
 
 ATTRIBUTES = (
-    *("kind", "word", "stem", "end1", "end2", "end3", "end4", "start", "shape", "case"),
+    *("kind", "word", "stem", "end2", "end3", "shape", "case"),
     *("usual", "lower", "title", "forms", "base", "verbal", "group"),
 )
 # Known after the first pass: its label, and the label or word of the nearest token on one side
@@ -54,6 +54,10 @@ CONTEXT = (
 _ROW = struct.Struct(f"={len(ATTRIBUTES)}I")
 _PADDING = _ROW.pack(WORD, *[1] * (len(ATTRIBUTES) - 1)) * REACH
 _DIGIT = re.compile(r"\d")
+# How a verb that is in no table can look. The "mln" and "pct" of a newswire do not.
+_VERB_LIKE = re.compile(
+    r"^(?:re|de|un|co-|mis|pre|out|over|up|down|[gw][ao]n$)|(?:[ed]|ing?|s|fy)$"
+)
 _REPEATS = re.compile(r"(.)\1+")
 
 
@@ -82,14 +86,12 @@ class Templates:
 
 GLANCE = Templates("word case case")
 FIRST_PASS = Templates("""
-    word, stem, end1, end2, end3, end4, start, shape, usual, forms, group, word case
-    usual lower case, lower title case, forms base, forms verbal, end2 case usual
-    word-1, word+1, word-2, word+2, usual-1, usual+1, usual-2, usual+2, group-1, group+1
-    end2-1, end2+1, word-1 word, word word+1, word-1 group, group word+1, word-1 forms
-    usual-1 word, word usual+1, usual-1 group, group usual+1, stem word+1
-    usual-2 usual-1, usual+1 usual+2, usual-1 usual usual+1, word usual+1 usual+2
-    usual-2 word-1 forms, case-1 case case+1, case-1 case lower, shape-1 shape, shape shape+1
-    case-1 usual case+1
+    word, stem, end2, end3, shape, group, word case, usual lower case, lower title case
+    forms verbal, forms base verbal
+    word-1, word+1, word-2, word+2, group-1, group+1
+    word-1 word, word word+1, word-1 forms, group word+1
+    usual-1 word, word usual+1, usual-1 group, group usual+1
+    usual-2 usual-1, usual+1 usual+2, usual-1 usual usual+1, case-1 case case+1, shape-1 shape
 """)
 SECOND_PASS = Templates("""
     tag, tag-1 tag, tag tag+1, tag-2 tag-1 tag, tag-1 tag tag+1, tag tag+1 tag+2
@@ -154,12 +156,14 @@ def _attributes(word: str) -> bytes:
         case = "A" if word.isupper() and len(word) > 1 else shape[:1]
     usual = tags.get(word) or (tags.get(head) if case == "x" else None) or f"?{case}"
     stem, forms, base, verbal = _morphology(head)
+    if kind == WORD and not (stem or usual.startswith("VB") or _VERB_LIKE.search(lower)):
+        kind = NON_VERB
     values = (
-        *(lower, stem or lower, lower[-1:], lower[-2:], lower[-3:], lower[-4:], lower[:3]),
+        *(lower, stem or lower, lower[-2:], lower[-3:]),
         *(shape, case, usual, tags.get(head, "?"), tags.get(word.capitalize(), "?")),
         *(forms, base, verbal, f"{usual} {forms}"),
     )
-    # A token holds no line break, and one encoding is cheaper than sixteen.
+    # A token holds no line break, and one encoding is cheaper than many.
     return _ROW.pack(kind, *map(crc32, "\n".join(values).encode("utf-8", "replace").split(b"\n")))
 
 

@@ -8,13 +8,14 @@ from operator import getitem
 import numpy as np
 
 from scglib.schema import Sentence
+from scglib.text.annotator import RULES_VERSION
 from scglib.text.characters import tidy
 from scglib.text.clues import LABELS
 from scglib.text.lemmas import lemmatize
-from scglib.text.lexicon import usual_tags
-from scglib.text.limits import cut_long
+from scglib.text.lexicon import checksum, usual_tags
+from scglib.text.limits import tokenize_within_limit
 from scglib.text.memo import Memo
-from scglib.text.phrases import find_expressions, find_names, merge_spans, name_role
+from scglib.text.phrases import find_expressions, find_names, mark_names, merge_spans, name_role
 from scglib.text.sentences import split_sentences
 from scglib.text.tagger import Tagger
 from scglib.text.tokens import tokenize
@@ -39,19 +40,14 @@ class DefaultAnnotator:
     """Rules for sentences, tokens and phrases, a linear tagger, and lemmas from tables."""
 
     name = "default"
-    version = "1"
 
     def __init__(self) -> None:
         self._tagger = Tagger.load()
+        # A new release of a word list, or new weights, changes the output too.
+        self.version = f"{RULES_VERSION}+{checksum() ^ self._tagger.checksum():08x}"
 
     def annotate(self, text: str) -> list[Sentence]:
-        texts, words = [], []
-        for sentence in split_sentences(text):
-            tokens = tokenize(sentence)
-            for piece, part in cut_long(sentence, tokens):
-                texts.append(piece)
-                words.append(tokens[part])
-        return self._annotate(texts, words)
+        return self._annotate(*tokenize_within_limit(split_sentences(text), tokenize))
 
     def annotate_split(self, sentences: Sequence[str]) -> list[Sentence]:
         texts = [tidy(sentence) for sentence in sentences]
@@ -74,11 +70,7 @@ class DefaultAnnotator:
             roles = all_roles[start:end]
             # Tokens do not show that a hyphen has spaces around it, and so joins nothing.
             names = list(find_names(roles.replace("-", ".") if " - " in text else roles, tags))
-            # The "Rolling" of "Rolling Stones" is no event, and its lemma is not "roll".
-            for first, last in names:
-                for index in range(first, last):
-                    if tags[index] != "PROPN" and tokens[index][0].isupper():
-                        tags[index], lemmas[index] = "PROPN", lemmatize(tokens[index], "PROPN")
+            mark_names(names, tokens, tags, lemmas)
             expressions = find_expressions(tokens)
             phrases = merge_spans(names + expressions) if expressions else names
             sentences.append(Sentence(text, written, lemmas, tags, phrases))

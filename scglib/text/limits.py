@@ -1,19 +1,25 @@
 """Keeps sentences to a length that every later stage can take."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 
 MAX_SENTENCE_TOKENS = 1000
 
 
-def cut_long(text: str, words: list[str]) -> Iterator[tuple[str, slice]]:
-    """Yield the text and the tokens of each piece of a sentence. Nearly always there is one."""
-    start = 0
-    for first in range(0, len(words), MAX_SENTENCE_TOKENS):
-        piece = slice(first, first + MAX_SENTENCE_TOKENS)
-        end = len(text)
-        if piece.stop < len(words):
-            end = start
-            for word in words[piece]:
-                end = text.index(word, end) + len(word)
-        yield text[start:end].strip(), piece
-        start = end
+def tokenize_within_limit(
+    sentences: Iterable[str], tokenize: Callable[[str], list[str]]
+) -> tuple[list[str], list[list[str]]]:
+    """Return the texts and the tokens of `sentences`, with each overlong one cut into pieces."""
+    texts, words = [], []
+    for sentence in sentences:
+        tokens = tokenize(sentence)
+        start = first = 0
+        while len(tokens) - first > MAX_SENTENCE_TOKENS:
+            piece, end = tokens[first : first + MAX_SENTENCE_TOKENS], start
+            for word in piece:
+                end = sentence.index(word, end) + len(word)
+            texts.append(sentence[start:end].strip())
+            words.append(piece)
+            start, first = end, first + MAX_SENTENCE_TOKENS
+        texts.append(sentence[start:].strip())
+        words.append(tokens[first:] if first else tokens)
+    return texts, words

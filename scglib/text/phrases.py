@@ -89,6 +89,16 @@ def merge_spans(spans: Iterable[Span]) -> list[Span]:
     return merged
 
 
+def mark_names(
+    names: Iterable[Span], words: Sequence[str], tags: list[str], lemmas: list[str]
+) -> None:
+    """Make a proper noun of each capitalised word in a name: "Rolling Stones" holds no event."""
+    for start, end in names:
+        for index in range(start, end):
+            if tags[index] != "PROPN" and words[index][0].isupper():
+                tags[index], lemmas[index] = "PROPN", plain(words[index])
+
+
 def find_expressions(words: Sequence[str]) -> list[Span]:
     """Return each place where an entry of expressions.txt stands, in any case."""
     expressions, spans = _expressions(), []

@@ -8,6 +8,7 @@ on both sides. Weights are integers, so no result depends on the processor.
 import io
 from collections.abc import Sequence
 from importlib.resources import files
+from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,9 +18,9 @@ from scglib.text.clues import FIRST_PASS, GLANCE, LABELS, SECOND_PASS, Indexes, 
 
 SLOT_SHIFT = 13  # a feature's slot is the top 19 bits of its key, and no two features share one
 SCALE = 20  # integer steps in one nat
-_CLEAR_LEAD = 4 * SCALE  # which the second pass hardly ever overturns
+_CLEAR_LEAD = 5 * SCALE // 2  # which the second pass hardly ever overturns
 _WIDTH = 32  # numpy copies rows of this many bytes fastest
-_BLOCK = 256  # tokens scored together: few enough to stay in the processor's cache
+_BLOCK = 512  # tokens scored together: few enough to stay in the processor's cache
 _FORBIDDEN = -16_000  # beyond any sum of weights, and within int16 when added to one
 
 
@@ -28,6 +29,7 @@ def allowed_labels() -> NDArray[np.bool_]:
     tags = np.array([label.partition(":")[0] for label in LABELS])
     rules = {
         clues.WORD: ~np.isin(tags, ["PUNCT", "AUX"]),
+        clues.NON_VERB: ~np.isin(tags, ["PUNCT", "AUX", "VERB"]),
         clues.MARK: np.isin(tags, ["PUNCT", "SYM"]),
         clues.OTHER_MARK: np.isin(tags, ["PUNCT", "SYM", "PART", "CCONJ", "ADP"]),
         clues.AUXILIARY: tags != "PUNCT",
@@ -55,6 +57,9 @@ class Tagger:
         data = (files("scglib.text") / "weights" / "tagger.npz").read_bytes()
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
             return cls(arrays["keys"], arrays["weights"])
+
+    def checksum(self) -> int:
+        return crc32(self._weights.tobytes())
 
     def label(self, sentences: Sequence[Sequence[str]]) -> Indexes:
         """Return an index into `LABELS` for each token. No sentence affects another."""

@@ -1,0 +1,74 @@
+"""Turns Penn Treebank tags into Universal POS tags, for annotators that give only the former."""
+
+from collections.abc import Sequence
+
+from scglib.text.characters import plain
+
+_UNIVERSAL = {
+    penn: tag
+    for tag, group in {
+        "NOUN": "NN NNS",
+        "PROPN": "NNP NNPS",
+        "VERB": "VB VBD VBG VBN VBP VBZ",
+        "AUX": "MD",
+        "ADJ": "JJ JJR JJS AFX",
+        "ADV": "RB RBR RBS WRB",
+        "ADP": "IN RP",
+        "DET": "DT PDT",
+        "PRON": "PRP PRP$ WP WP$ WDT EX",
+        "NUM": "CD LS",
+        "CCONJ": "CC",
+        "PART": "TO POS",
+        "INTJ": "UH",
+        "SYM": "$ # SYM",
+    }.items()
+    for penn in group.split()
+}
+_BE = ("be", "am", "is", "are", "was", "were", "been", "being", "'s", "'m", "'re")
+_HAVE = ("have", "has", "had", "having", "'ve", "'d")
+_DO = ("do", "does", "did")
+_SUBORDINATORS = ("that", "if", "because", "while", "although", "though", "whether", "unless")
+_SYMBOLS = frozenset("$£€¥%+=#©°")
+_REACH = 5  # tokens within which an auxiliary's verb must follow
+
+
+def universal_tags(words: Sequence[str], penn: Sequence[str]) -> list[str]:
+    """Return a Universal POS tag for each token. Auxiliaries and the copula are AUX, not VERB."""
+    lower = [plain(word).lower() for word in words]
+    return [_universal(lower, penn, index) for index in range(len(lower))]
+
+
+def mark_tag(word: str, tag: str) -> str:
+    """Return `tag`, unless it calls a mark a word, as taggers do with marks they have not seen."""
+    if any(map(str.isalnum, word)) or (plain(word), tag) in (("'", "PART"), ("&", "CCONJ")):
+        return "X" if tag == "PUNCT" else tag
+    return "SYM" if word in _SYMBOLS else "PUNCT"
+
+
+def _universal(words: list[str], penn: Sequence[str], index: int) -> str:
+    word, tag = words[index], _UNIVERSAL.get(penn[index], "X")
+    if tag == "VERB" and _is_auxiliary(words, penn, index):
+        return "AUX"
+    if word in ("not", "n't"):
+        return "PART"
+    if penn[index] == "IN" and word in _SUBORDINATORS:
+        return "SCONJ"
+    # The original Penn scheme has TO for the preposition as well.
+    if penn[index] == "TO" and not any(t.startswith("VB") for t in penn[index + 1 : index + 3]):
+        return "ADP"
+    return mark_tag(word, tag)
+
+
+def _is_auxiliary(words: list[str], penn: Sequence[str], index: int) -> bool:
+    word = words[index]
+    ahead = [tag for tag in penn[index + 1 : index + 1 + _REACH] if not tag.startswith("RB")]
+    if word in _BE:
+        # "There is a river" has no other verb, and Universal Dependencies makes "is" one.
+        return "EX" not in penn[max(0, index - 3) : index + 2] or ahead[:1] in (["VBN"], ["VBG"])
+    if word not in _HAVE and word not in _DO:
+        return False
+    if words[index + 1 : index + 2] in (["not"], ["n't"]):
+        return True
+    if ahead[:1] == ["PRP"]:  # a question
+        ahead = ahead[1:]
+    return bool(ahead) and ahead[0] in (("VBN", "VBD") if word in _HAVE else ("VB", "VBP"))

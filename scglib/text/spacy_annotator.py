@@ -1,0 +1,129 @@
+"""An annotator that takes its tags and names from a spaCy model."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from typing import Any
+
+from scglib.errors import InputError
+from scglib.schema import Sentence
+from scglib.text.annotator import RULES_VERSION
+from scglib.text.characters import CHUNK, plain, tidy
+from scglib.text.lemmas import lemmatize
+from scglib.text.limits import MAX_SENTENCE_TOKENS, tokenize_within_limit
+from scglib.text.penn import mark_tag
+from scglib.text.phrases import Span, find_expressions, mark_names, merge_spans
+from scglib.text.sentences import split_sentences
+from scglib.text.tokens import tokenize
+
+USUAL_MODEL = "en_core_web_sm"
+_NOT_NAMES = ("DATE", "TIME", "PERCENT", "MONEY", "QUANTITY", "ORDINAL", "CARDINAL")
+_INFLECTED = ("NNS", "PRP$", "VBD", "VBG", "VBN")
+_BATCH = 64  # sentences
+
+
+class SpacyAnnotator:
+    """Runs a spaCy pipeline over the same sentences as the default annotator finds."""
+
+    def __init__(self, model: str | None = None) -> None:
+        self.name = f"spacy:{model}" if model else "spacy"
+        self._nlp = _load_model(model or USUAL_MODEL)
+        self._english = self._nlp.lang == "en"
+        meta = self._nlp.meta
+        from spacy import about
+
+        self.version = (
+            f"{RULES_VERSION}+spacy-{about.__version__}"
+            f"+{meta['lang']}_{meta['name']}-{meta['version']}"
+        )
+
+    def annotate(self, text: str) -> list[Sentence]:
+        return self._annotate(*tokenize_within_limit(split_sentences(text), self._tokenize))
+
+    def annotate_split(self, sentences: Sequence[str]) -> list[Sentence]:
+        texts = [tidy(sentence) for sentence in sentences]
+        return self._annotate(texts, [self._tokenize(text) for text in texts])
+
+    def _tokenize(self, text: str) -> list[str]:
+        if self._english:
+            return tokenize(text)
+        with self._nlp.memory_zone():
+            return [
+                token.text for chunk in CHUNK.findall(text) for token in self._nlp.make_doc(chunk)
+            ]
+
+    def _annotate(self, texts: list[str], words: list[list[str]]) -> list[Sentence]:
+        # The parser's memory grows with its input, so it gets an overlong sentence in pieces.
+        starts = [range(0, len(tokens), MAX_SENTENCE_TOKENS) for tokens in words]
+        pieces = (
+            self._doc(tokens[start : start + MAX_SENTENCE_TOKENS])
+            for tokens, firsts in zip(words, starts, strict=True)
+            for start in firsts
+        )
+        # Outside a memory zone, spaCy keeps every new word for ever. Its lemmatizer does anyway.
+        with self._nlp.memory_zone():
+            docs = self._nlp.pipe(pieces, batch_size=_BATCH)
+            sentences = [
+                self._sentence(text, tokens, list(islice(docs, len(firsts))))
+                for text, tokens, firsts in zip(texts, words, starts, strict=True)
+            ]
+        for _, component in self._nlp.pipeline:
+            if isinstance(cache := getattr(component, "cache", None), dict):
+                cache.clear()
+        return sentences
+
+    def _doc(self, words: list[str]) -> Any:
+        from spacy.tokens import Doc
+
+        # spaCy stores words as UTF-8, which has no lone surrogates.
+        words = [plain(word).encode("utf-8", "replace").decode() for word in words]
+        starts = [True] + [False] * (len(words) - 1)
+        return Doc(self._nlp.vocab, words=words, sent_starts=starts)
+
+    def _sentence(self, text: str, words: list[str], docs: list[Any]) -> Sentence:
+        lemmas: list[str] = []
+        tags: list[str] = []
+        names: list[Span] = []
+        for doc in docs:
+            names += [(len(tags) + start, len(tags) + end) for start, end in _names(doc)]
+            for token in doc:
+                tags.append(mark_tag(token.text, token.pos_ or "X"))
+                lemmas.append(self._lemma(token, tags[-1]))
+        mark_names(names, words, tags, lemmas)
+        return Sentence(text, words, lemmas, tags, merge_spans(names + find_expressions(words)))
+
+    def _lemma(self, token: Any, tag: str) -> str:
+        # The default annotator's lemmas, so that a word gives one feature under either.
+        if self._english:
+            return lemmatize(token.text, tag, token.tag_ in _INFLECTED if token.tag_ else None)
+        return token.text if tag == "PROPN" else (token.lemma_ or token.text).lower()
+
+
+def _names(doc: Any) -> Iterator[Span]:
+    """Yield each entity of two or more tokens, without "the", "'s" or marks at its ends."""
+    for entity in doc.ents:
+        start, end = entity.start, entity.end
+        while start < end and doc[start].pos_ in ("DET", "PUNCT"):
+            start += 1
+        while start < end and doc[end - 1].pos_ in ("PART", "PUNCT"):
+            end -= 1
+        if end - start > 1 and entity.label_ not in _NOT_NAMES:
+            yield start, end
+
+
+def _load_model(model: str) -> Any:
+    try:
+        import spacy
+    except ImportError:
+        raise InputError(
+            "The spacy annotator needs spaCy. Install it with: pip install 'scglib[spacy]'"
+        ) from None
+    try:
+        nlp = spacy.load(model)
+    except (OSError, ValueError, ImportError, AttributeError, TypeError) as error:
+        raise InputError(
+            f'spaCy cannot load the model "{model}": {str(error).splitlines()[0]} Install one with '
+            f"`python -m spacy download {USUAL_MODEL}`, or name its folder as spacy:FOLDER."
+        ) from None
+    if not any(token.pos_ for token in nlp("This is a test.")):
+        raise InputError(f'The spaCy model "{model}" has no tagger. Use one such as {USUAL_MODEL}.')
+    return nlp
