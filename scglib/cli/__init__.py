@@ -1,0 +1,28 @@
+"""The `scg` command: flags in, tables out."""
+
+import os
+import sys
+from collections.abc import Sequence
+
+from scglib.errors import InputError, ScgError
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Run one command. Return 0, or 2 for a usage or input error, or 1 for any other."""
+    from scglib.cli.messages import plain, reporting
+    from scglib.cli.parser import parse
+
+    try:
+        options = parse(arguments)
+        with reporting(options.quiet):
+            options.command(options)
+        sys.stdout.flush()
+    except BrokenPipeError:  # `scg export | head`; Python flushes once more as it exits
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except (ScgError, OSError, MemoryError) as error:
+        print(f"scg: error: {plain(str(error) or type(error).__name__)}", file=sys.stderr)
+        return 2 if isinstance(error, InputError) else 1
+    except KeyboardInterrupt:
+        print("scg: interrupted. What was stored before is unchanged.", file=sys.stderr)
+        return 130
+    return 0

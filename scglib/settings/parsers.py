@@ -7,7 +7,7 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from pathlib import PurePath
+from pathlib import Path, PurePath
 from typing import Any
 
 Parser = Callable[[Any], Any]
@@ -70,6 +70,19 @@ def name(value: Any) -> str:
     if not isinstance(value, str | PurePath) or not value:
         raise ValueError("a name")
     return str(value)
+
+
+def file_or(*choices: str) -> Parser:
+    """A file's path is made absolute, so that a rerun from another folder inherits the same."""
+
+    def parse(value: Any) -> str:
+        if value in choices:
+            return str(value)
+        if not isinstance(value, str | PurePath) or not value:
+            raise ValueError(f"{', '.join(choices)} or a file")
+        return str(Path(value).expanduser().absolute())
+
+    return parse
 
 
 def string(value: Any) -> str:

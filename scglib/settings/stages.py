@@ -9,6 +9,7 @@ from scglib.settings.base import Settings, preset_setting, setting
 from scglib.settings.parsers import (
     count_or_all,
     extents,
+    file_or,
     name,
     one_of,
     real,
@@ -73,7 +74,12 @@ class TrainSettings(Settings):
     seed: int = setting(0, whole(0), "S", "the seed of the starting point")
     min_count: int = setting(5, whole(1), "N", "leave out words seen fewer times")
     max_vocabulary: int = setting(20_000, whole(1), "N", "keep at most this many words")
-    stop_words: str = setting("english", name, "english|none", "the words to leave out")
+    stop_words: str = setting(
+        "english",
+        file_or("english", "none"),
+        "english|none|FILE",
+        "the lemmas to leave out; a file has one on each line",
+    )
     prior: float = setting(
         0.1, real(1e-6, 1e3), "COUNT", "the count added to every word in every cell"
     )

@@ -1,0 +1,175 @@
+"""Annotated documents, stored or in a DataFrame."""
+
+import logging
+import os
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scglib.api.adding import AddSummary, add_documents, create_corpus
+from scglib.api.recipes import recipe_for
+from scglib.errors import InputError
+from scglib.settings.stages import PrepareSettings, Selection, TrainSettings
+from scglib.store.snapshot import PathLike, Snapshot
+
+if TYPE_CHECKING:
+    from scglib.spark.frames import DataFrame
+
+logger = logging.getLogger(__name__)
+
+
+def prepare(
+    df: "DataFrame",
+    text_column: str | None = None,
+    id_column: str | None = None,
+    annotator: str | None = None,
+) -> "DataFrame":
+    """Annotate a DataFrame, lazily, and store nothing.
+
+    The result has a row for each input row: `id`, `text`, `sentences`, `status` and the other
+    columns. `status` is "ok", or the reason why the row has no sentences.
+    """
+    from scglib.spark import annotation, corpora, frames, records
+
+    given = {"text_column": text_column, "id_column": id_column, "annotator": annotator}
+    settings = PrepareSettings.resolve(given)
+    annotation.annotator_identity(settings.annotator)
+    frame = frames.require_frame(df, "a Spark DataFrame (Corpus.add reads files)")
+    choice = records.columns_of(frame, settings)
+    if choice.note:
+        logger.info(choice.note)
+    return corpora.prepared_frame(frame, choice, settings.annotator)
+
+
+class Corpus:
+    """A stored corpus, as it stood when it was opened or last added to. Get one from `open`."""
+
+    def __init__(self, snapshot: Snapshot, selection: Selection | None = None) -> None:
+        self._snapshot = snapshot
+        self._selection = selection or Selection()
+
+    @classmethod
+    def open(cls, path: PathLike, create: bool = False) -> "Corpus":
+        if create and not Snapshot.find(path, "corpus"):
+            return cls(create_corpus(path))
+        return cls(Snapshot.open(path, "corpus"))
+
+    @property
+    def path(self) -> Path:
+        return self._snapshot.root
+
+    def add(
+        self, source: "PathLike | Sequence[PathLike] | DataFrame", **settings: Any
+    ) -> AddSummary:
+        """Annotate and append the documents that the corpus lacks.
+
+        `source` is files, folders and globs, or a DataFrame. The settings are those of
+        `scg prepare`, and default to the ones that the corpus was last added to with.
+        """
+        summary = add_documents(self.path, source, **settings)
+        self._snapshot = Snapshot.open(self.path, "corpus")
+        return summary
+
+    def select(
+        self,
+        where: str | None = None,
+        containing: str | Sequence[str] | None = None,
+        sample: int | str | None = None,
+    ) -> "Corpus":
+        """Return a view of the documents that meet a SQL condition and hold every term.
+
+        `sample` then keeps so many of those. What is given replaces that part of this view's choice.
+        """
+        given = {"where": where, "containing": containing, "sample": sample}
+        return Corpus(self._snapshot, Selection.resolve(given, self._selection.to_dict()))
+
+    def to_df(self) -> "DataFrame":
+        """Return `id`, `text`, `sentences` and the user's own columns."""
+        return self._frame(self._snapshot.files("documents"))
+
+    def export(self) -> Iterator[dict[str, Any]]:
+        """Yield each document's id and sentences, with the features that the grid would count."""
+        recipe = recipe_for(TrainSettings().stop_words)
+        chosen = None if self._is_whole else self._ids()
+        for batch in self._snapshot.batches("documents", ["id", "sentences"], rows=256):
+            if chosen is not None:
+                batch = batch.filter([name in chosen for name in batch["id"].to_pylist()])
+            features = recipe.features(batch["sentences"]).to_pylist()
+            for row, counted in zip(batch.to_pylist(), features, strict=True):
+                sentences = [
+                    {key: sentence[key] for key in ("text", "lemmas", "tags")} | {"features": found}
+                    for sentence, found in zip(row["sentences"], counted, strict=True)
+                ]
+                yield {"id": row["id"], "sentences": sentences}
+
+    def __repr__(self) -> str:
+        part = "" if self._is_whole else "a selection of "
+        return f"<Corpus {self.path}: {part}{self._snapshot.manifest['documents']:,} documents>"
+
+    @property
+    def _is_whole(self) -> bool:
+        return self._selection == Selection()
+
+    def _frame(self, files: list[Path]) -> "DataFrame":
+        from scglib.spark.corpora import stored_frame
+
+        return stored_frame(files, self._snapshot.manifest["columns"], self._selection)
+
+    def _ids(self) -> set[str]:
+        from scglib.spark.frames import explained
+
+        with explained():
+            return {row.id for row in self.to_df().select("id").collect()}
+
+
+class Source:
+    """The documents that a model or sketches are made from, and what an output records of them."""
+
+    def __init__(self, given: Any) -> None:
+        given = Corpus.open(given) if isinstance(given, str | os.PathLike) else given
+        self.given = given
+        self.annotator: dict[str, str] | None = None
+        self.inputs: dict[str, Any] = {}
+        if isinstance(given, Corpus):
+            manifest = given._snapshot.manifest
+            if not manifest["documents"]:
+                raise InputError(f"The corpus {given.path} is empty. Add documents to it first.")
+            self.annotator = manifest["annotator"]
+            self.inputs = {
+                "corpus": str(given.path),
+                "batches": given._snapshot.writes("documents"),
+                "selection": given._selection.to_dict(),
+            }
+
+    def new_batches(self, earlier: dict[str, Any]) -> list[str] | None:
+        """Return the batches that an output with these inputs lacks, or None if it is of others."""
+        if not self.inputs or earlier.get("selection") != self.inputs["selection"]:
+            return None
+        if not set(earlier["batches"]) <= set(self.inputs["batches"]):
+            return None
+        new = [batch for batch in self.inputs["batches"] if batch not in earlier["batches"]]
+        # More documents can change which of the old ones a selection takes.
+        return new if self.given._is_whole or not new else None
+
+    def frame(self, batches: list[str] | None = None) -> "DataFrame":
+        """Return one row for each document, or for each in some batches. There is at least one."""
+        if not isinstance(self.given, Corpus):
+            from scglib.spark.corpora import distinct_documents
+
+            frame = distinct_documents(self.given)
+            if self.given.where("size(sentences) > 0").isEmpty():
+                raise InputError("The DataFrame is empty: none of its rows has any text.")
+            return frame
+        frame = self.given._frame(self.given._snapshot.files("documents", batches))
+        if not self.given._is_whole and frame.isEmpty():
+            raise InputError(
+                f"The selection is empty: no document of {self.given.path} meets it. "
+                "Loosen --where or --containing."
+            )
+        return frame
+
+
+def selected(corpus: PathLike, given: dict[str, Any], previous: Snapshot | None) -> Corpus:
+    """Open a corpus with the given selection, laid over the one that an output was made with."""
+    stored = previous.manifest["inputs"].get("selection") if previous else None
+    return Corpus(Snapshot.open(corpus, "corpus"), Selection.resolve(given, stored))

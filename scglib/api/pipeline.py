@@ -1,0 +1,61 @@
+"""Every stage in turn."""
+
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from scglib.api.adding import AddSummary, add_documents
+from scglib.api.corpus import Corpus
+from scglib.api.index import SketchIndex
+from scglib.api.maps import write_map
+from scglib.api.model import GridModel
+from scglib.api.recipes import recipe_for
+from scglib.api.sketches import sketch
+from scglib.api.training import train
+from scglib.settings.base import share_out
+from scglib.settings.stages import RUN_STAGES, Selection, SketchSettings, TrainSettings
+from scglib.store.draft import previous_state
+from scglib.store.snapshot import PathLike, local_path
+from scglib.synthetic.generator import stories, write_jsonl
+
+DEMO_STORIES = 2_000
+DEMO_SETTINGS = {"grid": (6, 6, 5), "iterations": 25}
+
+
+@dataclass(frozen=True)
+class RunResult:
+    summary: AddSummary
+    corpus: Corpus
+    model: GridModel
+    sketches: SketchIndex
+    report: Path
+
+
+def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
+    """Make `corpus`, `model`, `sketches` and `report.html` in `out`, doing only what is new.
+
+    `source` is files, folders and globs, or a DataFrame. The keywords are the flags of `scg run`.
+    """
+    folder = local_path(out)
+    preparing, selection, training, sketching = share_out(settings, *RUN_STAGES)
+    # A mistake in a later stage's settings or folder is refused before the first one writes.
+    earlier = previous_state(folder / "model", "model")
+    recipe_for(TrainSettings.resolve(training, earlier and earlier.manifest["settings"]).stop_words)
+    previous_state(folder / "sketches", "sketches")
+    SketchSettings.resolve(sketching)
+    Selection.resolve(selection)
+
+    summary = add_documents(folder / "corpus", source, **preparing)
+    model = train(folder / "corpus", folder / "model", **selection, **training)
+    sketches = sketch(folder / "corpus", folder / "sketches", **selection, **sketching)
+    report = write_map(folder / "model", folder / "report.html")
+    return RunResult(summary, Corpus.open(folder / "corpus"), model, sketches, report)
+
+
+def demo(out: PathLike) -> RunResult:
+    """`run` on synthetic stories."""
+    with tempfile.TemporaryDirectory(prefix="scg-") as scratch:
+        sample = Path(scratch, "synthetic-stories.jsonl")
+        write_jsonl(stories(DEMO_STORIES), sample)
+        return run(sample, out, **DEMO_SETTINGS)

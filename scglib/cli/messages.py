@@ -1,0 +1,75 @@
+"""Progress and warnings, on standard error."""
+
+import logging
+import re
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from scglib.errors import ScgWarning
+
+if TYPE_CHECKING:
+    from rich.progress import Progress
+
+
+def plain(text: str) -> str:
+    """Escape control characters, by which a user's text could steer the terminal."""
+    return re.sub(r"[\x00-\x1f\x7f-\x9f]", lambda found: repr(found[0])[1:-1], text)
+
+
+class Messages(logging.Handler):
+    """Print a line for each message. On a terminal, one bar takes the place of an iteration's."""
+
+    bar: "Progress | None" = None
+
+    def emit(self, record: logging.LogRecord) -> None:
+        message = plain(record.getMessage())
+        if (progress := getattr(record, "progress", None)) and sys.stderr.isatty():
+            self._advance(message, *progress)
+            return
+        self.stop_bar()
+        print(message, file=sys.stderr, flush=True)
+
+    def stop_bar(self) -> None:
+        if self.bar:
+            self.bar.stop()
+            self.bar = None
+
+    def _advance(self, message: str, done: int, total: int) -> None:
+        from rich.console import Console
+        from rich.progress import BarColumn, Progress
+
+        if not self.bar:
+            columns = "{task.description}", BarColumn(20)
+            self.bar = Progress(*columns, console=Console(stderr=True), redirect_stdout=False)
+            self.bar.add_task(message, total=total)
+            self.bar.start()
+        self.bar.update(self.bar.task_ids[0], description=message, completed=done)
+
+
+@contextmanager
+def reporting(quiet: bool) -> Iterator[None]:
+    logger, handler = logging.getLogger("scglib"), Messages()
+    level, propagate = logger.level, logger.propagate
+    logger.addHandler(handler)
+    logger.setLevel(logging.WARNING if quiet else logging.INFO)
+    logger.propagate = False
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("always", ScgWarning)
+            warnings.showwarning = lambda message, *_, **__: logger.warning("Warning: %s", message)
+            yield
+    finally:
+        handler.stop_bar()
+        logger.removeHandler(handler)
+        logger.setLevel(level)
+        logger.propagate = propagate
+
+
+def end_progress() -> None:
+    """Take down any bar, before a result is printed below it."""
+    for handler in logging.getLogger("scglib").handlers:
+        if isinstance(handler, Messages):
+            handler.stop_bar()

@@ -1,0 +1,102 @@
+"""The commands and their arguments. Flags are made from the declared settings."""
+
+import argparse
+import dataclasses
+from collections.abc import Callable, Sequence
+from typing import Any, NoReturn
+
+from scglib import __version__
+from scglib.cli import commands
+from scglib.errors import InputError
+from scglib.settings.base import Settings, flag
+from scglib.settings.config import read_config
+from scglib.settings.stages import (
+    RUN_STAGES,
+    PmiSettings,
+    PrepareSettings,
+    Selection,
+    SketchSettings,
+    TrainSettings,
+    show,
+)
+
+ABOUT = "Show how the documents of a collection unfold, and which events go together in them."
+ARGUMENTS: dict[str, dict[str, Any]] = {
+    "inputs": {"metavar": "INPUT", "nargs": "+", "help": "files, folders or globs"},
+    "corpus": {"metavar": "CORPUS", "help": "a folder made by scg prepare"},
+    "model": {"metavar": "MODEL", "help": "a folder made by scg train"},
+    "sketches": {"metavar": "SKETCHES", "help": "a folder made by scg sketch"},
+    "terms": {"metavar": "TERM", "nargs": "+", "help": "the seed terms, taken together"},
+    "path": {"metavar": "PATH", "help": "a corpus, a model, sketches, or the folder of a run"},
+}
+
+
+class Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{message}. See `{self.prog} --help`.")
+
+
+def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
+    """Return the options. `.settings` holds those given by a flag or in the TOML file."""
+    options = build_parser().parse_args(arguments)
+    options.settings = read_config(options.config, *options.stages) if options.config else {}
+    for key in (key for stage in options.stages for key in stage.names()):
+        if (value := getattr(options, key)) is not None:
+            options.settings[key] = value
+    return options
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="scg", description=ABOUT, epilog="Start with `scg demo`.")
+    parser.add_argument("--version", action="version", version=f"scg {__version__}")
+    group = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+
+    def add(
+        name: str,
+        command: Callable[[argparse.Namespace], None],
+        arguments: Sequence[str] = (),
+        out: str | None = None,
+        stages: Sequence[type[Settings]] = (),
+    ) -> argparse.ArgumentParser:
+        about = command.__doc__
+        # An abbreviation that works today would break when a flag like it is added.
+        sub = group.add_parser(name, help=about, description=about, allow_abbrev=False)
+        sub.set_defaults(command=command, stages=stages)
+        for argument in arguments:
+            sub.add_argument(argument, **ARGUMENTS[argument])
+        if out:
+            sub.add_argument("--out", metavar=out, required=True, help="where to write")
+        sub.add_argument("--json", action="store_true", help="print the result as JSON")
+        sub.add_argument("--config", metavar="FILE", help="read settings from TOML; flags win")
+        sub.add_argument("-q", "--quiet", action="store_true", help="show no progress")
+        for stage in stages:
+            _add_flags(sub.add_argument_group(f"{stage.stage} settings"), stage)
+        return sub
+
+    add("demo", commands.demo).add_argument(
+        "--out", metavar="DIR", default="scg-demo", help="where to write (default: scg-demo)"
+    )
+    add("run", commands.run, ["inputs"], "DIR", RUN_STAGES)
+    add("prepare", commands.prepare, ["inputs"], "CORPUS", [PrepareSettings])
+    add("export", commands.export, ["corpus"], None, [Selection])
+    add("train", commands.train, ["corpus"], "MODEL", [TrainSettings, Selection])
+    add("sketch", commands.sketch, ["corpus"], "SKETCHES", [SketchSettings, Selection])
+    add("pmi", commands.pmi, ["sketches", "terms"], None, [PmiSettings])
+    add("map", commands.draw, ["model"], "FILE.html")
+    add("info", commands.info, ["path"])
+    return parser
+
+
+def _add_flags(group: Any, stage: type[Settings]) -> None:
+    for field in dataclasses.fields(stage):
+        about, metavar, default = field.metadata["about"], field.metadata["metavar"], field.default
+        if default is False:
+            group.add_argument(flag(field.name), action=argparse.BooleanOptionalAction, help=about)
+            continue
+        if isinstance(default, tuple) and default:
+            default = show(default) if isinstance(default[0], int) else ",".join(default)
+        if default not in (None, "", ()):
+            about += f" (default: {default})"
+        many = {"nargs": "*", "action": "extend"} if metavar.endswith("...") and not default else {}
+        metavar = metavar.removesuffix("...") if many else metavar
+        group.add_argument(flag(field.name), metavar=metavar, help=about.replace("%", "%%"), **many)

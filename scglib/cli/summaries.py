@@ -1,0 +1,106 @@
+"""Put results into words."""
+
+import shlex
+import shutil
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from scglib.cli.output import aligned
+from scglib.settings.stages import PmiSettings, show
+
+if TYPE_CHECKING:
+    from scglib.api.adding import AddSummary
+    from scglib.api.pipeline import RunResult
+
+REASONS = {"known": "already in the corpus"}
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def of_records(summary: "AddSummary") -> str:
+    parts = [f"{summary.added:,} added"]
+    parts += [f"{count:,} {REASONS.get(why, why)}" for why, count in summary.skipped.items()]
+    return f"Read {counted(summary.read, 'record')}: {', '.join(parts)}."
+
+
+def of_output(about: dict[str, Any]) -> str:
+    """Say in one line what `info` says of a corpus, a model or sketches."""
+    documents = counted(about["documents"], "document")
+    if about["kind"] == "model":
+        history = about["history"]
+        stop = "converged after" if history["stop_reason"] == "converged" else "stopped after"
+        return (
+            f"a {show(about['grid'])} grid of {counted(about['vocabulary'], 'word')} from "
+            f"{documents}, {stop} {counted(len(history['objective']), 'iteration')}"
+        )
+    if about["kind"] == "sketches":
+        terms = counted(about["terms"], "verb" if about["settings"]["terms"] == "verbs" else "term")
+        return f"{terms} in {documents}, k = {about['settings']['k']}"
+    aside = about["rows"]["skipped"]
+    return documents + (f", and {counted(aside, 'record')} in its table skipped" if aside else "")
+
+
+def of_run(result: "RunResult", parts: dict[str, Any]) -> list[str]:
+    out = result.report.parent
+    made = [(str(out / kind), of_output(about)) for kind, about in parts.items()]
+    layers = [(str(z), ", ".join(words)) for z, words in enumerate(result.model.layer_words(8))]
+    return [
+        of_records(result.summary),
+        "",
+        "How the documents unfold, layer by layer:",
+        *aligned(layers, right=[0], indent="  "),
+        "",
+        "Made:",
+        *aligned([*made, (str(result.report), "the map of every layer")], indent="  "),
+        "",
+        "Try next:",
+        *aligned(_next_steps(result), indent="  "),
+    ]
+
+
+def of_info(about: dict[str, Any]) -> list[str]:
+    if about["kind"] == "run":
+        return aligned((kind, of_output(part)) for kind, part in about["parts"].items())
+    rows = [
+        ("kind", f"{about['kind']}, format {about['format_version']}"),
+        ("holds", of_output(about)),
+        ("written", f"{about['created']} by scglib {about['scglib']}"),
+    ]
+    if annotator := about["annotator"]:
+        rows.append(("annotator", f"{annotator['name']}, version {annotator['version']}"))
+    if corpus := about["inputs"].get("corpus"):
+        rows += [("corpus", corpus), ("selection", _pairs(about["inputs"]["selection"]))]
+    if columns := about.get("columns"):
+        rows.append(("columns", ", ".join(f"{name} ({kind})" for name, kind in columns.items())))
+    rows.append(("settings", _pairs(about["settings"])))
+    for name, files in about["tables"].items():
+        size = f"{counted(about['rows'][name], 'row')} in {counted(len(files), 'file')}"
+        rows.append((f"table {name}", size))
+    return aligned(rows)
+
+
+def _pairs(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{k} = {v}" for k, v in settings.items() if v not in (None, "", []))
+
+
+def _next_steps(result: "RunResult") -> list[tuple[str, str]]:
+    out, scg = result.report.parent, _own_name()
+    opener = {"darwin": "open", "win32": "start"}.get(sys.platform, "xdg-open")
+    steps = [([opener, str(result.report)], "see the map in a browser")]
+    frequencies = result.sketches.frequencies()
+    if common := sorted(frequencies, key=lambda term: -frequencies[term])[:20]:
+        # The commonest verbs go with everything. A less common one makes a better example.
+        rare = frequencies[common[-1]] < PmiSettings().min_df
+        query = [scg, "pmi", str(out / "sketches"), common[-1], *["--min-df", "1"] * rare]
+        steps.append((query, "list the events that go with this one"))
+    steps.append(([scg, "info", str(out / "model")], "see the settings that were used"))
+    return [(shlex.join(command), f"# {purpose}") for command, purpose in steps]
+
+
+def _own_name() -> str:
+    """Return how to call this command: an environment that is not activated is not on the path."""
+    called = sys.argv[0]
+    return called if Path(called).stem == "scg" and not shutil.which("scg") else "scg"

@@ -1,0 +1,59 @@
+"""Annotate on the executors."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyspark.sql import DataFrame
+from pyspark.sql.pandas.types import to_arrow_schema
+
+from scglib.schema import SENTENCES
+from scglib.spark.frames import Batches, map_batches
+from scglib.text.annotator import Annotator, load_annotator
+
+SLICE_BYTES = 1_000_000  # of text whose tokens are held as Python objects at one time
+
+
+def annotator_identity(name: str) -> dict[str, str]:
+    """Return what a corpus remembers of its annotator. An unusable one raises InputError."""
+    return {"name": name, "version": load_annotator(name).version}
+
+
+def annotate(frame: DataFrame, annotator: str) -> DataFrame:
+    """Fill the null `sentences` from `split`, or else from `text`, and drop `split`.
+
+    A row with no text gets no sentences. Other columns pass through.
+    """
+
+    def task(batches: Batches) -> Batches:
+        loaded = load_annotator(annotator)
+        for batch in batches:
+            for part in _slices(batch):
+                done = _sentences(part, loaded)
+                columns = [done if name == "sentences" else part[name] for name in schema.names]
+                yield pa.RecordBatch.from_arrays(columns, schema.names)
+
+    schema = to_arrow_schema(frame.drop("split").schema)
+    return map_batches(frame, task, schema)
+
+
+def _slices(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
+    sizes = pc.binary_length(batch["text"]).fill_null(0).to_numpy()
+    _, firsts, lengths = np.unique(
+        np.cumsum(sizes) // SLICE_BYTES, return_index=True, return_counts=True
+    )
+    return map(batch.slice, firsts, lengths)
+
+
+def _sentences(batch: pa.RecordBatch, annotator: Annotator) -> pa.Array:
+    documents = []
+    columns = (batch[name].to_pylist() for name in ("sentences", "split", "text"))
+    for given, split, text in zip(*columns, strict=True):
+        if given is not None:
+            documents.append(pa.array([given], SENTENCES))
+        elif split is not None:
+            documents.append(pa.array([annotator.annotate_split(split)], SENTENCES))
+        else:
+            documents.append(pa.array([annotator.annotate(text) if text else []], SENTENCES))
+    return pa.concat_arrays(documents)

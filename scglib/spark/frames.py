@@ -1,0 +1,110 @@
+"""The few ways in which the stages run tasks, and read and write tables."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import pyarrow as pa
+from py4j.protocol import Py4JError
+from pyspark.errors import PySparkException
+from pyspark.sql import Column, DataFrame, SparkSession
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_schema
+
+from scglib.errors import InputError, ScgError
+from scglib.spark import session
+
+T = TypeVar("T")
+Batches = Iterator[pa.RecordBatch]
+Task = Callable[[Batches], Iterable[pa.RecordBatch]]
+
+
+def map_batches(frame: DataFrame, task: Task, schema: pa.Schema) -> DataFrame:
+    """Run `task` on each partition."""
+    names = frame.columns
+
+    def run(batches: Batches) -> Batches:
+        try:
+            yield from task(pa.RecordBatch.from_arrays(batch.columns, names) for batch in batches)
+        except InputError as error:
+            # Only the text of an exception reaches the driver. Hex keeps any message in one piece.
+            encoded = str(error).encode(errors="replace").hex()
+            raise RuntimeError(f"{error} [scg-input-error:{encoded}]") from None
+        for _ in batches:  # Spark reuses a worker only if its input is drained.
+            pass
+
+    # mapInArrow cannot take a column with a dot in its name.
+    numbered = frame.toDF(*(f"_{number}" for number in range(len(names))))
+    return numbered.mapInArrow(run, from_arrow_schema(schema))  # type: ignore[arg-type]
+
+
+def map_items(
+    spark: SparkSession,
+    items: Sequence[T],
+    task: Callable[[T], Iterable[pa.RecordBatch]],
+    schema: pa.Schema,
+) -> DataFrame:
+    """Run `task` on each item, as a Spark task of its own."""
+
+    def run(batches: Batches) -> Batches:
+        for batch in batches:
+            for number in batch["id"].to_pylist():
+                yield from task(items[number])
+
+    return map_batches(spark.range(len(items), numPartitions=len(items)), run, schema)
+
+
+@contextmanager
+def explained() -> Iterator[None]:
+    """Raise a task's InputError again on the driver, and cut other failures to their cause."""
+    try:
+        yield
+    except (PySparkException, Py4JError) as error:
+        text = str(error)
+        if found := re.search(r"\[scg-input-error:([0-9a-f]*)\]", text):
+            raise InputError(bytes.fromhex(found[1]).decode()) from None
+        causes = re.findall(r"^(?:Caused by: |: )?([\w.]+(?:Error|Exception)\b.*)", text, re.M)
+        cause = (causes[-1] if causes else text.strip().partition("\n")[0])[:400].rstrip(". ")
+        where = f" Its log is {session.log_file}." if session.log_file else ""
+        raise ScgError(f"Spark failed: {cause}.{where}") from error
+
+
+def read_table(spark: SparkSession, files: Sequence[Path], schema: pa.Schema) -> DataFrame:
+    fields = from_arrow_schema(schema)
+    if not files:
+        nulls = [F.lit(None).cast(field.dataType).alias(field.name) for field in fields]
+        return spark.range(0).select(nulls)
+    # Spark reads every path as a glob.
+    return spark.read.schema(fields).parquet(
+        *(re.sub(r"([*?\[\]{}\\])", r"\\\1", _address(file)) for file in files)
+    )
+
+
+def write_table(frame: DataFrame, folder: Path) -> list[Path]:
+    frame.write.parquet(_address(folder), compression="zstd")
+    # Hadoop's checksum files would make Spark refuse a file that was restored from a copy.
+    for extra in [*folder.glob(".*.crc"), *folder.glob("_SUCCESS")]:
+        extra.unlink()
+    return sorted(folder.glob("*.parquet"))
+
+
+def _address(path: Path) -> str:
+    """Say that a path is a mounted one, since a cluster's default file system may be HDFS."""
+    name = path.as_posix()
+    if name.startswith("/dbfs/"):
+        return "dbfs:" + name.removeprefix("/dbfs")
+    return name if name.startswith("/Volumes/") else f"file:///{name.lstrip('/')}"
+
+
+def column(name: str) -> Column:
+    """Refer to a column whose name may hold dots or backticks."""
+    return F.col("`" + name.replace("`", "``") + "`")
+
+
+def require_frame(value: object, wanted: str) -> DataFrame:
+    # By its methods, since Spark 3.5's two kinds of DataFrame share no base class.
+    if not hasattr(value, "mapInArrow"):
+        raise InputError(f"Expected {wanted}, not {type(value).__module__}.{type(value).__name__}.")
+    return value  # type: ignore[return-value]

@@ -1,0 +1,109 @@
+"""Turn files and DataFrames into one row for each record, on the executors."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pyarrow as pa
+from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql.pandas.types import to_arrow_schema
+
+from scglib.errors import InputError
+from scglib.formats.columns import SAMPLE
+from scglib.formats.discover import InputFile
+from scglib.formats.read import read_file
+from scglib.formats.rows import ColumnChoice, choose_columns, read_batch
+from scglib.schema import DOCUMENTS, STRINGS, Note, Record, Skip, text_digest
+from scglib.settings.reading import ReadSettings
+from scglib.spark.frames import Batches, column, map_batches, map_items
+from scglib.text.language import looks_english
+
+NOTE = "note"  # the `reason` of a row that carries a reader's note in `detail`, and is no record
+RECORDS = pa.schema(
+    [
+        *DOCUMENTS,  # `sentences` is null until the text is annotated
+        ("split", STRINGS),  # the source's own sentences
+        ("english", pa.bool_()),
+        ("file", pa.int64()),  # with `position`, the order of reading
+        ("position", pa.int64()),
+        ("reason", pa.string()),  # null unless the record is set aside
+        ("detail", pa.string()),
+    ]
+)
+BATCH_ROWS = 2_000
+BATCH_CHARACTERS = 4_000_000
+TASK_BYTES = 32 << 20
+
+
+def from_files(
+    spark: SparkSession, files: Sequence[InputFile], settings: ReadSettings, cores: int
+) -> DataFrame:
+    def read(group: list[tuple[int, InputFile]]) -> Batches:
+        return _batches(
+            {**row_of(item), "source": _printable(file.path), "file": number, "position": position}
+            for number, file in group
+            for position, item in enumerate(read_file(file, settings))
+        )
+
+    tasks = min(len(files), max(cores, sum(file.size for file in files) // TASK_BYTES))
+    largest_first = sorted(enumerate(files), key=lambda entry: -entry[1].size)
+    return map_items(spark, [largest_first[task::tasks] for task in range(tasks)], read, RECORDS)
+
+
+def from_frame(frame: DataFrame, choice: ColumnChoice) -> DataFrame:
+    def read(batches: Batches) -> Batches:
+        # A DataFrame's rows have no place to report.
+        return _batches(
+            {**row_of(item), "line": None}
+            for batch in batches
+            for item in read_batch(batch, choice)
+        )
+
+    return map_batches(frame, read, RECORDS)
+
+
+def columns_of(frame: DataFrame, settings: ReadSettings) -> ColumnChoice:
+    """Choose the text and the id by the columns' names or, failing that, by their first values."""
+    schema = to_arrow_schema(frame.schema)
+    try:
+        return choose_columns(schema, settings, "The DataFrame")
+    except InputError:
+        names = [name for name, kind in frame.dtypes if kind == "string"]
+        if settings.text_column or not names or len(set(frame.columns)) < len(frame.columns):
+            raise
+    rows = [row.asDict() for row in frame.select(*map(column, names)).take(SAMPLE)]
+    return choose_columns(schema, settings, "The DataFrame", pa.RecordBatch.from_pylist(rows))
+
+
+def row_of(item: Record | Skip | Note) -> dict[str, Any]:
+    if isinstance(item, Note):
+        return {"reason": NOTE, "detail": _printable(item.text)}
+    if isinstance(item, Skip):
+        return {"id": item.id, "line": item.line, "reason": item.reason, "detail": item.detail}
+    digest = text_digest(item.text)
+    return {
+        "id": digest if item.id is None else item.id,
+        "digest": digest,
+        "text": item.text,
+        "sentences": item.annotated,
+        "columns": list(item.columns.items()),
+        "line": item.line,
+        "split": item.sentences,
+        "english": looks_english(item.text),
+    }
+
+
+def _batches(rows: Iterable[dict[str, Any]]) -> Batches:
+    held, size = [], 0
+    for row in rows:
+        held.append(row)
+        size += len(row.get("text", "")) + sum(len(pair[1]) for pair in row.get("columns", ()))
+        if len(held) == BATCH_ROWS or size > BATCH_CHARACTERS:
+            yield pa.RecordBatch.from_pylist(held, RECORDS)
+            held, size = [], 0
+    if held:
+        yield pa.RecordBatch.from_pylist(held, RECORDS)
+
+
+def _printable(text: str) -> str:
+    """Escape the bytes of a file name that are not UTF-8."""
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,115 @@
+"""Find the user's Spark session, or start one on this machine."""
+
+import logging
+import os
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pyspark
+from pyspark.errors import PySparkException
+from pyspark.sql import SparkSession
+from pyspark.sql import functions as F
+
+from scglib.errors import ScgError
+from scglib.spark.java import require_java
+
+logger = logging.getLogger(__name__)
+
+log_file: Path | None = None  # where the Spark that scglib started writes its own log
+
+
+def get_session() -> SparkSession:
+    """Return the active session untouched, or the one that spark-submit describes, or a new one."""
+    with suppress(PySparkException):
+        return SparkSession.active()
+    if "PYSPARK_GATEWAY_PORT" in os.environ or "SPARK_REMOTE" in os.environ:
+        return SparkSession.builder.getOrCreate()
+    return _start_local()
+
+
+def cores(spark: SparkSession) -> int:
+    """Return the default parallelism, which Spark Connect shows only through a job."""
+    partitions = spark.range(1 << 16).select(F.spark_partition_id().alias("number"))
+    return partitions.agg(F.max("number")).collect()[0][0] + 1
+
+
+def is_local(spark: SparkSession) -> bool:
+    with suppress(PySparkException):  # serverless compute hides the setting
+        return str(spark.conf.get("spark.master", "")).startswith("local")
+    return False
+
+
+def _start_local() -> SparkSession:
+    global log_file
+    require_java(pyspark.__version__)
+    logger.info("Starting Spark")
+    # Tasks must run in this environment, whichever `python3` comes first on the path.
+    os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
+    builder = SparkSession.builder.appName("scglib").master("local[*]")
+    for key, value in _local_settings().items():
+        builder = builder.config(key, value)
+    descriptor, name = tempfile.mkstemp(prefix="scg-spark-", suffix=".log")
+    os.close(descriptor)
+    log_file = Path(name)
+    _send_query_logs_to(log_file)
+    try:
+        with log_file.open("ab") as log, _output_to(log.fileno()):
+            return builder.getOrCreate()
+    except Exception as error:
+        raise ScgError(f"Spark did not start. Its log is {log_file}.") from error
+
+
+def _local_settings() -> dict[str, str]:
+    return {
+        "spark.driver.memory": os.environ.get("SPARK_DRIVER_MEMORY", f"{_heap_megabytes()}m"),
+        "spark.driver.host": "127.0.0.1",
+        "spark.driver.bindAddress": "127.0.0.1",
+        "spark.ui.enabled": "false",
+        "spark.ui.showConsoleProgress": "false",
+        "spark.sql.adaptive.coalescePartitions.initialPartitionNum": str(
+            16 * (os.cpu_count() or 1)
+        ),
+        # A row is a whole document, so batches of the default sizes can be very large.
+        "spark.sql.execution.arrow.maxRecordsPerBatch": "2000",
+        "spark.sql.parquet.columnarReaderBatchSize": "256",
+    }
+
+
+def _heap_megabytes() -> int:
+    """Return a quarter of the memory, since the Python workers need their share."""
+    memory = 8 << 30
+    with suppress(AttributeError, ValueError, OSError):
+        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+    with suppress(ValueError, OSError):  # a container's limit
+        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
+    return min(max(memory // 4 >> 20, 1024), 16_384)
+
+
+def _send_query_logs_to(path: Path) -> None:
+    """Spark 4's Python side prints a page of JSON for each failed query, and then raises too."""
+    with suppress(ImportError):
+        from pyspark.logger import PySparkLogger
+
+        for name in ("DataFrameQueryContextLogger", "SQLQueryContextLogger"):
+            queries = PySparkLogger.getLogger(name)
+            queries.handlers = [logging.FileHandler(path, encoding="utf-8", delay=True)]
+            queries.propagate = False
+
+
+@contextmanager
+def _output_to(descriptor: int) -> Iterator[None]:
+    """Redirect both output streams. A JVM that is started meanwhile keeps them for its life."""
+    sys.stdout.flush()
+    sys.stderr.flush()
+    saved = {stream: os.dup(stream) for stream in (1, 2)}
+    for stream in saved:
+        os.dup2(descriptor, stream)
+    try:
+        yield
+    finally:
+        for stream, original in saved.items():
+            os.dup2(original, stream)
+            os.close(original)

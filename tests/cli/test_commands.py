@@ -1,0 +1,154 @@
+import json
+import re
+import shlex
+import shutil
+from html.parser import HTMLParser
+
+import pytest
+
+from scglib import GridModel, SequentialGrid
+from scglib.synthetic.generator import stories, write_jsonl
+from tests.support import contents, write_lines
+
+
+@pytest.fixture
+def out(finished, tmp_path):
+    return shutil.copytree(finished, tmp_path / "my out")
+
+
+def test_a_second_run_changes_nothing_and_its_suggestions_work(scg, out, story_file):
+    before = contents(out)
+    ran = scg("run", story_file, "--out", out)
+    assert ran.code == 0
+    assert contents(out) == before
+    assert "Read 400 records: 0 added, 400 already in the corpus." in ran.out
+    _, *suggestions = ran.out.partition("Try next:\n")[2].splitlines()
+    assert len(suggestions) == 2
+    for line in suggestions:
+        followed = scg(*shlex.split(line, comments=True)[1:])
+        assert (followed.code, bool(followed.out)) == (0, True)
+
+
+def test_a_run_on_grown_input_adds_the_new_and_inherits_its_settings(scg, out, tmp_path):
+    write_jsonl(stories(420), tmp_path / "more.jsonl")
+    (tmp_path / "scg.toml").write_text("[train]\niterations = 2\nseed = 5\n")
+    arguments = ["--out", out, "--config", tmp_path / "scg.toml", "--seed", 6, "--json"]
+    ran = scg("run", tmp_path / "more.jsonl", *arguments)
+    assert "Annotating 20 documents" in ran.err
+    assert re.search(r"Iteration 1/2: log-likelihood -\d\.\d+ a token, \d+:\d\d left", ran.err)
+    parts = ran.json()["parts"]
+    assert [part["documents"] for part in parts.values()] == [420, 420, 420]
+    settings = parts["model"]["settings"]
+    assert (settings["grid"], settings["iterations"], settings["seed"]) == ([4, 4, 5], 2, 6)
+
+
+@pytest.mark.parametrize("kind", ["corpus", "model", "sketches"])
+def test_info_describes_anything_stored(scg, finished, kind):
+    about = scg("info", finished / kind, "--json").json()
+    assert (about["kind"], about["format_version"], about["documents"]) == (kind, 1, 400)
+    listed = {file for files in about["tables"].values() for file in files}
+    assert listed == set(map(str, (finished / kind).rglob("*.parquet")))
+    assert "400 documents" in scg("info", finished / kind).out
+
+
+def test_export_prints_a_line_for_each_document_in_the_order_read(scg, finished):
+    documents = [json.loads(line) for line in scg("export", finished / "corpus").out.splitlines()]
+    assert [[s["text"] for s in d["sentences"]] for d in documents] == [
+        story.sentences for story in stories(400)
+    ]
+
+
+def test_pmi_prints_a_table_or_json(scg, finished):
+    arguments = ["pmi", finished / "sketches", "plead", "convict", "--top", 3, "--min-df", 20]
+    results = scg(*arguments, "--json").json()["results"]
+    assert [list(row) for row in results] == [
+        ["term", "score", "pmi", "support", "low", "high"]
+    ] * 3
+    lines = scg(*arguments).out.splitlines()
+    assert [line.split()[0] for line in lines] == ["term", *(row["term"] for row in results)]
+    apart = scg("pmi", finished / "sketches", "plead", "evacuate", "--json")
+    assert (apart.json(), "No term meets" in apart.err) == ({"results": []}, True)
+
+
+MISTAKES = {
+    "a missing path": ("run {tmp}/nowhere --out {out}", "nowhere"),
+    "a missing corpus": ("train {tmp}/nowhere --out {out}/model", "nowhere does not exist"),
+    "a wrong column": ("run {tmp}/news.csv --out {out} --text-column txt", '"txt".*id, body'),
+    "an empty file": ("run {tmp}/empty.jsonl --out {out}", "No documents.*empty"),
+    "only blank texts": ("prepare {tmp}/blank.jsonl --out {tmp}/new", "No documents.*line 1"),
+    "an empty corpus": ("train {tmp}/hollow --out {out}/model", "hollow is empty"),
+    "an empty corpus to sketch": ("sketch {tmp}/hollow --out {out}/sketches", "hollow is empty"),
+    "a large window": ("train {out}/corpus --out {out}/model --window 5x5", "5x5 is larger.*4x4"),
+    "a large window in a run": ("run {tmp}/news.csv --out {out} --window 9x9", "9x9 is larger"),
+    "no vocabulary": ("train {out}/corpus --out {out}/model --min-count 99999", "--min-count"),
+    "an unknown term": ("pmi {out}/sketches plead convcit", '"convcit".*Did you mean convict'),
+    "the wrong kind": ("pmi {out}/corpus plead", "holds a corpus"),
+    "the run's folder": ("pmi {out} plead", "Did you mean .*sketches"),
+    "another's folder": ("sketch {out}/corpus --out {tmp}", "holds other files"),
+    "a bad size": ("sketch {out}/corpus --out {out}/sketches -k lots", "-k must be.*or all"),
+    "an unknown picture": ("map {out}/model --out {tmp}/map.gif", r"\.html"),
+    "an unknown flag": ("info {out} --colour", "unrecognized.*--colour"),
+    "no command": ("", "required: COMMAND"),
+}
+
+
+@pytest.mark.parametrize(("command", "message"), MISTAKES.values(), ids=MISTAKES)
+def test_a_mistake_gives_exit_2_and_one_message_and_touches_nothing(
+    scg, out, tmp_path, command, message
+):
+    from scglib import Corpus
+
+    (tmp_path / "news.csv").write_text("id,body\n1,The police arrested a man on Monday.\n")
+    write_lines(tmp_path / "empty.jsonl")
+    write_lines(tmp_path / "blank.jsonl", {"text": " "})
+    Corpus.open(tmp_path / "hollow", create=True)
+    before = contents(tmp_path)
+    ran = scg(
+        *(word.format(tmp=tmp_path, out=out) for word in command.split()), *["-q"] * bool(command)
+    )
+    assert (ran.code, ran.out) == (2, "")
+    assert re.fullmatch(f"scg: error: .*{message}.*\n", ran.err)
+    assert contents(tmp_path) == before
+
+
+class Page(HTMLParser):
+    def __init__(self, path):
+        super().__init__()
+        self.tags, self.texts = [], []
+        self.feed(path.read_text("utf-8"))
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append((tag, dict(attributes)))
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def test_the_map_shows_every_cell_and_refers_to_nothing_outside_itself(finished):
+    page = Page(finished / "report.html")
+    titles = [found["title"] for _, found in page.tags if found.get("class") == "cell"]
+    assert len(titles) == 80
+    assert titles[(2 * 4 + 1) * 4 + 3].startswith("Cell 39 (x 3, y 1, z 2)")
+    links = [found.get("href") or found.get("src") for _, found in page.tags]
+    assert all(link.startswith(("#", "data:")) for link in filter(None, links))
+    first, *_, last = GridModel.load(finished / "model").layer_words(20)
+    assert {"child", "warn"} & set(first)
+    assert {"prison", "judge"} & set(last)
+
+
+def test_words_stay_text_on_the_map(scg, tmp_path):
+    hostile = [
+        "</style><script>alert(1)</script>",
+        '"><img src=x onerror=alert(1)>',
+        "$layers &lt;",
+    ]
+    grid = SequentialGrid((1, 1, 3), iterations=5)
+    grid.fit([[[word] * 3 for word in hostile]] * 5).save(tmp_path / "model")
+    assert scg("map", tmp_path / "model", "--out", tmp_path / "map.html").code == 0
+    page = Page(tmp_path / "map.html")
+    assert set(hostile) <= set(page.texts)
+    assert not {"script", "img"} & {tag for tag, _ in page.tags}
+
+
+def test_control_characters_do_not_reach_the_terminal(scg, finished):
+    assert "\\x1b[2j" in scg("pmi", finished / "sketches", "\x1b[2j").err

@@ -1,0 +1,86 @@
+"""What shows only when `scg` is a process of its own."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[2]
+
+
+def call(*command, **changes):
+    environment = {**os.environ, **changes}
+    environment = {key: str(value) for key, value in environment.items() if value is not None}
+    return subprocess.run(list(map(str, command)), env=environment, capture_output=True, text=True)
+
+
+def scg(*arguments, **changes):
+    return call(sys.executable, "-m", "scglib", *arguments, **changes)
+
+
+def test_results_go_to_standard_output_and_sparks_log_to_a_file(story_file, tmp_path):
+    arguments = ["--out", tmp_path / "out", "--grid", "3x3x3", "--iterations", 2, "--json"]
+    ran = scg("run", story_file, *arguments, TMPDIR=tmp_path, PYSPARK_PYTHON=None)
+    assert ran.returncode == 0, ran.stderr
+    assert json.loads(ran.stdout)["documents"] == 400
+    starts = "Starting Reading Annotating Counting Training Iteration Iteration Sketching"
+    assert [line.split()[0] for line in ran.stderr.splitlines()] == starts.split()
+    assert "log level" in next(tmp_path.glob("scg-spark-*.log")).read_text()
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "--help",
+        "info {0}",
+        "pmi {0}/sketches plead",
+        "export {0}/corpus",
+        "map {0}/model --out {1}",
+    ],
+)
+def test_reading_stored_results_needs_neither_spark_nor_the_compiler(finished, tmp_path, command):
+    arguments = [word.format(finished, tmp_path / "map.html") for word in command.split()]
+    ran = call(sys.executable, "-X", "importtime", "-m", "scglib", *arguments)
+    imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
+    assert ran.returncode == 0
+    assert "scglib.cli" in imported
+    assert not imported & {"pyspark", "numba"}
+
+
+def test_a_closed_pipe_is_no_error(finished):
+    command = [sys.executable, "-m", "scglib", "export", finished / "corpus"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        process.stdout.readline()
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == (b"", 0)
+
+
+@pytest.mark.parametrize(("version", "message"), [(None, "needs Java"), ("11.0.2", "on Java 11")])
+def test_without_a_usable_java_one_line_says_what_to_install(tmp_path, version, message):
+    if version:
+        (tmp_path / "java").write_text(f"#!/bin/sh\necho 'openjdk version \"{version}\"' >&2\n")
+        (tmp_path / "java").chmod(0o755)
+    ran = scg("demo", "--out", tmp_path / "out", PATH=tmp_path, JAVA_HOME=None)
+    (line,) = ran.stderr.splitlines()
+    assert (ran.returncode, message in line, "Install Java 17" in line) == (2, True, True)
+    assert not (tmp_path / "out").exists()
+
+
+def test_make_says_so_before_it_installs_anything(tmp_path):
+    command = [shutil.which("make"), "-s", "-C", ROOT, "demo", f"VENV={tmp_path / 'venv'}"]
+    ran = call(*command, PATH=tmp_path, JAVA_HOME=None, MAKEFLAGS=None, MAKELEVEL=None)
+    (line,) = (ran.stdout + ran.stderr).splitlines()
+    assert (ran.returncode, "Install Java 17" in line) == (2, True)
+
+
+def test_without_pyspark_one_line_says_what_to_install(story_file, tmp_path):
+    code = (
+        "import sys; sys.modules['pyspark'] = None; from scglib.cli import main; sys.exit(main())"
+    )
+    ran = call(sys.executable, "-c", code, "prepare", story_file, "--out", tmp_path / "out")
+    (line,) = ran.stderr.splitlines()
+    assert (ran.returncode, "[spark]" in line) == (2, True)

@@ -1,0 +1,133 @@
+import numpy as np
+import pytest
+
+from scglib import SequentialGrid
+from scglib.grid import inference, logspace
+from scglib.grid.geometry import Geometry
+from scglib.grid.parameters import Hmm
+from tests.grid import oracles
+
+TINY = [
+    ((1, 1, 1), (1, 1)),
+    ((1, 1, 4), (1, 1)),
+    ((2, 1, 2), (1, 1)),
+    ((1, 2, 3), (1, 2)),
+    ((2, 2, 1), (2, 1)),
+    ((2, 2, 3), (1, 1)),
+    ((4, 1, 3), (2, 1)),  # the 2-D trellis
+    ((3, 2, 2), (2, 2)),
+    ((3, 3, 2), (2, 3)),
+    ((3, 4, 1), (3, 3)),
+]
+DOCUMENTS = [[[0, 1, 1], [], [5, 2, 3, 4, 0], [3]], [[2]], [[4, 4], [1, 0, 5, 5]]]
+
+
+def single(hmm):
+    return hmm._replace(log_histograms=hmm.log_histograms.astype(np.float32))
+
+
+@pytest.mark.parametrize("shape", [shape for shape, _ in TINY] + [(8, 8, 5)])
+def test_the_moves_are_the_papers_seven_each_once(shape):
+    source, target = Geometry(shape, (1, 1)).moves
+    assert list(zip(source, target, strict=True)) == sorted(oracles.allowed_moves(shape))
+
+
+@pytest.mark.parametrize(("shape", "window"), TINY)
+def test_inference_equals_the_enumeration_of_every_path(shape, window):
+    parameters = oracles.random_parameters(shape, window)
+    hmm, documents = parameters.hmm(), oracles.encoded(DOCUMENTS)
+    truths = [oracles.enumerate_paths(*oracles.dense(parameters), d) for d in DOCUMENTS]
+    likelihoods, posteriors, moves = zip(*truths, strict=True)
+
+    np.testing.assert_allclose(inference.log_likelihoods(hmm, documents), likelihoods, rtol=1e-12)
+    for n, (likelihood, cells, steps) in enumerate(truths):
+        np.testing.assert_allclose(inference.posteriors(hmm, documents, n), cells, atol=1e-12)
+        slow = logspace.posterior(hmm, list(documents.sentences(n)))
+        assert slow.log_likelihood == pytest.approx(likelihood, rel=1e-12)
+        np.testing.assert_allclose(slow.cells, cells, atol=1e-12)
+        np.testing.assert_allclose(slow.moves, steps[hmm.geometry.moves], atol=1e-12)
+
+    found = inference.expect(single(hmm), [documents])
+    counts = sum(oracles.word_counts(d, p, 6) for d, p in zip(DOCUMENTS, posteriors, strict=True))
+    assert found.log_likelihood == pytest.approx(sum(likelihoods), rel=1e-6)
+    np.testing.assert_allclose(found.counts, counts, rtol=1e-5)
+    np.testing.assert_allclose(found.starts, sum(p[0] for p in posteriors), rtol=1e-5)
+    np.testing.assert_allclose(found.moves, sum(moves)[hmm.geometry.moves], rtol=1e-5)
+
+
+def test_sums_keep_their_precision_over_many_documents():
+    parameters = oracles.random_parameters((2, 2, 3), (1, 1))
+    _, cells, moves = oracles.enumerate_paths(*oracles.dense(parameters), DOCUMENTS[0])
+    found = inference.expect(single(parameters.hmm()), [oracles.encoded(DOCUMENTS[:1] * 200_000)])
+    np.testing.assert_allclose(
+        found.counts / 200_000, oracles.word_counts(DOCUMENTS[0], cells, 6), rtol=3e-5
+    )
+    np.testing.assert_allclose(found.moves / 200_000, moves[parameters.geometry.moves], rtol=3e-5)
+
+
+def test_a_document_without_sentences_has_probability_one_and_counts_nothing():
+    hmm = oracles.random_parameters((2, 2, 2), (1, 1)).hmm()
+    documents = oracles.encoded([[], [[]]])
+    np.testing.assert_allclose(inference.log_likelihoods(hmm, documents), 0, atol=1e-12)
+    assert inference.posteriors(hmm, documents, 0).shape == (0, 8)
+    assert (
+        inference.expect(single(hmm), [oracles.encoded([[]]), oracles.encoded([])]).starts.sum()
+        == 0
+    )
+
+
+def test_inference_leaves_denormal_numbers_working():
+    hmm = oracles.random_parameters((2, 2, 2), (1, 1)).hmm()
+    inference.log_likelihoods(hmm, oracles.encoded(DOCUMENTS))
+    assert np.float64(1e-300) * np.float64(1e-20) > 0
+
+
+@pytest.fixture(scope="module")
+def trained():
+    return SequentialGrid((4, 4, 5), iterations=15, preset="paper").fit(oracles.story_lists(600))
+
+
+def sample(model, sentences, words, layers, seed):
+    """Draw a document from random cells of the given layers, in turn."""
+    rng, emissions = np.random.default_rng(seed), model.to_hmm()[2]
+    depths = np.array(layers)[np.arange(sentences) * len(layers) // sentences]
+    cells = depths * 16 + rng.integers(16, size=sentences)
+    return [rng.choice(emissions.shape[1], words, p=emissions[cell]).tolist() for cell in cells]
+
+
+BACKWARDS, FORWARDS = [4, 3, 2, 1, 0], [0, 1, 2, 3, 4]
+HARD = {
+    "150 sentences, last layer first": (150, 20, BACKWARDS, True),
+    "300-word sentences, last layer first": (10, 300, BACKWARDS, True),
+    "both at once": (150, 300, BACKWARDS, True),
+    "too hard only for float32": (10, 12, BACKWARDS, False),
+    "150 sentences in order": (150, 8, FORWARDS, False),
+}
+
+
+@pytest.mark.parametrize(("sentences", "words", "layers", "underflows"), HARD.values(), ids=HARD)
+def test_long_documents_match_log_space(trained, sentences, words, layers, underflows):
+    start, transitions, emissions = trained.to_hmm()
+    plain = start, transitions.toarray(), emissions
+    documents = [sample(trained, sentences, words, layers, seed) for seed in range(4)]
+    likelihoods, posteriors, moves = zip(
+        *(oracles.in_log_space(*plain, document) for document in documents), strict=True
+    )
+    naive = [oracles.unguarded(*plain, document) for document in documents]
+    assert (~np.isclose(naive, likelihoods, rtol=1e-5)).any() == underflows
+
+    named = [[[trained.vocabulary[word] for word in s] for s in d] for d in documents]
+    np.testing.assert_allclose(trained.log_likelihood(named), likelihoods, rtol=1e-10)
+    for document, cells in zip(named, posteriors, strict=True):
+        np.testing.assert_allclose(trained.posteriors(document), cells, atol=1e-7)
+
+    geometry = Geometry(trained.grid, trained.window)
+    hmm = Hmm(geometry, start, plain[1][geometry.moves], np.log(emissions.T))
+    found = inference.expect(single(hmm), [oracles.encoded(documents)])
+    counts = sum(
+        oracles.word_counts(*pair, len(emissions.T))
+        for pair in zip(documents, posteriors, strict=True)
+    )
+    assert found.log_likelihood == pytest.approx(sum(likelihoods), rel=1e-6)
+    np.testing.assert_allclose(found.counts, counts, rtol=1e-3, atol=1e-3)
+    np.testing.assert_allclose(found.moves, sum(moves)[geometry.moves], atol=1e-3)

@@ -1,0 +1,47 @@
+from collections import defaultdict
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from scglib.schema import STRINGS
+from scglib.sketch import bottomk
+
+corpora = st.dictionaries(
+    st.integers(0, 2**63 - 1), st.lists(st.sampled_from(["a", "b", "c", "é", "z"])), max_size=30
+)
+
+
+def sketch(documents, k):
+    terms = pa.array([terms for _, terms in documents], STRINGS)
+    return bottomk.sketch(terms, np.array([key for key, _ in documents], np.int64), k)
+
+
+def by_hand(corpus, k):
+    postings = defaultdict(set)
+    for key, terms in corpus.items():
+        for term in terms:
+            postings[term].add(key)
+    return [
+        {"term": term, "df": len(keys), "hashes": sorted(keys)[:k]}
+        for term, keys in sorted(postings.items())
+    ]
+
+
+@settings(derandomize=True, deadline=None, max_examples=150)
+@given(corpora, st.sampled_from([2, 5, None]), st.integers(1, 7), st.randoms())
+def test_order_and_partitioning_do_not_change_the_sketch(corpus, k, count, random):
+    documents = random.sample(list(corpus.items()), len(corpus))
+    parts = [sketch(documents[first::count], k) for first in range(count)]
+    assert bottomk.merge(parts, k).to_pylist() == by_hand(corpus, k)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bottomk, "PENDING", 3)
+        patch.setattr(bottomk, "PIECE", 4)
+        streamed = [row for part in bottomk.merge_stream(parts, k) for row in part.to_pylist()]
+    assert streamed == by_hand(corpus, k)
+
+
+def test_an_empty_partition_gives_no_sketch():
+    assert list(bottomk.merge_stream([], 5)) == []

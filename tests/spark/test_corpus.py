@@ -1,0 +1,172 @@
+import csv
+import gzip
+import json
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+import pytest
+
+import scglib
+from scglib import Corpus, InputError, ScgWarning
+from scglib.schema import text_digest
+from tests.support import contents, write_lines
+
+pytestmark = pytest.mark.usefixtures("spark")
+
+SENTENCES = [
+    ["The police arrested a man.", "He pleaded guilty."],
+    ["She signed a contract, at last.", 'The label released "her" album.'],
+]
+TEXTS = [" ".join(sentences) for sentences in SENTENCES]
+
+
+def table(corpus, name):
+    files = scglib.info(corpus.path)["tables"][name]
+    return [row for file in files for row in pq.read_table(file).to_pylist()]
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return Corpus.open(tmp_path / "corpus", create=True)
+
+
+def test_every_format_gives_the_same_documents(corpus, tmp_path):
+    inputs = tmp_path / "inputs"
+    (inputs / "texts").mkdir(parents=True)
+    write_lines(inputs / "a.jsonl", *({"text": text} for text in TEXTS))
+    write_lines(inputs / "b.jsonl", *({"sentences": sentences} for sentences in SENTENCES))
+    pq.write_table(pa.table({"text": TEXTS}), inputs / "c.parquet")
+    with gzip.open(inputs / "d.csv.gz", "wt", newline="") as file:
+        csv.writer(file).writerows([["text"], *([text] for text in TEXTS)])
+    (inputs / "texts" / "1.txt").write_text(TEXTS[0])
+    (inputs / "texts" / "2.txt.gz").write_bytes(gzip.compress(TEXTS[1].encode()))
+
+    summary = corpus.add(inputs)
+
+    assert (summary.read, summary.added, summary.skipped) == (10, 2, {"repeated": 8})
+    first, second = corpus.export()
+    assert [first["id"], second["id"]] == list(map(text_digest, TEXTS))
+    assert first["sentences"][1] == {
+        "text": "He pleaded guilty.",
+        "lemmas": ["he", "plead", "guilty", "."],
+        "tags": ["PRON", "VERB", "ADJ", "PUNCT"],
+        "features": ["plead", "guilty"],
+    }
+
+
+def test_ready_split_sentences_are_neither_split_nor_joined(corpus, tmp_path):
+    given = ["No full stop", "One. Two."]
+    corpus.add(write_lines(tmp_path / "a.jsonl", {"sentences": given}))
+    assert [s["text"] for s in next(corpus.export())["sentences"]] == given
+
+
+def test_every_record_is_added_or_set_aside_with_its_reason(corpus, tmp_path):
+    rows = [
+        {"id": "a", "text": TEXTS[0]},
+        {"id": "a", "text": TEXTS[0]},
+        {"id": "a", "text": TEXTS[1]},
+        {"id": "b", "text": " "},
+        '{"id": "c", "text": ',
+        {"id": "d", "text": TEXTS[0]},
+    ]
+    path = write_lines(tmp_path / "a.jsonl", *rows)
+    before = contents(corpus.path)
+    with pytest.raises(InputError, match=r"2 of 6 records.*a\.jsonl, line 5.*--max-bad-share"):
+        corpus.add(path)
+    assert contents(corpus.path) == before
+
+    with pytest.warns(ScgWarning, match="set aside as"):
+        summary = corpus.add(path, max_bad_share=0.5, dedupe=True)
+    assert (summary.read, summary.added, sum(summary.skipped.values())) == (6, 1, 5)
+    assert [(row["line"], row["reason"], row["source"]) for row in table(corpus, "skipped")] == [
+        (line, reason, str(path))
+        for line, reason in enumerate(
+            ["repeated", "conflict", "empty", "malformed", "duplicate"], 2
+        )
+    ]
+    assert [(row["id"], row["text"]) for row in table(corpus, "documents")] == [("a", TEXTS[0])]
+
+    before = contents(corpus.path)
+    with pytest.warns(ScgWarning, match="set aside as"):
+        assert corpus.add(path).added == 0
+    assert contents(corpus.path) == before
+
+
+def test_only_new_documents_are_appended_and_a_changed_one_follows_its_setting(corpus, tmp_path):
+    corpus.add(write_lines(tmp_path / "a.jsonl", {"key": "007", "text": TEXTS[0]}), id_column="key")
+    first_files = scglib.info(corpus.path)["tables"]["documents"]
+    more = write_lines(
+        tmp_path / "b.jsonl", {"key": "007", "text": "Corrected."}, {"key": "8", "text": TEXTS[1]}
+    )
+    with pytest.raises(InputError, match=r'b\.jsonl, line 1, id "007"'):
+        corpus.add(more, on_change="fail")
+    with pytest.warns(ScgWarning, match="changed"):
+        summary = corpus.add([tmp_path / "a.jsonl", more])
+    assert (summary.added, summary.skipped, summary.documents) == (1, {"changed": 1, "known": 1}, 2)
+    assert [(row["id"], row["text"]) for row in table(corpus, "documents")] == [
+        ("007", TEXTS[0]),
+        ("8", TEXTS[1]),
+    ]
+    assert scglib.info(corpus.path)["tables"]["documents"][: len(first_files)] == first_files
+
+
+def test_the_users_columns_come_back_in_the_narrowest_type_that_loses_nothing(corpus, spark):
+    schema = "id int, text string, year int, zip string, `a.b` int, ok boolean, Sentences int"
+    corpus.add(spark.createDataFrame([(1, TEXTS[0], 1999, "02134", 1, True, 2)], schema))
+    corpus.add(spark.createDataFrame([(2, TEXTS[1], 2.5)], "id int, text string, `a.b` double"))
+    rows = corpus.to_df().drop("text", "sentences").orderBy("id").collect()
+    assert [row.asDict() for row in rows] == [
+        {"id": "1", "input_Sentences": 2, "a.b": 1.0, "ok": True, "year": 1999, "zip": "02134"},
+        {"id": "2", "input_Sentences": None, "a.b": 2.5, "ok": None, "year": None, "zip": None},
+    ]
+
+
+def test_a_tasks_input_error_reaches_the_user_as_it_was_raised(corpus, tmp_path):
+    paths = [write_lines(tmp_path / f"{n}.jsonl", {"text": TEXTS[0]}) for n in range(4)]
+    (tmp_path / "é.csv").write_text("a,b\n1,2\n")
+    with pytest.raises(InputError, match=r'^\S+é\.csv has no column "text"[^\n]*$'):
+        corpus.add([*paths, tmp_path / "é.csv"], text_column="text")
+
+
+def test_mostly_foreign_text_draws_a_warning(corpus, tmp_path):
+    text = "Die Polizei hat am Montag einen Mann festgenommen, der seit Jahren gesucht wurde. " * 4
+    with pytest.warns(ScgWarning, match="does not look like English"):
+        corpus.add(write_lines(tmp_path / "a.jsonl", {"text": text}))
+
+
+def test_another_version_of_the_annotator_draws_a_warning(corpus, tmp_path):
+    corpus.add(write_lines(tmp_path / "a.jsonl", {"text": TEXTS[0]}))
+    path = max((corpus.path / "_manifests").iterdir())
+    manifest = json.loads(path.read_text())
+    path.write_text(json.dumps({**manifest, "annotator": {"name": "default", "version": "0"}}))
+    with pytest.warns(ScgWarning, match="version 0 of the annotator default"):
+        corpus.add(write_lines(tmp_path / "b.jsonl", {"text": TEXTS[1]}))
+    path = max((corpus.path / "_manifests").iterdir())
+    path.write_text(json.dumps({**manifest, "annotator": {"name": "spacy", "version": "3"}}))
+    with pytest.raises(InputError, match="made with the annotator spacy, not default"):
+        corpus.add(tmp_path / "b.jsonl")
+
+
+def test_prepare_gives_each_input_row_a_row_and_a_status(spark):
+    rows = [(TEXTS[0], "draft", [1]), (None, "final", None), ("  ", None, []), (TEXTS[0], "x", [2])]
+    frame = spark.createDataFrame(rows, "body string, status string, `my.list` array<int>")
+    with pytest.warns(ScgWarning, match='"status" is kept as "input_status"'):
+        prepared = scglib.prepare(frame.repartition(6), text_column="body")
+    found = {row.input_status: row for row in prepared.collect()}
+    assert prepared.columns == ["id", "text", "sentences", "status", "input_status", "my.list"]
+    assert {
+        key: (row.status, len(row.sentences), row["my.list"]) for key, row in found.items()
+    } == {
+        "draft": ("ok", 2, [1]),
+        "final": ("empty", 0, None),
+        None: ("empty", 0, []),
+        "x": ("ok", 2, [2]),
+    }
+    assert found["draft"].id == text_digest(TEXTS[0])
+
+
+def test_prepare_names_the_columns_when_the_text_column_is_missing(spark):
+    with pytest.raises(InputError, match=r'no column "text".*id'):
+        scglib.prepare(spark.range(1), text_column="text")
+    with pytest.raises(InputError, match="Expected a Spark DataFrame"):
+        scglib.prepare(["a list"])

@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+import scglib
+from scglib import Corpus, GridModel, InputError, SequentialGrid
+from scglib.spark import training
+from tests.support import feature_lists
+
+SETTINGS = {"grid": (4, 4, 5), "iterations": 5, "seed": 3}
+
+
+@pytest.fixture(scope="module")
+def corpus(finished):
+    return Corpus.open(finished / "corpus")
+
+
+def assert_alike(one, other, rtol):
+    assert one.vocabulary == other.vocabulary
+    np.testing.assert_allclose(one.history.objective, other.history.objective, rtol=rtol)
+    for a, b in zip(one.to_hmm(), other.to_hmm(), strict=True):
+        a, b = (array.toarray() if hasattr(array, "toarray") else array for array in (a, b))
+        np.testing.assert_allclose(a, b, rtol=rtol)
+
+
+@pytest.mark.parametrize(("partitions", "preset"), [(1, "paper"), (7, "paper"), (7, "default")])
+def test_spark_agrees_with_the_fit_in_process(corpus, partitions, preset):
+    grid = SequentialGrid(**SETTINGS, partitions=partitions, preset=preset, stop_words="english")
+    assert_alike(grid.fit(corpus), grid.fit(feature_lists(corpus)), rtol=1e-4)
+
+
+def test_the_same_seed_and_partitioning_give_the_same_model_in_any_row_order(corpus):
+    grid = SequentialGrid(**SETTINGS, partitions=3)
+    assert_alike(grid.fit(corpus), grid.fit(corpus.to_df().repartition(5)), rtol=0)
+
+
+def test_many_partitions_are_added_up_on_the_executors(corpus, monkeypatch, tmp_path):
+    monkeypatch.setattr(training, "FAN_IN", 2)
+    grid = SequentialGrid((3, 3, 3), iterations=2, partitions=5, work_dir=tmp_path)
+    assert_alike(grid.fit(corpus), grid.fit(feature_lists(corpus)), rtol=1e-4)
+    assert not list(tmp_path.iterdir())
+
+
+def test_empty_partitions_repeated_rows_and_rows_without_text_do_no_harm(spark):
+    rows = [("The dog barked. It ran.",)] * 2 + [("It is.",), ("",)]
+    prepared = scglib.prepare(spark.createDataFrame(rows, "text string").repartition(5))
+    grid = SequentialGrid((2, 2, 2), iterations=2, min_count=1, partitions=6)
+    assert_alike(grid.fit(prepared), grid.fit([[["dog", "bark"], ["run"]], [[]]]), rtol=1e-5)
+
+
+def test_a_work_folder_that_tasks_cannot_see_is_found_out_first(corpus, monkeypatch):
+    monkeypatch.setattr("pathlib.Path.touch", lambda _: None)  # the driver's alone is patched
+    with pytest.raises(InputError, match=r"cannot see.*--work-dir"):
+        SequentialGrid().fit(corpus)
+
+
+def test_a_dataframe_must_be_prepared_and_hold_text(spark):
+    frame = spark.createDataFrame([("1", "")], "id string, text string")
+    with pytest.raises(InputError, match=r"scglib\.prepare"):
+        SequentialGrid().fit(frame)
+    with pytest.raises(InputError, match="is empty"):
+        SequentialGrid().fit(scglib.prepare(frame))
+
+
+def test_transform_scores_each_document_as_the_model_does_in_process(finished, corpus):
+    model, lists = GridModel.load(finished / "model"), feature_lists(corpus)
+    scored = model.transform(corpus)
+    rows = {row.id: row for row in scored.drop("sentences").collect()}
+    rows = [rows[document["id"]] for document in corpus.export()]
+    np.testing.assert_allclose(
+        [row.scg_log_likelihood for row in rows], model.log_likelihood(lists)
+    )
+    known = set(model.vocabulary)
+    assert [(row.scg_tokens, row.scg_unknown) for row in rows] == [
+        tuple(sum((word in known) == wanted for s in d for word in s) for wanted in (True, False))
+        for d in lists
+    ]
+    with pytest.raises(InputError, match='already has a column "scg_log_likelihood"'):
+        model.transform(scored)
+
+
+def test_transform_gives_a_row_without_known_words_no_likelihood(finished, spark):
+    prepared = scglib.prepare(spark.createDataFrame([("Zzz qqq.",), (None,)], "text string"))
+    rows = GridModel.load(finished / "model").transform(prepared).collect()
+    assert [(row.status, row.scg_log_likelihood) for row in rows] == [("ok", None), ("empty", None)]

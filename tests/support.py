@@ -1,0 +1,20 @@
+import json
+
+
+def write_lines(path, *rows):
+    """Write JSON Lines. A string is written as it is."""
+    lines = (row if isinstance(row, str) else json.dumps(row) for row in rows)
+    path.write_text("".join(line + "\n" for line in lines), encoding="utf-8")
+    return path
+
+
+def contents(folder):
+    """Everything under a folder, to tell whether anything in it has changed."""
+    return {
+        str(path.relative_to(folder)): path.is_file() and path.read_bytes()
+        for path in folder.rglob("*")
+    }
+
+
+def feature_lists(corpus):
+    return [[s["features"] for s in document["sentences"]] for document in corpus.export()]

@@ -1,0 +1,74 @@
+import pytest
+
+from scglib import InputError
+from scglib.schema import text_digest
+from scglib.settings.config import read_config
+from scglib.settings.stages import RUN_STAGES, PmiSettings, TrainSettings
+
+
+def test_an_argument_beats_the_preset_which_beats_what_was_stored():
+    stored = TrainSettings.resolve({"grid": "4x4x3", "iterations": 7, "prior": 2}).to_dict()
+    settings = TrainSettings.resolve({"preset": "paper", "prior": 0.5, "seed": None}, stored)
+    assert (settings.grid, settings.iterations, settings.prior) == ((4, 4, 3), 200, 0.5)
+    assert TrainSettings.resolve({}, settings.to_dict()) == settings
+    assert TrainSettings.resolve({"preset": "paper"}, settings.to_dict()) == settings
+    back = TrainSettings.resolve({"preset": "default"}, settings.to_dict())
+    assert back == TrainSettings(grid=(4, 4, 3))
+
+
+@pytest.mark.parametrize(
+    ("given", "message"),
+    [
+        ({"grid": "8x8"}, "--grid must be 3 whole numbers"),
+        ({"grid": (8, 0, 5)}, "each 1 or more"),
+        ({"grid": 8}, "--grid must be"),
+        ({"iterations": 2.5}, "--iterations must be a whole number"),
+        ({"iterations": True}, "--iterations must be a whole number"),
+        ({"prior": "nan"}, "--prior must be a number"),
+        ({"preset": "papr"}, "default or paper"),
+        ({"grid": "4x2x3", "window": "3x3"}, "window 3x3 is larger than the grid's 4x2"),
+        ({"iteratons": 5}, "Did you mean iterations"),
+    ],
+)
+def test_a_bad_setting_is_named_with_what_it_should_be(given, message):
+    with pytest.raises(InputError, match=message):
+        TrainSettings.resolve(given)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_stages_table_beats_the_top_of_the_file(tmp_path, encoding):
+    path = tmp_path / "scg.toml"
+    path.write_text(
+        'seed = 1\nmin-df = 3\nk = "all"\n[train]\nseed = 2\npreset = "paper"\n', encoding
+    )
+    assert read_config(path, *RUN_STAGES) == {"seed": 2, "k": "all", "preset": "paper"}
+    assert read_config(path, PmiSettings) == {"min_df": 3}
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("gird = 1", 'unknown key "gird". Did you mean grid'),
+        ("[sketch]\ngrid = '2x2x2'", r'\[sketch\] has an unknown key "grid"'),
+        ("[training]\nseed = 1", r"has a table \[training\]"),
+        ("seed = -1", "scg.toml: --seed must be"),
+        ("grid = 8x8x5", "not valid TOML.*line 1"),
+    ],
+)
+def test_a_mistake_anywhere_in_the_file_is_an_error(tmp_path, text, message):
+    (tmp_path / "scg.toml").write_text(text)
+    with pytest.raises(InputError, match=message):
+        read_config(tmp_path / "scg.toml", PmiSettings)
+
+
+@pytest.mark.parametrize(
+    ("text", "digest"),
+    [
+        # The first 32 digits of `printf 'abc' | sha256sum` and `printf 'Café au lait.' | sha256sum`
+        ("abc", "ba7816bf8f01cfea414140de5dae2223"),
+        ("Café au lait.", "695e6c73d9af8c9c53ca9b0467d79f80"),
+        (" Cafe\u0301\u00a0au\r\n\tlait. ", "695e6c73d9af8c9c53ca9b0467d79f80"),
+    ],
+)
+def test_the_ids_of_texts_are_frozen(text, digest):
+    assert text_digest(text) == digest

@@ -1,0 +1,65 @@
+import pyarrow as pa
+
+from scglib.schema import SENTENCES, Sentence
+from scglib.text.features import Recipe, terms
+
+
+def sentence(tagged, *phrases):
+    pairs = [token.rsplit("/", 1) for token in tagged.split()]
+    lemmas, tags = [pair[0] for pair in pairs], [pair[1] for pair in pairs]
+    return Sentence(" ".join(lemmas), lemmas, lemmas, tags, list(phrases))
+
+
+DOCUMENTS = pa.array(
+    [
+        [sentence("skip/VERB this/PRON")],
+        [
+            sentence(
+                "the/DET Bank/PROPN of/ADP England/PROPN cut/VERB 2/NUM %/SYM ./PUNCT", (1, 4)
+            ),
+            sentence("it/PRON be/AUX !/PUNCT"),
+            sentence("New/PROPN York/PROPN Los/PROPN Angeles/PROPN", (0, 2), (2, 4)),
+        ],
+        [],
+        [sentence(""), sentence("co-write/VERB and/or/VERB --/VERB cut/VERB cut/NOUN")],
+    ],
+    SENTENCES,
+)[1:]
+
+
+def test_features_are_lower_case_lemmas_and_phrases_without_punctuation():
+    assert Recipe().features(DOCUMENTS).to_pylist() == [
+        [["the", "bank of england", "cut", "2"], ["it", "be"], ["new york", "los angeles"]],
+        [],
+        [[], ["co-write", "and/or", "cut", "cut"]],
+    ]
+
+
+def test_a_sentence_that_the_stop_list_empties_keeps_its_place():
+    recipe = Recipe(("the", "of", "it", "be", "new york"), numbers=False)
+    assert recipe.features(DOCUMENTS)[0].as_py() == [
+        ["bank of england", "cut"],
+        [],
+        ["los angeles"],
+    ]
+
+
+def test_verbs_leave_out_auxiliaries_and_types_with_punctuation():
+    assert terms(DOCUMENTS, "verbs").to_pylist() == [["cut"], [], ["co-write", "cut"]]
+    assert terms(DOCUMENTS, "all")[0].as_py()[:7] == [
+        "the",
+        "bank",
+        "of",
+        "england",
+        "cut",
+        "2",
+        "it",
+    ]
+
+
+def test_a_batch_of_no_documents_has_no_features():
+    assert (
+        Recipe().features(DOCUMENTS[:0]).to_pylist()
+        == terms(DOCUMENTS[:0], "all").to_pylist()
+        == []
+    )
