@@ -2,7 +2,7 @@
 
     python -m tools.train_tagger [--out FILE]
 
-Each pass is a logistic regression. The run is seeded, and reports on the dev set only.
+The model is a logistic regression. The run is seeded, and reports on the dev set only.
 """
 
 import argparse
@@ -16,16 +16,16 @@ from scipy.sparse import csr_matrix
 from scipy.special import softmax
 
 from scglib.text import clues
-from scglib.text.clues import FIRST_PASS, GLANCE, LABELS, SECOND_PASS, Indexes, Table
-from scglib.text.tagger import SCALE, SLOT_SHIFT, Tagger, allowed_labels
+from scglib.text.clues import GLANCE, LABELS, WINDOW, Hashes, Indexes
+from scglib.text.tagger import SLOT_SHIFT, Tagger, allowed_labels
 from tools.treebank import Gold, read_treebank
 
 Floats = NDArray[np.float32]
 
 WEIGHTS = Path(__file__).parents[1] / "scglib" / "text" / "weights" / "tagger.npz"
-FIRST_FEATURES, SECOND_FEATURES = 50_000, 12_000
-EPOCHS, FOLDS, BATCH = 10, 4, 512
-FIRST_RATE, SECOND_RATE = 0.1, 0.03
+FEATURES = 65_000  # under 2**16 with the settled words, so that a slot takes two bytes
+EPOCHS, BATCH, RATE = 12, 512, 0.1
+SCALE = 20  # integer steps in one nat
 DROPOUT = 0.15
 RARITY = 3  # a word seen n times is hidden with probability RARITY / (RARITY + n)
 SETTLED_COUNT, SETTLED_SHARE = 40, 0.993  # of a word that always gets its usual label
@@ -36,7 +36,7 @@ _DIVIDED = [tag for tag, labels in Counter(TAGS).items() if labels > 1]
 SHARING = np.vstack([np.eye(len(LABELS)), [tag == TAGS for tag in _DIVIDED]]).astype(np.float32)
 DIVISIONS = {
     "NOUN": {"NNS": "plural"},
-    "PRON": {"PRP$": "possessive", "WP$": "possessive", "WP": "wh", "WDT": "wh"},
+    "PRON": {"PRP$": "possessive", "WP$": "possessive"},
     "PART": {"TO": "to", "POS": "possessive"},
     "AUX": {"MD": "modal"},
     "VERB": {"VBP": "present", "VBZ": "present", "VBD": "past", "VBN": "participle", "VBG": "ing"},
@@ -57,14 +57,14 @@ def labels_of(sentences: Sequence[Gold]) -> Indexes:
     return np.concatenate([list(map(label_of, s.tags, s.penn, s.lemmas)) for s in sentences])
 
 
-def fit(rows: Indexes, start: Floats, labels: Indexes, hide: Floats, rate: float) -> Floats:
+def fit(rows: Indexes, start: Floats, labels: Indexes, hide: Floats) -> Floats:
     """Return weights (features + 1, labels) to add to the scores `start`, by AdaGrad.
 
     `rows` (tokens, templates) numbers each token's features from 1, with 0 for none. `hide`, of
     the same shape, is the chance that each is left out of a step.
     """
     random = np.random.default_rng(0)
-    weights = np.zeros((FIRST_FEATURES * 10, len(SHARING)), np.float32)
+    weights = np.zeros((rows.max() + 1, len(SHARING)), np.float32)
     squares = np.full_like(weights, 0.1)
     for _ in range(EPOCHS):
         for batch in np.array_split(random.permutation(len(rows)), len(rows) // BATCH):
@@ -78,19 +78,17 @@ def fit(rows: Indexes, start: Floats, labels: Indexes, hide: Floats, rate: float
             errors[np.arange(len(batch)), labels[batch]] -= 1
             gradient = inputs.T @ (errors @ SHARING.T)
             squares[used] = summed = squares[used] + gradient**2
-            weights[used] -= rate * gradient / np.sqrt(summed)
+            weights[used] -= RATE * gradient / np.sqrt(summed)
     return weights @ SHARING
 
 
-def number(keys: Table, known: NDArray[np.uint32]) -> Indexes:
+def number(keys: Hashes, known: Hashes) -> Indexes:
     """Return each key's place in the sorted `known` from 1, or 0: (tokens, templates)."""
     places = np.searchsorted(known, keys.T).clip(max=len(known) - 1)
     return np.where(known[places] == keys.T, places + 1, 0)
 
 
-def strongest(
-    known: NDArray[np.uint32], strength: Floats, most: int, taken: NDArray[np.uint32]
-) -> NDArray[np.uint32]:
+def strongest(known: Hashes, strength: Floats, most: int, taken: Hashes) -> Hashes:
     """Return the `most` strongest keys that can have a slot of their own, sorted."""
     ranked = known[np.argsort(-strength, kind="stable")]
     ranked = ranked[~np.isin(ranked >> SLOT_SHIFT, taken >> SLOT_SHIFT)]
@@ -98,23 +96,7 @@ def strongest(
     return np.sort(ranked[np.sort(firsts)[:most]])
 
 
-def choose(
-    keys: Table,
-    start: Floats,
-    labels: Indexes,
-    hide: Floats,
-    rate: float,
-    most: int,
-    taken: NDArray[np.uint32],
-) -> NDArray[np.uint32]:
-    """Return the features that matter most in a model of all those seen twice."""
-    known, counts = np.unique(keys, return_counts=True)
-    known, counts = known[counts > 1], counts[counts > 1]
-    weights = fit(number(keys, known), start, labels, hide, rate)[1 : len(known) + 1]
-    return strongest(known, np.linalg.norm(weights, axis=1) * counts**0.25, most, taken)
-
-
-def settle(keys: NDArray[np.uint32], labels: Indexes) -> tuple[NDArray[np.uint32], Floats]:
+def settle(keys: Hashes, labels: Indexes) -> tuple[Hashes, Floats]:
     """Return the keys of the words that need no context, with a weight on each one's label."""
     known, word = np.unique(keys, return_inverse=True)
     counts = np.zeros((len(known), len(LABELS)), np.float32)
@@ -128,49 +110,29 @@ def settle(keys: NDArray[np.uint32], labels: Indexes) -> tuple[NDArray[np.uint32
     return kept, np.eye(len(LABELS), dtype=np.float32)[usual]
 
 
-def total(weights: Floats, rows: Indexes) -> Floats:
-    return sum((weights[column] for column in rows.T), np.zeros((1, 1), np.float32))
-
-
-def train(sentences: Sequence[Gold]) -> tuple[NDArray[np.uint32], NDArray[np.int8]]:
+def train(sentences: Sequence[Gold]) -> tuple[Hashes, NDArray[np.int8]]:
     """Return the keys and weights of a `Tagger`."""
     table, positions = clues.describe([sentence.words for sentence in sentences])
     labels = labels_of(sentences)
-    allowed = allowed_labels()[table[clues.ATTRIBUTES.index("kind"), positions]]
+    allowed = allowed_labels()[table[positions, clues.ATTRIBUTES.index("kind")]]
     allowed[np.arange(len(labels)), labels] = True
     start = np.where(allowed, 0, -100).astype(np.float32)
 
     # Hiding rare words teaches the lexicon's features to stand alone, as they must on other text.
-    words = table[clues.ATTRIBUTES.index("word"), positions]
+    words = table[positions, clues.ATTRIBUTES.index("word")]
     _, word, counts = np.unique(words, return_inverse=True, return_counts=True)
     rarity = (RARITY / (RARITY + counts[word])).astype(np.float32)
-    hide, hide_second = (
-        np.outer(rarity, [bool({"word", "stem"} & {*name.split()}) for name in t.names])
-        for t in (FIRST_PASS, SECOND_PASS)
-    )
+    hide = np.outer(rarity, [bool({"word", "stem"} & {*name.split()}) for name in WINDOW.names])
 
+    # Fit all the features seen twice, keep those that matter most, and fit again.
     settled, settled_weights = settle(GLANCE.keys(table, positions)[0], labels)
-    keys = FIRST_PASS.keys(table, positions)
-    first = choose(keys, start, labels, hide, FIRST_RATE, FIRST_FEATURES, settled)
-    rows = number(keys, first)
-    first_weights = fit(rows, start, labels, hide, FIRST_RATE)[1 : len(first) + 1]
-
-    # The second pass must learn from the mistakes that the first makes on text it has not seen.
-    scores = start.copy()
-    folds = np.arange(len(labels)) // 5000 % FOLDS
-    for fold in range(FOLDS):
-        seen = folds != fold
-        weights = fit(rows[seen], start[seen], labels[seen], hide[seen], FIRST_RATE)
-        scores[~seen] += total(weights, rows[~seen])
-    clues.add_context(table, positions, scores.argmax(axis=1))
-
-    keys = SECOND_PASS.keys(table, positions)
-    taken = np.r_[settled, first]
-    second = choose(keys, scores, labels, hide_second, SECOND_RATE, SECOND_FEATURES, taken)
-    second_weights = fit(number(keys, second), scores, labels, hide_second, SECOND_RATE)
-
-    weights = np.vstack([settled_weights, first_weights, second_weights[1 : len(second) + 1]])
-    return np.r_[taken, second], (weights * SCALE).round().clip(-127, 127).astype(np.int8)
+    keys = WINDOW.keys(table, positions)
+    known, counts = np.unique(keys, return_counts=True)
+    known, counts = known[counts > 1], counts[counts > 1]
+    weights = fit(number(keys, known), start, labels, hide)[1:]
+    kept = strongest(known, np.linalg.norm(weights, axis=1) * counts**0.25, FEATURES, settled)
+    weights = np.vstack([settled_weights, fit(number(keys, kept), start, labels, hide)[1:]])
+    return np.r_[settled, kept], (weights * SCALE).round().clip(-127, 127).astype(np.int8)
 
 
 def report(tagger: Tagger, sentences: Sequence[Gold]) -> str:

@@ -16,17 +16,16 @@ from scglib.text.characters import plain
 from scglib.text.lexicon import lemma_tables, usual_tags, verb_forms, word_counts
 from scglib.text.memo import Memo
 
-Table = NDArray[np.uint32]  # (attributes or features, tokens)
+Hashes = NDArray[np.uint32]
 Indexes = NDArray[np.intp]
 
-# Universal POS tags, some divided where that helps to tag a neighbour or to find a lemma.
+# Universal POS tags, some divided where that helps to tell them apart or to find a lemma.
 LABELS = (
     *("ADJ", "ADP", "ADV", "CCONJ", "DET", "INTJ", "NUM", "PROPN", "PUNCT", "SCONJ", "SYM", "X"),
-    *("NOUN", "NOUN:plural", "PRON", "PRON:possessive", "PRON:wh"),
+    *("NOUN", "NOUN:plural", "PRON", "PRON:possessive"),
     *("PART", "PART:to", "PART:possessive", "AUX", "AUX:have", "AUX:modal"),
     *("VERB:base", "VERB:present", "VERB:past", "VERB:participle", "VERB:ing"),
 )
-EDGE = len(LABELS)  # the label of the padding between sentences
 REACH = 2  # the furthest that a feature looks to either side
 
 # What a token can be at all. The tagger allows only some labels to each kind.
@@ -45,12 +44,6 @@ ATTRIBUTES = (
     *("kind", "word", "stem", "end2", "end3", "shape", "case"),
     *("usual", "lower", "title", "forms", "base", "verbal", "group"),
 )
-# Known after the first pass: its label, and the label or word of the nearest token on one side
-# that is not an adverb, that is a verb, or that lies outside a noun phrase.
-CONTEXT = (
-    *("tag", "before", "before_word", "after", "verb_before", "verb_before_word", "verb_after"),
-    *("outside_before", "outside_before_word", "outside_after"),
-)
 _ROW = struct.Struct(f"={len(ATTRIBUTES)}I")
 _PADDING = _ROW.pack(WORD, *[1] * (len(ATTRIBUTES) - 1)) * REACH
 _DIGIT = re.compile(r"\d")
@@ -68,78 +61,42 @@ class Templates:
         self.names = [name.strip() for name in re.split("[,\n]", text) if name.strip()]
         terms = sorted({term for name in self.names for term in name.split()})
         parts = [re.split("(?=[+-])", term) for term in terms]
-        self._attributes = np.array([[(ATTRIBUTES + CONTEXT).index(part[0])] for part in parts])
-        self._offsets = np.array([[int(part[1]) if part[1:] else 0] for part in parts])
+        attributes = np.array([[ATTRIBUTES.index(part[0])] for part in parts])
+        offsets = np.array([[int(part[1]) if part[1:] else 0] for part in parts])
+        self._steps = offsets * len(ATTRIBUTES) + attributes
         # A template of under three terms repeats its last.
         split = [name.split() for name in self.names]
         self._terms = np.array([[terms.index(t) for t in (s + s[-1:] * 2)[:3]] for s in split]).T
         self._salts = np.array([[crc32(name.encode())] for name in self.names], np.uint32)
 
-    def keys(self, table: Table, positions: Indexes) -> Table:
+    def keys(self, table: Hashes, positions: Indexes) -> Hashes:
         """Return the hash of each feature of the tokens at `positions`: (templates, positions)."""
-        values = table.take(self._attributes * table.shape[1] + self._offsets + positions)
+        values = table.take(positions * len(ATTRIBUTES) + self._steps)
         keys = self._salts
         for terms in self._terms:
             keys = (keys + values[terms]) * np.uint32(0x9E3779B1)
         return keys
 
 
-GLANCE = Templates("word case case")
-FIRST_PASS = Templates("""
-    word, stem, end2, end3, shape, group, word case, usual lower case, lower title case
+GLANCE = Templates("word case")
+WINDOW = Templates("""
+    word, stem, end2, end3, shape, group, case word, usual lower case, lower title case
     forms verbal, forms base verbal
     word-1, word+1, word-2, word+2, group-1, group+1
     word-1 word, word word+1, word-1 forms, group word+1
     usual-1 word, word usual+1, usual-1 group, group usual+1
     usual-2 usual-1, usual+1 usual+2, usual-1 usual usual+1, case-1 case case+1, shape-1 shape
-""")
-SECOND_PASS = Templates("""
-    tag, tag-1 tag, tag tag+1, tag-2 tag-1 tag, tag-1 tag tag+1, tag tag+1 tag+2
-    tag-1 group, group tag+1, tag-1 forms tag+1, word tag-1, word after, word tag+1 tag+2
-    before_word tag, before forms, verb_before tag verb_after, verb_before_word tag
-    verb_before word-1 forms, verb_before tag-1 tag, word verb_after outside_after
-    outside_before tag-1 tag, outside_before_word tag-1 forms, tag tag+1 outside_after
-    word outside_after, verb_before outside_before tag, word outside_before_word
-    case tag-1 tag+1
+    usual-2 word-1 forms, word usual+1 usual+2, usual-1 forms usual+1, forms usual+1 usual+2
 """)
 
 
-def describe(sentences: Sequence[Sequence[str]]) -> tuple[Table, Indexes]:
-    """Return the attributes of all tokens, padded between sentences, and each token's column."""
+def describe(sentences: Sequence[Sequence[str]]) -> tuple[Hashes, Indexes]:
+    """Return a table (rows, attributes) with padding between sentences, and each token's row."""
     look_up = _ATTRIBUTES.__getitem__
     rows = _PADDING.join([b"", *(b"".join(map(look_up, words)) for words in sentences), b""])
-    known = np.frombuffer(rows, np.uint32).reshape(-1, len(ATTRIBUTES)).T
-    table = np.zeros((len(ATTRIBUTES) + len(CONTEXT), known.shape[1]), np.uint32)
-    table[: len(ATTRIBUTES)] = known
+    table = np.frombuffer(rows, np.uint32).reshape(-1, len(ATTRIBUTES))
     gaps = np.repeat(np.arange(1, len(sentences) + 1) * REACH, [len(s) for s in sentences])
     return table, gaps + np.arange(len(gaps))
-
-
-def _among(*prefixes: str) -> NDArray[np.bool_]:
-    return np.array([label.startswith(prefixes) for label in LABELS] + [False])
-
-
-_NOT_ADVERB = ~(_among("ADV") | (np.arange(EDGE + 1) == LABELS.index("PART")))
-_VERB = _among("VERB", "AUX") | (np.arange(EDGE + 1) == EDGE)
-_OUTSIDE = ~_among("ADJ", "ADV", "DET", "NOUN", "NUM", "PROPN", "PRON:poss", "PART:poss", "SYM")
-_STOPS = np.array([_NOT_ADVERB, _VERB, _OUTSIDE])
-_CODES = np.array([crc32(label.encode()) for label in (*LABELS, "edge")], np.uint32)
-
-
-def add_context(table: Table, positions: Indexes, labels: Indexes) -> None:
-    """Fill the `CONTEXT` rows of `table` from the first pass's labels."""
-    size = table.shape[1]
-    padded = np.full(size, EDGE)
-    padded[positions] = labels
-    stops, columns = _STOPS[:, padded], np.arange(size)
-    left = np.maximum.accumulate(np.where(stops, columns, 0), axis=1)[:, :-2]
-    right = np.minimum.accumulate(np.where(stops, columns, size)[:, ::-1], axis=1)[:, ::-1][:, 2:]
-    tags = _CODES[padded]
-    before, words, after = tags[left], table[ATTRIBUTES.index("word")][left], tags[right]
-    table[len(ATTRIBUTES)] = tags
-    table[len(ATTRIBUTES) + 1 :, 1:-1] = [
-        side[stop] for stop in range(len(_STOPS)) for side in (before, words, after)
-    ]
 
 
 def _attributes(word: str) -> bytes:

@@ -76,7 +76,7 @@ class SpacyAnnotator:
 
         # spaCy stores words as UTF-8, which has no lone surrogates.
         words = [plain(word).encode("utf-8", "replace").decode() for word in words]
-        starts = [True] + [False] * (len(words) - 1)
+        starts: Any = [True] + [False] * (len(words) - 1)
         return Doc(self._nlp.vocab, words=words, sent_starts=starts)
 
     def _sentence(self, text: str, words: list[str], docs: list[Any]) -> Sentence:

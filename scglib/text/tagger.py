@@ -1,8 +1,7 @@
 """A linear part-of-speech tagger that works on a whole document at once.
 
-A glance settles the words that have only one label, such as "the". The first pass scores the rest
-from the words around them. Where the result is close, the second pass corrects it from the labels
-on both sides. Weights are integers, so no result depends on the processor.
+A glance settles the words that have only one label, such as "the". Each other token is scored
+from the two words on either side. Weights are integers, so no result depends on the processor.
 """
 
 import io
@@ -14,11 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scglib.text import clues
-from scglib.text.clues import FIRST_PASS, GLANCE, LABELS, SECOND_PASS, Indexes, Table, Templates
+from scglib.text.clues import GLANCE, LABELS, WINDOW, Hashes, Indexes
 
 SLOT_SHIFT = 13  # a feature's slot is the top 19 bits of its key, and no two features share one
-SCALE = 20  # integer steps in one nat
-_CLEAR_LEAD = 5 * SCALE // 2  # which the second pass hardly ever overturns
 _WIDTH = 32  # numpy copies rows of this many bytes fastest
 _BLOCK = 512  # tokens scored together: few enough to stay in the processor's cache
 _FORBIDDEN = -16_000  # beyond any sum of weights, and within int16 when added to one
@@ -41,7 +38,7 @@ def allowed_labels() -> NDArray[np.bool_]:
 class Tagger:
     """Labels tokens, given each feature's key (features,) and weights (features, labels)."""
 
-    def __init__(self, keys: NDArray[np.uint32], weights: NDArray[np.int8]) -> None:
+    def __init__(self, keys: Hashes, weights: NDArray[np.int8]) -> None:
         # Row 0 stands for every unknown feature.
         self._keys = np.insert(keys, 0, 0)
         self._weights = np.pad(weights, ((1, 0), (0, _WIDTH - len(LABELS))))
@@ -68,30 +65,17 @@ class Tagger:
         table, positions = clues.describe(sentences)
         rows = self._find(GLANCE.keys(table, positions))[0]
         labels = self._best.take(rows)
-
         unsettled = np.flatnonzero(rows == 0)
-        kinds = table[clues.ATTRIBUTES.index("kind")].take(positions[unsettled])
-        scores = self._start.take(kinds, axis=0)
-        self._add_scores(scores, FIRST_PASS, table, positions[unsettled])
-        labels[unsettled] = best = scores.argmax(axis=1)
-
-        top = scores[np.arange(len(best)), best]
-        close = np.count_nonzero(scores > top[:, None] - _CLEAR_LEAD, axis=1) > 1
-        doubtful, scores = unsettled[close], scores[close]
-        clues.add_context(table, positions, labels)
-        self._add_scores(scores, SECOND_PASS, table, positions[doubtful])
-        labels[doubtful] = scores.argmax(axis=1)
+        for start in range(0, len(unsettled), _BLOCK):
+            block = unsettled[start : start + _BLOCK]
+            places = positions.take(block)
+            rows = self._find(WINDOW.keys(table, places))
+            scores = self._weights.take(rows, axis=0).sum(axis=0, dtype=np.int16)
+            scores += self._start.take(table[places, clues.ATTRIBUTES.index("kind")], axis=0)
+            labels[block] = scores.argmax(axis=1)
         return labels
 
-    def _find(self, keys: Table) -> Indexes:
+    def _find(self, keys: Hashes) -> Indexes:
         rows = self._rows.take(keys >> SLOT_SHIFT).astype(np.intp)
         rows *= self._keys.take(rows) == keys
         return rows
-
-    def _add_scores(
-        self, scores: NDArray[np.int16], templates: Templates, table: Table, positions: Indexes
-    ) -> None:
-        for start in range(0, len(positions), _BLOCK):
-            block = slice(start, start + _BLOCK)
-            rows = self._find(templates.keys(table, positions[block]))
-            scores[block] += self._weights.take(rows, axis=0).sum(axis=0, dtype=np.int16)

@@ -51,7 +51,9 @@ _FUSED = {
 
 def tokenize(sentence: str) -> list[str]:
     """Return the tokens of a sentence. Joined, they are its text without white space."""
-    words = list(chain.from_iterable(map(_CHUNKS.__getitem__, sentence.split())))
+    # Setting the commonest marks apart leaves far fewer distinct chunks to cut and to cache.
+    chunks = sentence.replace(", ", " , ").replace(' "', ' " ').replace(" (", " ( ").split()
+    words = list(chain.from_iterable(map(_CHUNKS.__getitem__, chunks)))
     # At the end of a sentence, "plan B." and "No." have a stop of their own.
     if words and words[-1][-1] == ".":
         stem = words[-1][:-1]
