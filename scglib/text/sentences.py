@@ -64,7 +64,8 @@ def _ends_sentence(before: str, stop: re.Match[str], following: re.Match[str]) -
         # People who write without capitals still put a stop after an ordinary word.
         ordinary = len(last) > 1 and last.islower() and last in usual_tags()
         abbreviated = last in AMBIGUOUS or is_abbreviation(last)
-        return marks == "." and not closers and not openers and ordinary and not abbreviated
+        is_stop = marks == "." or marks[-1] in "!?"
+        return is_stop and ordinary and not (closers or openers or abbreviated)
     if marks.endswith(("..", "…")) or before.endswith(" ."):
         return word[0].isupper() and word != "I"
     if marks[-1] != ".":

@@ -1,0 +1,110 @@
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+from zlib import crc32
+
+import pytest
+
+import scglib
+from scglib.errors import InputError
+from scglib.text import lexicon
+from scglib.text.annotator import RULES_VERSION, load_annotator
+from scglib.text.limits import MAX_SENTENCE_TOKENS
+from tools.treebank import Gold, read_treebank, score
+
+TEXT = (
+    "Ada K. Marsh (born 3 May 1951) co-founded the Tolland School of Music in New York.She's "
+    "recorded 12 studio albums, and didn't stop touring until 2009.\n"
+    "STORM CLOSES BRIDGES IN FRANCE\n"
+    '"We were stunned," Prime Minister Jean-Luc Ortiz said. Prices rose 4.5% at Acme Corp.'
+)
+
+
+def annotated(text):
+    return json.dumps(load_annotator().annotate(text))
+
+
+def test_a_sentence_is_annotated_alike_alone_and_among_others():
+    together = load_annotator().annotate(TEXT * 40)
+    assert together == [load_annotator().annotate_split([s.text])[0] for s in together]
+
+
+def test_a_new_process_gives_the_same_from_a_zip_and_imports_nothing_heavy(tmp_path):
+    package = Path(scglib.__file__).parent
+    with zipfile.ZipFile(tmp_path / "scglib.whl", "w") as wheel:
+        for path in [*package.glob("*.py"), *(package / "text").rglob("*")]:
+            if "__pycache__" not in path.parts:
+                wheel.write(path, path.relative_to(package.parent))
+    script = """
+import json, sys
+from scglib.text import annotator
+assert ".whl" in annotator.__file__
+print(json.dumps(annotator.load_annotator().annotate(sys.argv[1])))
+assert not {"textblob", "nltk", "lemminflect", "spacy", "numba"} & set(sys.modules)
+"""
+    environment = os.environ | {"PYTHONPATH": "scglib.whl", "PYTHONHASHSEED": "12345"}
+    command = [sys.executable, "-c", script, TEXT]
+    printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+    annotated(TEXT.lower() + TEXT.title())  # fills this process's caches differently
+    assert printed.strip() == annotated(TEXT)
+
+
+def test_the_output_does_not_change_without_the_version():
+    # If the output changed on purpose, raise RULES_VERSION and record both numbers here.
+    assert (RULES_VERSION, crc32(annotated(TEXT).encode())) == (1, 4218059754)
+
+
+def test_a_sentence_in_capitals_is_read_like_any_other():
+    [sentence] = load_annotator().annotate("THE PILOT REPORTED THAT THE ENGINE FAILED NEAR DENVER.")
+    assert " ".join(sentence.lemmas) == "the pilot report that the engine fail near Denver ."
+
+
+def test_a_missing_word_list_names_its_package(monkeypatch):
+    monkeypatch.setattr(lexicon, "find_spec", lambda package: None)
+    with pytest.raises(InputError, match="package textblob"):
+        lexicon.checksum()
+
+
+# Nothing is timed: at these sizes, quadratic work would not finish.
+@pytest.mark.parametrize(
+    ("unit", "times"),
+    [
+        ("a", 1_000_000),
+        ("and so on ", 100_000),
+        ('"', 100_000),
+        (".", 100_000),
+        (" ", 1_000_000),
+        ("\u0301\u0316", 300_000),
+        *(
+            pytest.param(unit, 100_000, marks=pytest.mark.slow)
+            for unit in ("A.", "A. ", 'a."Bb', "a-", "a@", "a\n", "Bank of ", "(", ". ")
+        ),
+    ],
+)
+def test_a_huge_run_of_one_thing_is_annotated_whole(unit, times):
+    sentences = load_annotator().annotate(unit * times)
+    assert all(len(sentence.words) <= MAX_SENTENCE_TOKENS for sentence in sentences)
+    kept = sum(len(word) for sentence in sentences for word in sentence.words)
+    assert kept == len("".join(unit.split())) * times
+
+
+def test_scores_count_a_token_that_is_cut_otherwise_as_wrong():
+    words = ["They", "sang", "to-day"]
+    gold = Gold(
+        "They sang to-day", words, ["they", "sing", "today"], ["PRON", "VERB", "X"], [], True
+    )
+    scores = score([gold], load_annotator().annotate_split([gold.text]))
+    assert scores["verb-lemma F1"] == 1
+    assert scores["lemma accuracy"] == scores["token recall"] == 2 / 3
+
+
+@pytest.mark.slow
+def test_the_treebanks_dev_set_is_annotated_well(real_data, monkeypatch):
+    monkeypatch.setenv("SCG_DATA", str(real_data))
+    gold = read_treebank("dev")
+    scores = score(gold, load_annotator().annotate_split([sentence.text for sentence in gold]))
+    assert scores["verb-lemma F1"] >= 0.95
+    assert scores["lemma accuracy"] >= 0.97
