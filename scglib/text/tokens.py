@@ -38,7 +38,7 @@ _TOKEN = re.compile(
 _WRAPPED = re.compile(r"""([("“]*)([A-Za-z]+|[0-9]+)([)"”,]*[.:;]?["”]?)""")
 # Two words written as one, by the length of the second.
 _FUSED = {
-    word: length
+    case(word): length
     for length, words in {
         1: "im thats whats theres hes shes",
         2: "gonna wanna gotta outta ive youre theyre dont doesnt didnt cant wont isnt arent wasnt "
@@ -46,6 +46,7 @@ _FUSED = {
         3: "cannot alot",
     }.items()
     for word in words.split()
+    for case in (str.lower, str.title, str.upper)
 }
 
 
@@ -53,7 +54,12 @@ def tokenize(sentence: str) -> list[str]:
     """Return the tokens of a sentence. Joined, they are its text without white space."""
     # Setting the commonest marks apart leaves far fewer distinct chunks to cut and to cache.
     chunks = sentence.replace(", ", " , ").replace(' "', ' " ').replace(" (", " ( ").split()
-    words = list(chain.from_iterable(map(_CHUNKS.__getitem__, chunks)))
+    words: list[str] = []
+    for chunk in chunks:
+        if chunk.isalpha() and chunk not in _FUSED and len(chunk) <= MAX_TOKEN_CHARACTERS:
+            words.append(chunk)
+        else:
+            words += _CHUNKS[chunk]
     # At the end of a sentence, "plan B." and "No." have a stop of their own.
     if words and words[-1][-1] == ".":
         stem = words[-1][:-1]
@@ -65,14 +71,11 @@ def tokenize(sentence: str) -> list[str]:
 def _cut(chunk: str) -> tuple[str, ...]:
     if len(chunk) > MAX_TOKEN_CHARACTERS:
         return tuple(chain.from_iterable(map(_CHUNKS.__getitem__, CHUNK.findall(chunk))))
-    if chunk.isalpha() or chunk.isdecimal():
-        return _unfuse(chunk)
-    # Most other chunks are a word or a number with marks around it. Going through the cache
-    # also gives each word one string, which later look-ups then match by identity.
+    # Most chunks are a word or a number with marks around it.
     if match := _WRAPPED.fullmatch(chunk):
         before, word, after = match.groups()
         if not (after.startswith(".") and is_abbreviation(word)):
-            return *before, *_CHUNKS[word], *after
+            return *before, *_unfuse(word), *after
     words: list[str] = []
     position = 0
     while match := _TOKEN.match(chunk, position):
@@ -86,9 +89,9 @@ def _cut(chunk: str) -> tuple[str, ...]:
     return tuple(words)
 
 
-_CHUNKS = Memo(_cut, 200_000)
+_CHUNKS = Memo(_cut, 50_000)
 
 
 def _unfuse(word: str) -> tuple[str, ...]:
-    length = _FUSED.get(word.lower())
+    length = _FUSED.get(word)
     return (word[:-length], word[-length:]) if length else (word,)

@@ -1,0 +1,66 @@
+"""Cuts documents into the pieces that Spark NLP reads, and tells it where tokens end."""
+
+import re
+from collections.abc import Iterator
+
+from scglib.text.abbreviations import LEADING, TRAILING
+from scglib.text.characters import CHUNK, compose, plain
+from scglib.text.limits import tokenize_within_limit
+from scglib.text.paragraphs import split_paragraphs
+from scglib.text.sentences import split_sentences
+from scglib.text.tokens import tokenize
+
+# Spark NLP's work on a row grows with its sentences times its tokens.
+PIECE_CHARACTERS = 4000
+
+_LETTER = r"\p{L}\p{M}\p{N}_"
+_ABBREVIATION = "|".join(map(re.escape, sorted(LEADING | TRAILING)))
+_PREFIX = "anti|co|de|e|ex|inter|mid|multi|non|post|pre|pro|re|semi|sub|un|vice"
+_CLITIC = rf"(?i:n't|'(?:s|m|d|re|ve|ll))(?![{_LETTER}])"
+_LOOSE_MARK = "|".join(
+    [
+        rf"[^\s{_LETTER}.,:'/&@-]",
+        r"[,:](?!//)(?:(?<!\d.)|(?!\d))",
+        rf"[/&@](?:(?<![{_LETTER}:/].)|(?![{_LETTER}/]))",
+        rf"-(?:(?<!\b(?i:{_PREFIX})-)|(?!\p{{L}}))",
+        rf"(?!{_CLITIC})'(?:(?<![{_LETTER}].)|(?![{_LETTER}]))",
+        rf"\.(?:(?<=\.\.)|(?=\.\.)|(?<=\s\p{{L}}\.)$"
+        rf"|(?![{_LETTER}])(?<!(?<![{_LETTER}'])(?i:{_ABBREVIATION}|\p{{L}})\.))",
+    ]
+)
+# A Java expression. Spark NLP's own rules would leave "didn't" whole, and so hide its auxiliary.
+TOKEN_BOUNDARY = (
+    rf"\s+|(?<=[{_LETTER}.])(?={_CLITIC})"
+    rf"|(?!(?<=-)-|(?<=\.)\.)(?:(?={_LOOSE_MARK})|(?<=(?={_LOOSE_MARK}).))"
+)
+
+_UNUSUAL = re.compile(r"[^ -~]|[;`]")
+
+
+def split_pieces(text: str) -> Iterator[str]:
+    """Yield each paragraph as one line, and a long one in parts that end where sentences do."""
+    for paragraph in split_paragraphs(compose(text)):
+        if len(paragraph) <= PIECE_CHARACTERS:
+            yield paragraph
+            continue
+        start = end = 0
+        for sentence in tokenize_within_limit(split_sentences(paragraph), tokenize)[0]:
+            if end > start and end - start + len(sentence) > PIECE_CHARACTERS:
+                yield paragraph[start:end].strip()
+                start = end
+            end = paragraph.index(sentence, end) + len(sentence)
+        yield paragraph[start:].strip()
+
+
+def legible(piece: str) -> str:
+    """Return what Spark NLP is given: but for spaces, one character for each of the piece's."""
+    return _UNUSUAL.sub(lambda found: _stand_in(found[0]), " ".join(CHUNK.findall(piece)))
+
+
+def _stand_in(character: str) -> str:
+    if character == ";":  # the sentence detector would end a sentence here
+        return ","
+    # Java can cut a character beyond the BMP in two, and the detector uses box lines as markers.
+    if character > "\uffff" or "\u2500" <= character <= "\u257f":
+        return "x" if character.isalnum() else "\ufffd"
+    return plain(character) if len(plain(character)) == 1 else character
