@@ -32,7 +32,6 @@ def parse_name(name: str) -> tuple[Model, ...]:
     """Return the models that `name` asks for, with the usual ones for the roles it leaves out."""
     options = name.partition(":")[2]
     given: dict[str, str] = {}
-    # A folder's name may hold a comma.
     for option in re.split(r",(?=\s*\w+=)", options) if options else []:
         role, _, value = (part.strip() for part in option.partition("="))
         if role not in _KINDS or not value or role in given:
@@ -62,6 +61,11 @@ def _model(role: str, value: str) -> Model:
     if re.fullmatch(r"\w[\w.-]*", value) and not Path(value).is_dir():
         return Model(role, kinds[-1] if value.startswith("ner_crf") else kinds[0], value)
     folder = Path(value).expanduser().resolve()
+    # Spark NLP reads the one string as a list, as a glob and as a URI, so no escaping serves.
+    if mark := re.search(r'[\s,*?\[\]{}<>^|`"%#]', str(folder)):
+        raise InputError(
+            f'Spark NLP cannot read from a path with "{mark[0]}" in it. Move or rename {folder}.'
+        )
     kind = _saved_kind(folder)
     if kind not in kinds:
         found = f"holds a {kind}" if kind else "holds no saved model"
