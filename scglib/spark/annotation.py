@@ -9,14 +9,21 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import to_arrow_schema
 
 from scglib.schema import SENTENCES
+from scglib.spark import nlp
 from scglib.spark.frames import Batches, map_batches
 from scglib.text.annotator import Annotator, load_annotator
+from scglib.text.sparknlp_names import is_sparknlp
 
 SLICE_BYTES = 1_000_000  # of text whose tokens are held as Python objects at one time
 
 
 def annotator_identity(name: str) -> dict[str, str]:
-    """Return what a corpus remembers of its annotator. An unusable one raises InputError."""
+    """Return what a corpus remembers of its annotator. An unusable one raises InputError.
+
+    Spark NLP's starts Spark, if none is running, since its jar cannot be added later.
+    """
+    if is_sparknlp(name):
+        return nlp.identity(name)
     return {"name": name, "version": load_annotator(name).version}
 
 
@@ -25,6 +32,8 @@ def annotate(frame: DataFrame, annotator: str) -> DataFrame:
 
     A row with no text gets no sentences. Other columns pass through.
     """
+    if is_sparknlp(annotator):
+        return nlp.annotate(frame, annotator)
 
     def task(batches: Batches) -> Batches:
         loaded = load_annotator(annotator)

@@ -2,9 +2,10 @@
 
 import logging
 import os
+import re
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
-from scglib.errors import ScgError
+from scglib.errors import InputError, ScgError
 from scglib.spark.java import require_java
 
 logger = logging.getLogger(__name__)
@@ -21,13 +22,20 @@ logger = logging.getLogger(__name__)
 log_file: Path | None = None  # where the Spark that scglib started writes its own log
 
 
-def get_session() -> SparkSession:
-    """Return the active session untouched, or the one that spark-submit describes, or a new one."""
+class MissingJarsError(InputError):
+    """Spark did not start, because it could not fetch the packages that it was asked for."""
+
+
+def get_session(settings: Mapping[str, str] | None = None) -> SparkSession:
+    """Return the active session untouched, or the one that spark-submit describes, or a new one.
+
+    Only a new one gets `settings`.
+    """
     with suppress(PySparkException):
         return SparkSession.active()
     if "PYSPARK_GATEWAY_PORT" in os.environ or "SPARK_REMOTE" in os.environ:
         return SparkSession.builder.getOrCreate()
-    return _start_local()
+    return _start_local(settings or {})
 
 
 def cores(spark: SparkSession) -> int:
@@ -42,14 +50,15 @@ def is_local(spark: SparkSession) -> bool:
     return False
 
 
-def _start_local() -> SparkSession:
+def _start_local(settings: Mapping[str, str]) -> SparkSession:
     global log_file
     require_java(pyspark.__version__)
-    logger.info("Starting Spark")
+    packages = settings.get("spark.jars.packages")
+    logger.info("Starting Spark%s", f" with {packages}, which is fetched once" if packages else "")
     # Tasks must run in this environment, whichever `python3` comes first on the path.
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
     builder = SparkSession.builder.appName("scglib").master("local[*]")
-    for key, value in _local_settings().items():
+    for key, value in {**_local_settings(), **settings}.items():
         builder = builder.config(key, value)
     descriptor, name = tempfile.mkstemp(prefix="scg-spark-", suffix=".log")
     os.close(descriptor)
@@ -59,7 +68,17 @@ def _start_local() -> SparkSession:
         with log_file.open("ab") as log, _output_to(log.fileno()):
             return builder.getOrCreate()
     except Exception as error:
+        if missing := _missing_jars(log_file.read_text("utf-8", "replace")):
+            raise MissingJarsError(
+                f"Spark could not fetch {', '.join(missing[:5])}. Its log is {log_file}."
+            ) from None
         raise ScgError(f"Spark did not start. Its log is {log_file}.") from error
+
+
+def _missing_jars(log: str) -> list[str]:
+    """Return the Maven coordinates that Ivy, which fetches Spark's packages, says it lacks."""
+    failure = r"(?:unresolved dependency|download failed): ([\w.-]+)#([\w.-]+);([\w.-]+)"
+    return list(dict.fromkeys(map(":".join, re.findall(failure, log))))
 
 
 def _local_settings() -> dict[str, str]:
