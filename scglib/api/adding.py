@@ -4,7 +4,7 @@ import logging
 import os
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
@@ -53,6 +53,7 @@ def add_documents(path: PathLike, source: Any, **given: Any) -> AddSummary:
 
     annotator = annotation.annotator_identity(settings.annotator)
     check_annotator(before.get("annotator"), annotator, f"The corpus {path}")
+    settings = replace(settings, annotator=annotator["name"])
     with frames.explained(), Draft(path, "corpus", previous) as draft:
         if files is None:
             frame = frames.require_frame(source, "paths or a Spark DataFrame")

@@ -33,12 +33,12 @@ def prepare(
 
     given = {"text_column": text_column, "id_column": id_column, "annotator": annotator}
     settings = PrepareSettings.resolve(given)
-    annotation.annotator_identity(settings.annotator)
+    identity = annotation.annotator_identity(settings.annotator)
     frame = frames.require_frame(df, "a Spark DataFrame (Corpus.add reads files)")
     choice = records.columns_of(frame, settings)
     if choice.note:
         logger.info(choice.note)
-    return corpora.prepared_frame(frame, choice, settings.annotator)
+    return corpora.prepared_frame(frame, choice, identity)
 
 
 class Corpus:
@@ -78,7 +78,7 @@ class Corpus:
     ) -> "Corpus":
         """Return a view of the documents that meet a SQL condition and hold every term.
 
-        `sample` then keeps so many of those. What is given replaces that part of this view's choice.
+        `sample` then keeps so many of those. Each replaces its like in this view's choice.
         """
         given = {"where": where, "containing": containing, "sample": sample}
         return Corpus(self._snapshot, Selection.resolve(given, self._selection.to_dict()))
@@ -111,9 +111,12 @@ class Corpus:
         return self._selection == Selection()
 
     def _frame(self, files: list[Path]) -> "DataFrame":
-        from scglib.spark.corpora import stored_frame
+        from scglib.spark.corpora import stored_frame, with_annotator
+        from scglib.spark.selection import select
 
-        return stored_frame(files, self._snapshot.manifest["columns"], self._selection)
+        manifest = self._snapshot.manifest
+        frame = select(stored_frame(files, manifest["columns"]), self._selection)
+        return with_annotator(frame, manifest["annotator"])
 
     def _ids(self) -> set[str]:
         from scglib.spark.frames import explained
@@ -140,6 +143,10 @@ class Source:
                 "batches": given._snapshot.writes("documents"),
                 "selection": given._selection.to_dict(),
             }
+        else:
+            from scglib.spark.corpora import annotator_of, require_prepared
+
+            self.annotator = annotator_of(require_prepared(given))
 
     def new_batches(self, earlier: dict[str, Any]) -> list[str] | None:
         """Return the batches that an output with these inputs lacks, or None if it is of others."""

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from scglib.api.adding import check_annotator
-from scglib.api.corpus import Corpus, Source
+from scglib.api.corpus import Corpus
 from scglib.grid.documents import Documents
 from scglib.grid.em import History
 from scglib.grid.memory import Document, features_of
@@ -87,15 +87,20 @@ class GridModel:
         return parameters.start.copy(), moves, parameters.histograms().T
 
     def transform(self, corpus: Any) -> "DataFrame":
-        """Add `scg_log_likelihood`, `scg_tokens` and `scg_unknown` to a Corpus or prepared frame."""
-        from scglib.spark.corpora import require_prepared
-        from scglib.spark.scoring import score_frame
+        """Add `scg_log_likelihood`, `scg_tokens` and `scg_unknown` to a Corpus or DataFrame.
 
-        source = Source(corpus)
-        check_annotator(self._trained.annotator, source.annotator, "The model")
-        given = source.given
-        frame = given.to_df() if isinstance(given, Corpus) else require_prepared(given)
-        return score_frame(frame, self._trained)
+        A DataFrame that is not prepared has its text annotated as the model's own corpus was.
+        """
+        from scglib.spark import annotation, corpora, frames, scoring
+
+        given = corpus.to_df() if isinstance(corpus, Corpus) else corpus
+        frame, own = frames.require_frame(given, "a Corpus or DataFrame"), self._trained.annotator
+        if corpora.is_prepared(frame):
+            check_annotator(own, corpora.annotator_of(frame), "The model")
+            return scoring.score_prepared(frame, self._trained)
+        annotator = annotation.annotator_identity(own["name"] if own else "default")
+        check_annotator(own, annotator, "The model")
+        return scoring.score_text(frame, self._trained, annotator["name"])
 
     def __repr__(self) -> str:
         return (

@@ -13,12 +13,14 @@ from scglib.api.model import GridModel
 from scglib.api.recipes import recipe_for
 from scglib.api.sketches import sketch
 from scglib.api.training import train
+from scglib.errors import InputError
 from scglib.settings.base import share_out
 from scglib.settings.stages import RUN_STAGES, Selection, SketchSettings, TrainSettings
 from scglib.store.draft import previous_state
 from scglib.store.snapshot import PathLike, local_path
 from scglib.synthetic.generator import stories, write_jsonl
 
+DEMO_FILE = "scg-synthetic-stories.jsonl"
 DEMO_STORIES = 2_000
 DEMO_SETTINGS = {"grid": (6, 6, 5), "iterations": 25}
 
@@ -41,7 +43,8 @@ def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
     preparing, selection, training, sketching = share_out(settings, *RUN_STAGES)
     # A mistake in a later stage's settings or folder is refused before the first one writes.
     earlier = previous_state(folder / "model", "model")
-    recipe_for(TrainSettings.resolve(training, earlier and earlier.manifest["settings"]).stop_words)
+    stored = earlier.manifest["settings"] if earlier else None
+    recipe_for(TrainSettings.resolve(training, stored).stop_words)
     previous_state(folder / "sketches", "sketches")
     SketchSettings.resolve(sketching)
     Selection.resolve(selection)
@@ -55,7 +58,12 @@ def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
 
 def demo(out: PathLike) -> RunResult:
     """`run` on synthetic stories."""
+    earlier = previous_state(local_path(out) / "corpus", "corpus")
+    if earlier and not any(
+        path.endswith(DEMO_FILE) for path in earlier.manifest["inputs"].get("paths", [])
+    ):
+        raise InputError(f"{out} holds a corpus that is not the demo's. Choose another --out.")
     with tempfile.TemporaryDirectory(prefix="scg-") as scratch:
-        sample = Path(scratch, "synthetic-stories.jsonl")
+        sample = Path(scratch, DEMO_FILE)
         write_jsonl(stories(DEMO_STORIES), sample)
         return run(sample, out, **DEMO_SETTINGS)

@@ -145,11 +145,12 @@ def _fit(
     survey = engine.encode(vocabulary, geometry.layers)
     tokens = int(vocabulary.counts.sum())
     logger.info(
-        f"Training a grid of {show(geometry.shape)} on {survey.documents:,} documents, "
+        f"Training {show(geometry.shape)} cells on {survey.documents:,} documents, "
         f"{tokens:,} tokens and {len(vocabulary.terms):,} words"
     )
     start = initial_parameters(geometry, survey, settings)
-    fit = em.fit(start, engine.expect, settings, _reporter(settings.iterations, tokens))
+    report = _reporter(settings.iterations, tokens)
+    fit = em.fit(start, vocabulary.counts, engine.expect, settings, report)
     sizes = survey.documents, survey.sentences
     return Trained(fit, vocabulary, recipe, *sizes, _recorded(settings), inputs, annotator)
 

@@ -33,7 +33,7 @@ def of_output(about: dict[str, Any]) -> str:
         history = about["history"]
         stop = "converged after" if history["stop_reason"] == "converged" else "stopped after"
         return (
-            f"a {show(about['grid'])} grid of {counted(about['vocabulary'], 'word')} from "
+            f"{show(about['grid'])} cells and {counted(about['vocabulary'], 'word')} from "
             f"{documents}, {stop} {counted(len(history['objective']), 'iteration')}"
         )
     if about["kind"] == "sketches":

@@ -24,7 +24,8 @@ class Bands(NamedTuple):
         source, target = geometry.moves
         distinct, band = np.unique(target - source, return_inverse=True)
         offsets = np.pad(distinct, (0, -len(distinct) % GROUP)).astype(np.int64)
-        leaving, arriving = np.zeros((2, len(offsets), geometry.cells), dtype)
+        leaving: np.ndarray = np.zeros((len(offsets), geometry.cells), dtype)
+        arriving = leaving.copy()
         leaving[band, source] = arriving[band, target] = moves
         return cls(offsets, leaving, arriving)
 

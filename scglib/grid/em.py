@@ -21,6 +21,29 @@ class History:
     stop_reason: str = "iterations"  # or "converged"
 
 
+class Prior(NamedTuple):
+    """Dirichlet priors, as counts that the M-step adds."""
+
+    words: np.ndarray  # for each word, in every cell
+    learns_start: bool
+
+    @classmethod
+    def of(cls, word_counts: np.ndarray, settings: TrainSettings) -> "Prior":
+        # Equal counts make a quiet cell so unlike any text that it empties for good. Counts in
+        # proportion to frequency leave the rare words unsmoothed. The square root does neither.
+        shape = np.sqrt(word_counts)
+        words = (settings.prior * shape / shape.mean()).astype(np.float32)
+        return cls(words, settings.start == "learned")
+
+    def log_density(self, parameters: Parameters) -> float:
+        """Return the log prior, up to a constant."""
+        total = self.words @ np.log(parameters.words).sum(axis=1, dtype=np.float64)
+        total += MOVE_PRIOR * np.log(parameters.moves).sum()
+        if self.learns_start:
+            total += MOVE_PRIOR * np.log(parameters.start).sum()
+        return float(total)
+
+
 class Fit(NamedTuple):
     parameters: Parameters
     history: History
@@ -29,17 +52,19 @@ class Fit(NamedTuple):
 
 def fit(
     parameters: Parameters,
+    word_counts: np.ndarray,
     expect: Callable[[Hmm], Statistics],
     settings: TrainSettings,
     on_iteration: Callable[[History], None],
 ) -> Fit:
     history, geometry = History(), parameters.geometry
+    prior = Prior.of(word_counts, settings)
     for _ in range(settings.iterations):
         histograms = geometry.smooth(parameters.words)
         statistics = expect(Hmm(geometry, parameters.start, parameters.moves, np.log(histograms)))
         history.log_likelihood.append(statistics.log_likelihood)
-        history.objective.append(statistics.log_likelihood + log_prior(parameters, settings))
-        parameters = maximize(parameters, histograms, statistics, settings)
+        history.objective.append(statistics.log_likelihood + prior.log_density(parameters))
+        parameters = maximize(parameters, histograms, statistics, prior)
         on_iteration(history)
         if _converged(history.objective, settings.tolerance):
             history.stop_reason = "converged"
@@ -47,25 +72,16 @@ def fit(
     return Fit(parameters, history, statistics.counts.sum(axis=0, dtype=np.float64))
 
 
-def log_prior(parameters: Parameters, settings: TrainSettings) -> float:
-    """Return the log density, up to a constant, of the Dirichlet priors that `maximize` uses."""
-    total = settings.prior * np.log(parameters.words).sum(dtype=np.float64)
-    total += MOVE_PRIOR * np.log(parameters.moves).sum()
-    if settings.start == "learned":
-        total += MOVE_PRIOR * np.log(parameters.start).sum()
-    return float(total)
-
-
 def maximize(
-    parameters: Parameters, histograms: np.ndarray, statistics: Statistics, settings: TrainSettings
+    parameters: Parameters, histograms: np.ndarray, statistics: Statistics, prior: Prior
 ) -> Parameters:
     """Take the M-step: eq. 6 for P and eq. 8 for π, each with its prior's counts added."""
     geometry, start = parameters.geometry, parameters.start
     words = geometry.spread(statistics.counts / histograms)
     words *= parameters.words
-    words += settings.prior
+    words += prior.words[:, None]
     words /= words.sum(axis=0, dtype=np.float64)
-    if settings.start == "learned":
+    if prior.learns_start:
         start = statistics.starts + MOVE_PRIOR
         start /= start.sum()
     moves = geometry.normalize_moves(statistics.moves + MOVE_PRIOR)

@@ -31,7 +31,7 @@ def log_likelihoods(hmm: Hmm, documents: Documents) -> np.ndarray:
     """Return log p(document) for each document. One without sentences has probability 1."""
     with denormals_flushed():
         values, doubts = kernels.score(*DOUBLE.arguments(hmm), documents)
-    for document in np.flatnonzero(doubts > DOUBLE.tolerance):
+    for document in np.flatnonzero(doubts > DOUBLE.tolerance).tolist():
         values[document] = logspace.log_likelihood(hmm, documents.sentences(document))
     return values
 
@@ -76,7 +76,7 @@ def expect(hmm: Hmm, batches: Iterable[Documents]) -> Statistics:
                 )
             total.log_likelihood += log_likelihood
             left = left[doubtful]
-        for document in left:
+        for document in left.tolist():
             _add_in_log_space(hmm, list(documents.sentences(document)), total)
     frequent = np.flatnonzero(seen >= kernels.CARRY_EVERY)
     total.counts[frequent] += carried[frequent]

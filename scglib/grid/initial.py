@@ -10,6 +10,10 @@ from scglib.grid.geometry import Geometry
 from scglib.grid.parameters import Parameters
 from scglib.settings.stages import TrainSettings
 
+# From a random start, the layers must learn their part of the documents before the noise sets
+# them apart in some other way. With weak noise they do so whatever the seed.
+NOISE = {"position": 1.0, "random": 0.1}
+
 
 @dataclass
 class Survey:
@@ -53,7 +57,8 @@ def initial_parameters(geometry: Geometry, survey: Survey, settings: TrainSettin
     overall = survey.by_position.sum(axis=1, keepdims=True) / geometry.layers
     base = survey.by_position + 0.1 * overall if settings.init == "position" else overall
     base = np.broadcast_to(base, survey.by_position.shape).astype(np.float32)[:, z]
-    words = base * (1 + np.random.default_rng(settings.seed).random(base.shape, np.float32))
+    noise = np.random.default_rng(settings.seed).random(base.shape, np.float32)
+    words = base * (1 + NOISE[settings.init] * noise)
     words /= words.sum(axis=0, dtype=np.float64)
     start = np.full(geometry.cells, 1 / geometry.cells)
     return Parameters(geometry, start, _paced_moves(geometry, survey), words)

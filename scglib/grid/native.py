@@ -10,7 +10,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
-from numba.extending import intrinsic, overload
+from numba.extending import intrinsic, is_jitted, overload
 
 X86 = platform.machine().lower() in {"x86_64", "amd64"}
 FLUSH_TO_ZERO = 0x8040  # the FTZ and DAZ bits of x86's MXCSR register
@@ -75,13 +75,13 @@ def _exchange_control(_: Any, keep: Any, add: Any) -> Any:
 
 @kernel
 def _set_control(keep: int, add: int) -> int:
-    return _exchange_control(np.int32(keep), np.int32(add))
+    return _exchange_control(np.int32(keep), np.int32(add))  # type: ignore[call-arg]
 
 
 @contextmanager
 def denormals_flushed() -> Iterator[None]:
     """Round this thread's denormal numbers to zero, where they are slow. It is only for speed."""
-    if not X86 or numba.config.DISABLE_JIT:
+    if not X86 or not is_jitted(_set_control):
         yield
         return
     old = _set_control(-1, FLUSH_TO_ZERO)

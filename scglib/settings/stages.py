@@ -67,7 +67,7 @@ class TrainSettings(Settings):
     window: tuple[int, int] | None = setting(
         None, extents("3x3"), "XxY", "the cells that share words (default: a third of the grid)"
     )
-    iterations: int = setting(50, whole(1), "N", "the most EM iterations")
+    iterations: int = setting(30, whole(1), "N", "the most EM iterations")
     tolerance: float = setting(
         1e-6, real(0, 1), "GAIN", "stop when the objective gains less, relative; 0 never stops"
     )
@@ -81,7 +81,7 @@ class TrainSettings(Settings):
         "the lemmas to leave out; a file has one on each line",
     )
     prior: float = setting(
-        0.1, real(1e-6, 1e3), "COUNT", "the count added to every word in every cell"
+        0.02, real(1e-6, 1e3), "COUNT", "the count added to a word in each cell, on average"
     )
     start: str = setting(
         "learned", one_of("learned", "uniform"), "learned|uniform", "where documents may begin"

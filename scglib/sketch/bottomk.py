@@ -4,6 +4,7 @@ A `k` of None keeps every hash.
 """
 
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -48,7 +49,7 @@ def merge_stream(parts: Iterable[pa.RecordBatch], k: int | None) -> Iterator[pa.
         whole = merge(held, k)
         piece = starts_of(whole["hashes"])[:-1] // PIECE
         edges = [*np.unique(piece, return_index=True)[1], len(whole)]
-        yield from (whole[first:last] for first, last in zip(edges, edges[1:], strict=False))
+        yield from (whole[first:last] for first, last in pairwise(edges))
 
 
 def _encode(terms: pa.Array) -> tuple[pa.Array, np.ndarray]:

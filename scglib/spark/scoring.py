@@ -5,7 +5,10 @@ from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import to_arrow_schema
 
 from scglib.errors import InputError
+from scglib.settings.reading import ReadSettings
+from scglib.spark.corpora import annotate_beside
 from scglib.spark.frames import Batches, map_batches
+from scglib.spark.records import columns_of
 from scglib.store.models import Trained
 
 SCORES = pa.schema(
@@ -13,10 +16,15 @@ SCORES = pa.schema(
 )
 
 
-def score_frame(frame: DataFrame, model: Trained) -> DataFrame:
+def score_text(frame: DataFrame, model: Trained, annotator: str) -> DataFrame:
+    _refuse_clashes(frame)
+    rows = annotate_beside(frame, columns_of(frame, ReadSettings()), annotator)
+    return score_prepared(rows, model).select("given.*", *SCORES.names)
+
+
+def score_prepared(frame: DataFrame, model: Trained) -> DataFrame:
     """Add the scores to each row. One with no known word has no likelihood."""
-    if clashes := [name for name in frame.columns if name.lower() in SCORES.names]:
-        raise InputError(f'The DataFrame already has a column "{clashes[0]}". Rename or drop it.')
+    _refuse_clashes(frame)
     schema = pa.schema([*to_arrow_schema(frame.schema), *SCORES])
 
     def task(batches: Batches) -> Batches:
@@ -30,3 +38,8 @@ def score_frame(frame: DataFrame, model: Trained) -> DataFrame:
             yield pa.RecordBatch.from_arrays([*batch.columns, scores, known, unknown], schema.names)
 
     return map_batches(frame, task, schema)
+
+
+def _refuse_clashes(frame: DataFrame) -> None:
+    if clashes := [name for name in frame.columns if name.lower() in SCORES.names]:
+        raise InputError(f'The DataFrame already has a column "{clashes[0]}". Rename or drop it.')

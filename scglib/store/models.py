@@ -38,7 +38,7 @@ class Trained:
     sentences: int
     settings: dict[str, Any]
     inputs: dict[str, Any]
-    annotator: dict[str, str] | None  # unknown for lists and DataFrames
+    annotator: dict[str, str] | None  # unknown for lists
 
 
 def write_model(model: Trained, draft: Draft) -> Snapshot:

@@ -16,7 +16,7 @@ TRIAL = Plot(
         "crime": [
             "Someone [stole|took|removed] {loot} from a {scene} in {town} [overnight|on {day}].",
             "A [guard|clerk|neighbour] [discovered|noticed|reported] the {crime} at the {scene}.",
-            "The owners of the {scene} [lost|missed] {loot} in a [daring|carefully planned] {crime}.",
+            "The owners of the {scene} [lost|missed] {loot} in a [daring|clever] {crime}.",
             "The {crime} [shocked|alarmed|angered] the [staff|customers] of the {scene}.",
         ],
         "arrest": [
@@ -85,11 +85,29 @@ CAREER = Plot(
         ],
     },
     [
-        {"field": "music", "tool": "violin", "school": "conservatory", "team": "orchestra", "work": "album"},
-        {"field": "cinema", "tool": "camera", "school": "academy", "team": "studio", "work": "film"},
-        {"field": "physics", "tool": "telescope", "school": "university", "team": "laboratory", "work": "theory"},
+        {
+            "field": "music",
+            "tool": "violin",
+            "school": "conservatory",
+            "team": "orchestra",
+            "work": "album",
+        },
+        {
+            "field": "cinema",
+            "tool": "camera",
+            "school": "academy",
+            "team": "studio",
+            "work": "film",
+        },
+        {
+            "field": "physics",
+            "tool": "telescope",
+            "school": "university",
+            "team": "laboratory",
+            "work": "theory",
+        },
     ],
-)  # fmt: skip
+)
 
 DISASTER = Plot(
     {
@@ -101,7 +119,7 @@ DISASTER = Plot(
         ],
         "impact": [
             "The {hazard} [struck|hit] {town} shortly before [dawn|midnight].",
-            "It [destroyed|wrecked|damaged] [dozens|hundreds] of houses and left {debris} everywhere.",
+            "It [destroyed|wrecked] [dozens|hundreds] of houses and left {debris} everywhere.",
             "A [bridge|tower] collapsed, and {debris} [blocked|covered] the roads.",
             "The {hazard} [killed|injured] [nine|twelve|thirty] people and cut power lines.",
         ],

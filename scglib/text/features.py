@@ -32,6 +32,8 @@ class Recipe:
         firsts = np.flatnonzero(~_continues_a_phrase(documents, tokens))
         edges = np.append(firsts, len(tokens.lemmas))
         units = pc.binary_join(lists_of(edges, tokens.lemmas), " ")
+        for apart, closed in ((" - ", "-"), (" 's", "'s")):  # as the phrase was written
+            units = pc.replace_substring(units, apart, closed)
         keep = _matches(units, HAS_LETTER_OR_DIGIT if self.numbers else HAS_LETTER)
         keep &= ~among(units, self.stop_words)
         keep &= ~among(tokens.tags, MARKS)[firsts] | (np.diff(edges) > 1)

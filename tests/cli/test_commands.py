@@ -85,6 +85,8 @@ MISTAKES = {
     "the wrong kind": ("pmi {out}/corpus plead", "holds a corpus"),
     "the run's folder": ("pmi {out} plead", "Did you mean .*sketches"),
     "another's folder": ("sketch {out}/corpus --out {tmp}", "holds other files"),
+    "the demo among real documents": ("demo --out {out}", "not the demo's"),
+    "a missing stop list": ("run {tmp}/news.csv --out {out} --stop-words nil", "no stop list"),
     "a bad size": ("sketch {out}/corpus --out {out}/sketches -k lots", "-k must be.*or all"),
     "an unknown picture": ("map {out}/model --out {tmp}/map.gif", r"\.html"),
     "an unknown flag": ("info {out} --colour", "unrecognized.*--colour"),

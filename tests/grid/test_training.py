@@ -26,12 +26,15 @@ def test_the_m_step_is_equations_6_and_8():
         moves += steps
         for (word, cell), count in np.ndenumerate(oracles.word_counts(document, posteriors, 6)):
             credit[word, oracles.window_of(cell, shape, window)] += count / h[cell, word] / 6
-    words = before.words * credit + prior
+    words = before.words * credit + prior * np.array([[3], [3], [2], [2], [1], [1]]) / 2
     moves += em.MOVE_PRIOR * (transitions > 0)
 
     settings = TrainSettings.resolve({"preset": "paper", "iterations": 1, "prior": prior})
     batches = [oracles.encoded(documents)]
-    after = em.fit(before, lambda hmm: inference.expect(hmm, batches), settings, lambda _: None)
+    counts = np.array([9, 9, 4, 4, 1, 1])
+    after = em.fit(
+        before, counts, lambda hmm: inference.expect(hmm, batches), settings, lambda _: None
+    )
 
     np.testing.assert_allclose(after.parameters.words, words / words.sum(axis=0), rtol=1e-5)
     expected = moves / moves.sum(axis=1, keepdims=True)

@@ -129,7 +129,10 @@ def test_a_tasks_input_error_reaches_the_user_as_it_was_raised(corpus, tmp_path)
 
 
 def test_mostly_foreign_text_draws_a_warning(corpus, tmp_path):
-    text = "Die Polizei hat am Montag einen Mann festgenommen, der seit Jahren gesucht wurde. " * 4
+    text = (
+        "Die Polizei hat am Montag einen Mann festgenommen, der seit Jahren gesucht wurde. "
+        "Er wollte sich nicht zu den Vorwürfen äußern und bleibt vorerst in Haft."
+    )
     with pytest.warns(ScgWarning, match="does not look like English"):
         corpus.add(write_lines(tmp_path / "a.jsonl", {"text": text}))
 

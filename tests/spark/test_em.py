@@ -82,3 +82,30 @@ def test_transform_gives_a_row_without_known_words_no_likelihood(finished, spark
     prepared = scglib.prepare(spark.createDataFrame([("Zzz qqq.",), (None,)], "text string"))
     rows = GridModel.load(finished / "model").transform(prepared).collect()
     assert [(row.status, row.scg_log_likelihood) for row in rows] == [("ok", None), ("empty", None)]
+
+
+def test_transform_annotates_raw_text_as_the_models_corpus_was(finished, spark):
+    model = GridModel.load(finished / "model")
+    frame = spark.createDataFrame([(7, "The jury convicted Zzz.")], "`a.b` int, body string")
+    (row,) = model.transform(frame).collect()
+    assert row.asDict() == {
+        "a.b": 7,
+        "body": "The jury convicted Zzz.",
+        "scg_log_likelihood": pytest.approx(model.log_likelihood([[["jury", "convict"]]])[0]),
+        "scg_tokens": 2,
+        "scg_unknown": 1,
+    }
+    other = {"scg_annotator": {"name": "spacy", "version": "3"}}
+    with pytest.raises(InputError, match="annotator default, not spacy"):
+        model.transform(scglib.prepare(frame).withMetadata("sentences", other))
+
+
+def test_a_model_keeps_the_users_stop_list_and_not_only_its_path(corpus, tmp_path):
+    (tmp_path / "stop.txt").write_text("# mine\r\nPolice\r\njudge, Gold  Medal\r\n", "utf-16")
+    grid = SequentialGrid((2, 2, 2), iterations=1, stop_words=tmp_path / "stop.txt")
+    grid.fit(corpus.to_df()).save(tmp_path / "model")
+    about = scglib.info(tmp_path / "model")
+    assert about["recipe"]["stop_words"] == ["gold medal", "judge", "police"]
+    assert about["annotator"] == scglib.info(corpus.path)["annotator"]
+    vocabulary = GridModel.load(tmp_path / "model").vocabulary
+    assert ("the" in vocabulary, "judge" in vocabulary) == (True, False)

@@ -44,6 +44,11 @@ def test_a_sentence_that_the_stop_list_empties_keeps_its_place():
     ]
 
 
+def test_hyphens_and_possessives_within_a_phrase_are_closed_up():
+    names = sentence("T/PROPN -/PUNCT Bone/PROPN 's/PART Place/PROPN", (0, 5))
+    assert Recipe().features(pa.array([[names]], SENTENCES)).to_pylist() == [[["t-bone's place"]]]
+
+
 def test_verbs_leave_out_auxiliaries_and_types_with_punctuation():
     assert terms(DOCUMENTS, "verbs").to_pylist() == [["cut"], [], ["co-write", "cut"]]
     assert terms(DOCUMENTS, "all")[0].as_py()[:7] == [

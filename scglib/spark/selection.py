@@ -1,0 +1,47 @@
+"""Choose documents from a corpus."""
+
+import re
+from functools import reduce
+from operator import or_
+
+from pyspark.errors import AnalysisException, PySparkException
+from pyspark.sql import Column, DataFrame
+from pyspark.sql import functions as F
+
+from scglib.errors import InputError
+from scglib.settings.stages import Selection
+
+
+def select(frame: DataFrame, selection: Selection) -> DataFrame:
+    if selection.where:
+        frame = _where(frame, selection.where)
+    for term in selection.containing:
+        choices = [choice for choice in re.split(r",(?!\d)", term) if choice.strip()]
+        frame = frame.where(reduce(or_, map(_holds, choices), F.lit(False)))
+    if isinstance(selection.sample, int):
+        order = F.xxhash64(F.lit("sample"), "id")
+        chosen = frame.select("id").orderBy(order, "id").limit(selection.sample)
+        frame = frame.join(chosen, "id", "left_semi")
+    return frame
+
+
+def _where(frame: DataFrame, condition: str) -> DataFrame:
+    try:
+        selected = frame.where(condition)
+        selected.count()  # a condition can also fail on a value, and that is best found out now
+    except PySparkException as error:
+        cause = re.sub(r"^\[[A-Z_.]+\] | SQLSTATE.*", "", str(error).strip().partition("\n")[0])
+        names = isinstance(error, AnalysisException)
+        known = f" The columns are {', '.join(frame.columns)}." if names else ""
+        raise InputError(f'--where "{condition}" failed: {cause.rstrip(".;")}.{known}') from None
+    return selected
+
+
+def _holds(term: str) -> Column:
+    """Whether a sentence has the term, which may be several tokens, as lemmas or as written."""
+    wanted = F.lit(" " + " ".join(term.lower().split()) + " ")
+
+    def found(tokens: Column) -> Column:
+        return F.lower(F.concat(F.lit(" "), F.array_join(tokens, " "), F.lit(" "))).contains(wanted)
+
+    return F.exists("sentences.lemmas", found) | F.exists("sentences.words", found)

@@ -1,0 +1,48 @@
+import re
+
+import pytest
+
+import scglib
+from scglib import Corpus
+
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("spark")]
+
+
+def test_biographies_run_from_birth_and_schooling_to_later_life(real_data, tmp_path):
+    result = scglib.run(real_data / "biographies" / "short", tmp_path)
+    assert result.summary.documents == 15_521
+    layers = result.model.layer_words(15)
+    assert ("bear" in layers[0], "study" in layers[1], "die" in layers[4]) == (True, True, True)
+    verbs = {row.term for row in result.sketches.top(["sign", "release"], n=10)}
+    assert {"chart", "peak"} <= verbs
+
+
+@pytest.mark.parametrize(
+    ("name", "skipped", "sentences"),
+    [
+        ("xyz_eng_200103", {"empty": 1, "other_type": 2}, [3, 2]),
+        ("xy890101", {"empty": 1}, [4]),
+    ],
+)
+def test_newswire_samples_give_their_stories(real_data, tmp_path, name, skipped, sentences):
+    corpus = Corpus.open(tmp_path, create=True)
+    assert corpus.add(real_data / "formats" / name).skipped == skipped
+    assert [len(document["sentences"]) for document in corpus.export()] == sentences
+    assert corpus.to_df().where("date is not null and source is not null").count() == len(sentences)
+
+
+def test_a_folder_of_mixed_formats_leaves_no_markup_in_the_text(real_data, tmp_path):
+    corpus = Corpus.open(tmp_path, create=True)
+    summary = corpus.add(real_data / "formats")
+    assert summary.read == summary.added + sum(summary.skipped.values())
+    texts = [s["text"] for document in corpus.export() for s in document["sentences"]]
+    assert len(texts) > 1000
+    assert not [text for text in texts if re.search(r"</?(doc|DOC|P|TEXT)\b|&(amp|lt|gt);", text)]
+
+
+def test_a_treebank_keeps_its_own_lemmas_and_tags(real_data, tmp_path):
+    corpus = Corpus.open(tmp_path, create=True)
+    corpus.add(real_data / "treebank" / "en_ewt-ud-dev.conllu.gz")
+    sentences = [s for document in corpus.export() for s in document["sentences"]]
+    assert len(sentences) == 2001  # the size that the treebank states
+    assert sum(len(s["lemmas"]) for s in sentences) > 25_000
