@@ -30,6 +30,7 @@ test: install ## run the tests
 	$(BIN)/pytest -m 'not slow'
 
 test-slow: install ## run the tests on real corpora (SCG_DATA) and on fresh installs
+	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[spacy]'
 	$(BIN)/pytest -m slow
 
 lint: install ## check style, types and the layering of packages

@@ -1,8 +1,10 @@
 """The records that pass between stages, and the tables that store them (see docs/format.md)."""
 
 import hashlib
+import re
 import unicodedata
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Literal, NamedTuple
 
 import pyarrow as pa
@@ -47,9 +49,22 @@ class Note:
     text: str
 
 
+_MOST_MARKS = 256  # no writing has so many in a row
+_MARKS = re.compile(rf"[^\w\s\x00-\x7f]{{2,{_MOST_MARKS}}}")  # \w leaves out combining marks
+
+
+def nfc(text: str) -> str:
+    """Return the text in NFC. Python sorts marks in quadratic time, so a long run goes in parts."""
+    if unicodedata.is_normalized("NFC", text):
+        return text
+    full = (run.end() for run in _MARKS.finditer(text) if len(run[0]) == _MOST_MARKS)
+    cuts = [0, *full, len(text)]
+    return "".join(unicodedata.normalize("NFC", text[start:end]) for start, end in pairwise(cuts))
+
+
 def text_digest(text: str) -> str:
     """Return the id of a document that has none: 128 bits of SHA-256 over its normalised text."""
-    normal = " ".join(unicodedata.normalize("NFC", text).split())
+    normal = " ".join(nfc(text).split())
     return hashlib.sha256(normal.encode()).hexdigest()[:32]
 
 

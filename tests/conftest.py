@@ -1,5 +1,6 @@
 import json
 import os
+from importlib.util import find_spec
 from pathlib import Path
 from typing import NamedTuple
 
@@ -62,3 +63,14 @@ def real_data():
     if not folder.is_dir():
         pytest.skip(f"the real corpora are not at {folder}; set SCG_DATA")
     return folder
+
+
+@pytest.fixture(scope="session")
+def spacy_annotator():
+    """The annotator's name. SCG_SPACY_MODEL names the model, or its folder."""
+    pytest.importorskip("spacy", reason="spaCy is not installed")
+    if model := os.environ.get("SCG_SPACY_MODEL"):
+        return f"spacy:{model}"
+    if find_spec("en_core_web_sm") is None:
+        pytest.skip("no spaCy model; install en_core_web_sm or set SCG_SPACY_MODEL")
+    return "spacy"

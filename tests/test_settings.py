@@ -1,7 +1,6 @@
 import pytest
 
 from scglib import InputError
-from scglib.schema import text_digest
 from scglib.settings.config import read_config
 from scglib.settings.stages import RUN_STAGES, PmiSettings, TrainSettings
 
@@ -59,16 +58,3 @@ def test_a_mistake_anywhere_in_the_file_is_an_error(tmp_path, text, message):
     (tmp_path / "scg.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         read_config(tmp_path / "scg.toml", PmiSettings)
-
-
-@pytest.mark.parametrize(
-    ("text", "digest"),
-    [
-        # The first 32 digits of `printf 'abc' | sha256sum` and `printf 'Café au lait.' | sha256sum`
-        ("abc", "ba7816bf8f01cfea414140de5dae2223"),
-        ("Café au lait.", "695e6c73d9af8c9c53ca9b0467d79f80"),
-        (" Cafe\u0301\u00a0au\r\n\tlait. ", "695e6c73d9af8c9c53ca9b0467d79f80"),
-    ],
-)
-def test_the_ids_of_texts_are_frozen(text, digest):
-    assert text_digest(text) == digest

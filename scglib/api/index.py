@@ -1,6 +1,5 @@
 """Ask stored sketches what goes with some terms."""
 
-import unicodedata
 from bisect import bisect_left
 from collections.abc import Iterable
 from typing import Any, NamedTuple
@@ -8,6 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scglib.errors import InputError, suggest
+from scglib.schema import nfc
 from scglib.settings.stages import PmiSettings
 from scglib.sketch import estimators, sampling
 from scglib.store.indexes import load_index
@@ -74,7 +74,7 @@ class SketchIndex:
         )
 
     def _find(self, term: Any) -> int:
-        known, wanted = self._index.terms, unicodedata.normalize("NFC", str(term)).strip().lower()
+        known, wanted = self._index.terms, nfc(str(term)).strip().lower()
         place = bisect_left(known, wanted)
         if known[place : place + 1] == [wanted]:
             return place

@@ -1,7 +1,6 @@
 """From the `stop_words` setting to a recipe for features."""
 
 import re
-import unicodedata
 from importlib.resources import files
 
 from scglib.errors import InputError
@@ -9,6 +8,7 @@ from scglib.formats.decoding import Text
 from scglib.formats.discover import InputFile
 from scglib.formats.source import open_source
 from scglib.store.snapshot import local_path
+from scglib.text.characters import plain, tidy
 from scglib.text.features import Recipe
 
 
@@ -35,5 +35,4 @@ def _read_lines(name: str) -> list[str]:
 
 
 def _as_feature(entry: str) -> str:
-    plain = unicodedata.normalize("NFC", entry).lower().replace("’", "'")
-    return " ".join(plain.split()).strip('"')
+    return plain(tidy(entry)).lower().strip('"')

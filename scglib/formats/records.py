@@ -1,10 +1,9 @@
 """Make records: clean text, within the limits. Every reader ends here."""
 
 import re
-import unicodedata
 from collections.abc import Iterable
 
-from scglib.schema import Note, Record, Skip
+from scglib.schema import Note, Record, Skip, nfc
 
 Item = Record | Skip | Note
 
@@ -25,7 +24,7 @@ def clean(text: str) -> str:
             text.encode()
         except UnicodeEncodeError:
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-        text = unicodedata.normalize("NFC", text.replace("\ufeff", ""))
+        text = nfc(text.replace("\ufeff", ""))
     return text.strip()
 
 

@@ -1,7 +1,8 @@
 """Brings the many ways of writing the same text to one."""
 
 import re
-import unicodedata
+
+from scglib.schema import nfc
 
 MAX_TOKEN_CHARACTERS = 200
 # A run without white space. Its limit bounds the work done on a token, and each cache's keys.
@@ -19,11 +20,7 @@ _PLAIN = str.maketrans(
 
 def compose(text: str) -> str:
     """Return `text` in NFC, without invisible characters."""
-    text = _INVISIBLE.sub("", text)
-    if unicodedata.is_normalized("NFC", text):
-        return text
-    # Chunk by chunk, because Python sorts a run of combining marks in quadratic time.
-    return CHUNK.sub(lambda chunk: unicodedata.normalize("NFC", chunk[0]), text)
+    return nfc(_INVISIBLE.sub("", text))
 
 
 def tidy(text: str) -> str:

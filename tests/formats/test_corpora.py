@@ -1,17 +1,10 @@
 """Real corpora, against counts from their publishers or from other tools."""
 
-import os
 import re
-from pathlib import Path
 
 import pytest
 
-DATA = Path(os.environ.get("SCG_DATA", Path(__file__).parents[3] / "shared" / "data"))
-
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(not DATA.is_dir(), reason="no corpora: set SCG_DATA to their folder"),
-]
+pytestmark = pytest.mark.slow
 
 
 @pytest.mark.parametrize(
@@ -30,8 +23,8 @@ pytestmark = [
         ("formats/xy890101", 2, 1),
     ],
 )
-def test_every_record_is_accounted_for_and_has_no_markup(read_path, path, records, kept):
-    found = read_path(DATA / path)
+def test_every_record_is_accounted_for_and_has_no_markup(real_data, read_path, path, records, kept):
+    found = read_path(real_data / path)
     assert (len(found.records) + len(found.skips), len(found.records)) == (records, kept)
     assert {reason for _, reason in found.skips} <= {"empty", "other_type"}
     if path.startswith(("formats", "reuters")):
@@ -40,7 +33,7 @@ def test_every_record_is_accounted_for_and_has_no_markup(read_path, path, record
         assert not [record.id for record in found.records if markup.search(record.text)]
 
 
-def test_the_treebanks_test_set_has_its_published_size(read_path):
-    records = read_path(DATA / "treebank/en_ewt-ud-test.conllu.gz").records
+def test_the_treebanks_test_set_has_its_published_size(real_data, read_path):
+    records = read_path(real_data / "treebank/en_ewt-ud-test.conllu.gz").records
     sentences = [sentence for record in records for sentence in record.annotated]
     assert (len(sentences), sum(len(sentence.words) for sentence in sentences)) == (2077, 25_094)

@@ -1,9 +1,7 @@
-"""What every annotator promises. SCG_SPACY_MODEL names the spaCy model, or its folder."""
+"""What every annotator promises."""
 
-import os
 import sys
 import unicodedata
-from importlib.util import find_spec
 
 import pytest
 from hypothesis import given, settings
@@ -25,12 +23,7 @@ def spacy():
 def annotator(request):
     if request.param == "default":
         return load_annotator()
-    request.getfixturevalue("spacy")
-    if model := os.environ.get("SCG_SPACY_MODEL"):
-        return load_annotator(f"spacy:{model}")
-    if find_spec("en_core_web_sm") is None:
-        pytest.skip("no spaCy model; install en_core_web_sm or set SCG_SPACY_MODEL")
-    return load_annotator("spacy")
+    return load_annotator(request.getfixturevalue("spacy_annotator"))
 
 
 def check_shape(sentence):
@@ -142,7 +135,7 @@ def test_an_unknown_name_gets_a_suggestion():
 
 def test_without_spacy_the_error_names_the_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "spacy", None)
-    with pytest.raises(InputError, match=r"pip install 'scglib\[spacy\]'"):
+    with pytest.raises(InputError, match=r'pip install "\.\[spacy\]"'):
         load_annotator("spacy:any")
 
 

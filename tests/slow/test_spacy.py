@@ -1,0 +1,24 @@
+import pytest
+
+import scglib
+from scglib import Corpus, SequentialGrid
+from tests.support import write_lines
+
+pytestmark = pytest.mark.slow
+
+
+def test_new_text_gets_the_annotator_of_the_corpus_and_the_model(spark, spacy_annotator, tmp_path):
+    corpus = Corpus.open(tmp_path / "corpus", create=True)
+    first = write_lines(tmp_path / "a.jsonl", {"text": "She left New York. He sang."})
+    corpus.add(first, annotator=spacy_annotator)
+    corpus.add(write_lines(tmp_path / "b.jsonl", {"text": "They were singing."}))
+    assert scglib.info(corpus.path)["settings"]["annotator"] == spacy_annotator
+    assert [[s["features"] for s in d["sentences"]] for d in corpus.export()] == [
+        [["leave", "new york"], ["sing"]],
+        [["sing"]],
+    ]
+    model = SequentialGrid((2, 2, 2), iterations=1, min_count=1).fit(corpus)
+    frame = spark.createDataFrame([("We sang in New York.",)], "text string")
+    assert model.transform(frame).first().scg_tokens == 2
+    with pytest.raises(scglib.InputError, match="made with the annotator spacy"):
+        model.transform(scglib.prepare(frame))
