@@ -115,7 +115,7 @@ def _load_model(model: str) -> Any:
         import spacy
     except ImportError:
         raise InputError(
-            'The spacy annotator needs spaCy. Install scglib with its extra: pip install ".[spacy]".'
+            'The spacy annotator needs spaCy. Install the extra: pip install ".[spacy]".'
         ) from None
     try:
         nlp = spacy.load(model)
