@@ -1,10 +1,12 @@
 """The few ways in which the stages run tasks, and read and write tables."""
 
 import re
+import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
+from zipimport import zipimporter
 
 import pyarrow as pa
 from py4j.protocol import Py4JError
@@ -34,10 +36,22 @@ def map_batches(frame: DataFrame, task: Task, schema: pa.Schema) -> DataFrame:
             raise RuntimeError(f"{error} [scg-input-error:{encoded}]") from None
         for _ in batches:  # Spark reuses a worker only if its input is drained.
             pass
+        _forget_zip_importers()
 
     # mapInArrow cannot take a column with a dot in its name.
     numbered = frame.toDF(*(f"_{number}" for number in range(len(names))))
     return numbered.mapInArrow(run, from_arrow_schema(schema))  # type: ignore[arg-type]
+
+
+def _forget_zip_importers() -> None:
+    """Spare this worker's next task most of its start-up. Python makes them again on demand.
+
+    Before each task, pyspark has every importer refresh itself, and up to Python 3.12 each of the
+    dozens within pyspark.zip and Spark's jar then reads its whole archive's index again.
+    """
+    for path, importer in list(sys.path_importer_cache.items()):
+        if isinstance(importer, zipimporter):
+            sys.path_importer_cache.pop(path, None)
 
 
 def map_items(
