@@ -24,7 +24,7 @@ _LOOSE_MARK = "|".join(
         rf"[/&@](?:(?<![{_LETTER}:/].)|(?![{_LETTER}/]))",
         rf"-(?:(?<!\b(?i:{_PREFIX})-)|(?!\p{{L}}))",
         rf"(?!{_CLITIC})'(?:(?<![{_LETTER}].)|(?![{_LETTER}]))",
-        rf"\.(?:(?<=\.\.)|(?=\.\.)|(?<=\s\p{{L}}\.)$"
+        rf"\.(?:(?<=\.\.)|(?=\.\.)"
         rf"|(?![{_LETTER}])(?<!(?<![{_LETTER}'])(?i:{_ABBREVIATION}|\p{{L}})\.))",
     ]
 )
@@ -34,7 +34,7 @@ TOKEN_BOUNDARY = (
     rf"|(?!(?<=-)-|(?<=\.)\.)(?:(?={_LOOSE_MARK})|(?<=(?={_LOOSE_MARK}).))"
 )
 
-_UNUSUAL = re.compile(r"[^ -~]|[;`]")
+_UNUSUAL = re.compile(r"[^ -~]|[;`\\]")
 
 
 def split_pieces(text: str) -> Iterator[str]:
@@ -60,7 +60,8 @@ def legible(piece: str) -> str:
 def _stand_in(character: str) -> str:
     if character == ";":  # the sentence detector would end a sentence here
         return ","
-    # Java can cut a character beyond the BMP in two, and the detector uses box lines as markers.
-    if character > "\uffff" or "\u2500" <= character <= "\u257f":
+    # Java can cut a character beyond the BMP in two. The detector drops some backslashes, and
+    # uses box lines as its own markers.
+    if character > "\uffff" or character == "\\" or "\u2500" <= character <= "\u257f":
         return "x" if character.isalnum() else "\ufffd"
     return plain(character) if len(plain(character)) == 1 else character

@@ -5,6 +5,7 @@ from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 from scglib.schema import Sentence
+from scglib.text.abbreviations import is_initials
 from scglib.text.annotator import load_annotator
 from scglib.text.characters import plain
 from scglib.text.lemmas import lemmatize
@@ -50,7 +51,7 @@ def sentences_of(piece: str, found: Found, whole: bool) -> list[Sentence]:
     edges = accumulate(map(len, found.tokens), initial=0)
     spans = [(places[start], places[end - 1] + 1) for start, end in pairwise(edges)]
     sentences = []
-    for first, last in [(0, len(spans))] if whole else _sentence_spans(found.numbers):
+    for first, last in [(0, len(spans))] if whole else _sentence_spans(found, spans):
         text = piece[spans[first][0] : spans[last - 1][1]]
         words = [piece[start:end] for start, end in spans[first:last]]
         entities = found.entities and found.entities[first:last]
@@ -65,13 +66,20 @@ def _is_complete(piece: str, found: Found) -> bool:
     return aligned and "".join(found.tokens) == legible(piece).replace(" ", "")
 
 
-def _sentence_spans(numbers: Sequence[str]) -> Iterator[Span]:
-    first = 0
-    for index, number in enumerate(numbers):
-        if number != numbers[first] or index - first == MAX_SENTENCE_TOKENS:
+def _sentence_spans(found: Found, places: Sequence[Span]) -> Iterator[Span]:
+    """Yield the detector's sentences, less its breaks before a closing mark and within a name."""
+    first, due = 0, False
+    for index in range(1, len(places)):
+        before, token = found.tokens[index - 1 : index + 1]
+        if found.numbers[index] != found.numbers[index - 1]:
+            initials = before.isupper() and before[-1] == "." and is_initials(before[:-1])
+            due = not (initials and found.tags[index] in ("NNP", "NNPS", "PROPN"))
+        attached = places[index - 1][1] == places[index][0] and not token[0].isalnum()
+        closes = attached or not token.strip(".")
+        if (due and not closes) or index - first == MAX_SENTENCE_TOKENS:
             yield first, index
-            first = index
-    yield first, len(numbers)
+            first, due = index, False
+    yield first, len(places)
 
 
 def _sentence(
