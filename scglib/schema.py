@@ -47,6 +47,7 @@ class Note:
     """Something that a reader decided, and that the user should hear once."""
 
     text: str
+    kind: Literal["note", "warning", "passed_over"] = "note"  # the last says what its file is
 
 
 _MOST_MARKS = 256  # no writing has so many in a row

@@ -10,7 +10,8 @@ def test_an_argument_beats_the_preset_which_beats_what_was_stored():
     settings = TrainSettings.resolve({"preset": "paper", "prior": 0.5, "seed": None}, stored)
     assert (settings.grid, settings.iterations, settings.prior) == ((4, 4, 3), 200, 0.5)
     assert TrainSettings.resolve({}, settings.to_dict()) == settings
-    assert TrainSettings.resolve({"preset": "paper"}, settings.to_dict()) == settings
+    assert TrainSettings.resolve({"preset": "paper"}, settings.to_dict()).prior == 0.01
+    assert TrainSettings.resolve({"window": "auto"}, {"window": [2, 2]}).window is None
     back = TrainSettings.resolve({"preset": "default"}, settings.to_dict())
     assert back == TrainSettings(grid=(4, 4, 3))
 
@@ -20,6 +21,7 @@ def test_an_argument_beats_the_preset_which_beats_what_was_stored():
     [
         ({"grid": "8x8"}, "--grid must be 3 whole numbers"),
         ({"grid": (8, 0, 5)}, "each 1 or more"),
+        ({"grid": "100000x100000x100"}, "--grid .* has more than"),
         ({"grid": 8}, "--grid must be"),
         ({"iterations": 2.5}, "--iterations must be a whole number"),
         ({"iterations": True}, "--iterations must be a whole number"),

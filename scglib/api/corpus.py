@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scglib.api.adding import AddSummary, add_documents, create_corpus
+from scglib.api.inheriting import resolve
 from scglib.api.recipes import recipe_for
 from scglib.errors import InputError
 from scglib.settings.stages import PrepareSettings, Selection, TrainSettings
@@ -91,6 +92,8 @@ class Corpus:
         """Yield each document's id and sentences, with the features that the grid would count."""
         recipe = recipe_for(TrainSettings().stop_words)
         chosen = None if self._is_whole else self._ids()
+        if chosen == set():
+            logger.warning("No document meets the selection.")
         for batch in self._snapshot.batches("documents", ["id", "sentences"], rows=256):
             if chosen is not None:
                 batch = batch.filter([name in chosen for name in batch["id"].to_pylist()])
@@ -179,4 +182,4 @@ class Source:
 def selected(corpus: PathLike, given: dict[str, Any], previous: Snapshot | None) -> Corpus:
     """Open a corpus with the given selection, laid over the one that an output was made with."""
     stored = previous.manifest["inputs"].get("selection") if previous else None
-    return Corpus(Snapshot.open(corpus, "corpus"), Selection.resolve(given, stored))
+    return Corpus(Snapshot.open(corpus, "corpus"), resolve(Selection, given, stored))

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from scglib.api.adding import check_annotator
 from scglib.api.corpus import Corpus
+from scglib.api.review import check_annotator
 from scglib.grid.documents import Documents
 from scglib.grid.em import History
 from scglib.grid.memory import Document, features_of

@@ -8,6 +8,7 @@ from typing import Any
 from scglib.api.adding import AddSummary, add_documents
 from scglib.api.corpus import Corpus
 from scglib.api.index import SketchIndex
+from scglib.api.inheriting import resolve
 from scglib.api.maps import write_map
 from scglib.api.model import GridModel
 from scglib.api.recipes import recipe_for
@@ -41,17 +42,21 @@ def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
     """
     folder = local_path(out)
     preparing, selection, training, sketching = share_out(settings, *RUN_STAGES)
-    # A mistake in a later stage's settings or folder is refused before the first one writes.
+    # What can be told without the corpus is checked before the first stage writes.
     earlier = previous_state(folder / "model", "model")
     stored = earlier.manifest["settings"] if earlier else None
-    recipe_for(TrainSettings.resolve(training, stored).stop_words)
+    recipe_for(resolve(TrainSettings, training, stored, quiet=True).stop_words)
     previous_state(folder / "sketches", "sketches")
     SketchSettings.resolve(sketching)
     Selection.resolve(selection)
 
     summary = add_documents(folder / "corpus", source, **preparing)
-    model = train(folder / "corpus", folder / "model", **selection, **training)
-    sketches = sketch(folder / "corpus", folder / "sketches", **selection, **sketching)
+    try:
+        model = train(folder / "corpus", folder / "model", **selection, **training)
+        sketches = sketch(folder / "corpus", folder / "sketches", **selection, **sketching)
+    except InputError as error:
+        done = f" (The new documents are in {folder / 'corpus'}, and stay there.)"
+        raise InputError(f"{error}{done if summary.added else ''}") from None
     report = write_map(folder / "model", folder / "report.html")
     return RunResult(summary, Corpus.open(folder / "corpus"), model, sketches, report)
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from scglib.api.corpus import Source, selected
 from scglib.api.index import SketchIndex
+from scglib.api.inheriting import resolve
 from scglib.settings.base import share_out
 from scglib.settings.stages import Selection, SketchSettings
 from scglib.store.draft import Draft, previous_state
@@ -33,7 +34,7 @@ class Sketches:
         """Compute and store them. Sketches there of the same corpus take in only what is new."""
         source, previous = self._source, previous_state(path, "sketches")
         stored = previous.manifest["settings"] if previous else None
-        settings = SketchSettings.resolve(self._given, stored)
+        settings = resolve(SketchSettings, self._given, stored)
         new, earlier = None, []
         if previous and settings.to_dict() == stored:
             new = source.new_batches(previous.manifest["inputs"])

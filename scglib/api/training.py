@@ -7,12 +7,14 @@ import time
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Protocol
 
 import pyarrow as pa
 
 from scglib.api.corpus import Corpus, Source, selected
+from scglib.api.inheriting import resolve
 from scglib.api.model import GridModel
 from scglib.api.recipes import recipe_for
 from scglib.errors import InputError, ScgWarning
@@ -63,7 +65,8 @@ class SequentialGrid:
         features = features_of(corpus)
         if not len(features):
             raise InputError("The collection is empty: there are no documents to train on.")
-        return GridModel(_fit(InMemory(features), settings, Recipe(), {}, None))
+        as_given = replace(settings, stop_words="none")
+        return GridModel(_fit(InMemory(features), as_given, Recipe(), {}, None))
 
     def __repr__(self) -> str:
         plain = TrainSettings().to_dict()
@@ -75,7 +78,7 @@ def train(corpus: PathLike, out: PathLike, **given: Any) -> GridModel:
     """Train a stored corpus into a folder, unless the model there is of the same making."""
     selection, own = share_out(given, Selection, TrainSettings)
     previous = previous_state(out, "model")
-    settings = TrainSettings.resolve(own, previous.manifest["settings"] if previous else None)
+    settings = resolve(TrainSettings, own, previous.manifest["settings"] if previous else None)
     source, recipe = Source(selected(corpus, selection, previous)), recipe_for(settings.stop_words)
     if previous and source.new_batches(previous.manifest["inputs"]) == []:
         stored = read_model(previous)

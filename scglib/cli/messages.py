@@ -30,7 +30,9 @@ class Messages(logging.Handler):
             self._advance(message, *progress)
             return
         self.stop_bar()
-        print(message, file=sys.stderr, flush=True)
+        print(
+            "Warning: " * (record.levelno >= logging.WARNING) + message, file=sys.stderr, flush=True
+        )
 
     def stop_bar(self) -> None:
         if self.bar:
@@ -59,7 +61,7 @@ def reporting(quiet: bool) -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("always", ScgWarning)
-            warnings.showwarning = lambda message, *_, **__: logger.warning("Warning: %s", message)
+            warnings.showwarning = lambda message, *_, **__: logger.warning("%s", message)
             yield
     finally:
         handler.stop_bar()

@@ -9,11 +9,12 @@ from scglib.errors import InputError
 from scglib.formats.records import from_sentences, from_text, shorten
 from scglib.formats.values import as_string
 from scglib.schema import Record, Skip
-from scglib.settings.reading import ReadSettings
+from scglib.settings.reading import NO_ID, ReadSettings
 
 Row = Mapping[str, Any]
 
 SAMPLE = 100  # rows by which an obvious column is told
+ONE_EACH = 'Save one record for each document, as pandas does with orient="records".'
 
 _STANDARD = ("text", "sentences")
 _LIKELY = frozenset(
@@ -55,7 +56,8 @@ def choose(
 ) -> ColumnChoice:
     """Choose among `names`. Those in `textual` have a type that can hold text."""
     table = _Table(names, textual, sample, where)
-    key = table.required(settings.id_column, "--id-column") if settings.id_column else None
+    named_id = None if settings.id_column == NO_ID else settings.id_column
+    key = table.required(named_id, "--id-column") if named_id else None
     numbered: tuple[str, ...] = ()
     if settings.text_column:
         text = table.required(settings.text_column, "--text-column")
@@ -76,7 +78,7 @@ def choose(
         notes.append(f'Took the sentences from the columns "{text}" to "{numbered[-1]}".')
     elif not settings.text_column and fold(text) not in _STANDARD:
         notes.append(f'Took the text from the column "{text}"; --text-column names another.')
-    if key is None:
+    if not settings.id_column:
         found = (table.find(name, "--id-column") for name in _IDS + _STORY_IDS * bool(numbered))
         key = next((name for name in found if name and name != text), None)
         if key and fold(key) != "id":
@@ -150,6 +152,8 @@ class _Table:
 
 
 def read_row(line: int, row: Row, choice: ColumnChoice) -> Record | Skip:
+    if choice.id is not None and isinstance(row.get(choice.id), list):
+        return Skip(line, "malformed", f'"{shorten(choice.id)}" is a list. {ONE_EACH}')
     key = as_string(row.get(choice.id)) or None if choice.id is not None else None
     used = {choice.text, choice.id, *choice.sentences}
     if choice.sentences:

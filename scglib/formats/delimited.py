@@ -11,12 +11,12 @@ from scglib.formats.decoding import Text
 from scglib.formats.records import Item
 from scglib.formats.tables import (
     HEADER_SEARCH,
-    TITLED,
     Cells,
     could_be_header,
     find_header,
     is_blank,
     read_table,
+    titled,
 )
 from scglib.settings.reading import ReadSettings
 
@@ -27,7 +27,7 @@ class Layout(NamedTuple):
     delimiter: str
     header: Cells
     body: int  # the lines up to the header's end
-    titled: bool  # there are rows above the header
+    above: int  # the rows above the header
     named: bool  # the header names a text column
     agreement: float  # the share of the first rows that are as wide as the header
 
@@ -68,7 +68,7 @@ def _layout(lines: list[str], delimiter: str, settings: ReadSettings) -> Layout 
         return None
     n, named = find_header(rows, settings)
     agreement = sum(len(row) == len(rows[n]) for row in rows[n:]) / len(rows)
-    return Layout(delimiter, (starts[n], rows[n]), ends[n], n > 0, named, agreement)
+    return Layout(delimiter, (starts[n], rows[n]), ends[n], n, named, agreement)
 
 
 def read_delimited(text: Text, settings: ReadSettings) -> Iterator[Item]:
@@ -77,8 +77,8 @@ def read_delimited(text: Text, settings: ReadSettings) -> Iterator[Item]:
         if any(piece.strip(' \t\n\0,;|"') for piece in itertools.islice(text.pieces(), 1, None)):
             raise InputError(f"{text.file.path} has no header near its start. Move it to the top.")
         return
-    if layout.titled:
-        yield TITLED
+    if layout.above:
+        yield titled(layout.above)
     lines = itertools.islice(enumerate(text.lines(), 1), layout.body, None)
     rows = csv_rows.Rows(lines, layout.delimiter, layout.header[1], text.file.path)
     yield from read_table(layout.header, rows, settings, text.file.path)

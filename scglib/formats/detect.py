@@ -2,7 +2,7 @@
 
 import re
 
-from scglib.formats.columns import names_text
+from scglib.formats.columns import fold, names_text
 from scglib.formats.delimited import find_layout
 from scglib.formats.json_array import wrapping_key
 from scglib.formats.jsonl import REMARK
@@ -113,7 +113,10 @@ def _markup(head: str) -> str | None:
 def _is_table(head: str, settings: ReadSettings) -> bool:
     """Tell a table that has not a table's name. Its first line must name a text column."""
     first = head.lstrip()[:2000].partition("\n")[0]
-    if not any(names_text(cell, settings) for cell in re.split(r"[,;\t|]", first, maxsplit=100)):
+    cells = re.split(r"[,;\t|]", first, maxsplit=100)
+    # Prose has a space after each comma: "Story, by Jane Doe".
+    spaced = re.search(r"[,;] \w", first) and "id" not in map(fold, cells)
+    if spaced or not any(names_text(cell, settings) for cell in cells):
         return False
     layout = find_layout(head, settings) if "\n" in head.strip() else None
     return bool(layout and layout.named and len(layout.header[1]) > 1 and layout.agreement > 0.7)

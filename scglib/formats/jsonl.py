@@ -7,7 +7,8 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from scglib.formats.columns import SAMPLE, ColumnChoice, Row, choose, fold, read_row
+from scglib.errors import InputError
+from scglib.formats.columns import ONE_EACH, SAMPLE, ColumnChoice, Row, choose, fold, read_row
 from scglib.formats.decoding import LongLine, Text
 from scglib.formats.records import MAX_RECORD, Item, too_large
 from scglib.schema import Note, Record, Skip
@@ -73,6 +74,8 @@ def read_values(
 
 
 def _choose(sample: Sequence[Row], settings: ReadSettings, where: str) -> ColumnChoice:
+    if len(sample) == 1 and sample[0] and all(isinstance(v, dict) for v in sample[0].values()):
+        raise InputError(f"{where} is one object of objects. {ONE_EACH}")
     names = list(dict.fromkeys(name for row in sample for name in row))
     worded = {
         name
@@ -90,7 +93,7 @@ def _record(line: int, row: Any, choice: ColumnChoice, settings: ReadSettings) -
     if row.get(choice.text) is None and not (settings.text_column or choice.sentences):
         standard = (name for name in row if fold(name) in ("text", "sentences") and row[name])
         choice = dataclasses.replace(choice, text=next(standard, choice.text))
-    if choice.id is None and "id" in row:
+    if choice.id is None and "id" in row and not settings.id_column:
         choice = dataclasses.replace(choice, id="id")
     try:
         return read_row(line, row, choice)

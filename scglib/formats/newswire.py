@@ -23,7 +23,7 @@ _ID = re.compile(r"([A-Za-z]+(?:_[A-Za-z]+)?)_?(?=\d)(?:(\d{8}|\d{6})[.-])?")
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _REUTERS_DATE = re.compile(rf"(\d\d?)-({'|'.join(_MONTHS)})-(\d{{4}})")
 _REUTERS_LISTS = ("topics", "places", "people", "orgs", "exchanges", "companies")
-_SIGN_OFF = re.compile(r"\s(?:Reuter|REUTER|reuter)\Z")
+_SIGN_OFF = re.compile(r"\s(?:(?:Reuter|reuter)(?:\.\.\.)?|REUTERS?\.*)(?:\^M)?\Z")
 
 
 def read_docs(text: Text, settings: ReadSettings) -> Iterator[Item]:
@@ -84,7 +84,7 @@ def _reuters(element: Element) -> Record | Skip:
     if when := _REUTERS_DATE.match(columns.get("date_text", "")):
         columns |= _date(int(when[3]), _MONTHS.index(when[2]) + 1, int(when[1]))
     body = "\n\n".join(map(_prose, blocks))
-    if sign_off := _SIGN_OFF.search(body, max(len(body) - 7, 0)):
+    if sign_off := _SIGN_OFF.search(body, max(len(body) - 16, 0)):
         body = body[: sign_off.start()]
     return from_text(element.line, body, key, columns)
 

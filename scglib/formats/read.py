@@ -14,7 +14,7 @@ from scglib.formats.json_array import read_json
 from scglib.formats.jsonl import read_jsonl
 from scglib.formats.newswire import read_docs, read_reuters
 from scglib.formats.plain import read_document, read_lines
-from scglib.formats.records import Item, clean, shorten
+from scglib.formats.records import Item, clean
 from scglib.formats.rows import read_parquet
 from scglib.formats.source import Source, open_source
 from scglib.formats.wiki import read_wiki
@@ -90,6 +90,8 @@ def _read(file: InputFile, settings: ReadSettings) -> Iterator[Item]:
             elif named in _BINARY_READERS and kind in ("text", *_UNREADABLE):
                 yield from _BINARY_READERS[named](source, settings)
                 return
+            elif named == "text" and kind == "csv":
+                yield Note("Read a .txt file as a table, for its header; --format text overrules.")
             yield from _read_text(text, kind, settings)
 
 
@@ -109,5 +111,4 @@ def _pass_over(file: InputFile, kind: str) -> Note:
     packed = detect.is_named_as_compressed(file.name) and not detect.suffix(file.name)
     if file.named or detect.by_name(file.name) or (packed and kind == "binary"):
         raise InputError(f"{file.path} is {what}. {remedy}")
-    end = shorten(detect.suffix(file.name))
-    return Note(f"Passed over {f'each *.{end} file' if end else 'each file'} that is {what}.")
+    return Note(what, "passed_over")

@@ -12,6 +12,8 @@ MAX_DOCUMENT = 5_000_000
 MAX_SENTENCE = 100_000
 MAX_RECORD = 20_000_000  # as written in its file, with its markup, escapes and other columns
 
+_VISIBLE = re.compile(r"[^\s\0-\x1f\x7f-\x9f\xad\u200b-\u200f\u2060]")
+
 
 def clean(text: str) -> str:
     """Return the text stripped and in NFC, with \\n line ends and no BOM, NUL or lone surrogate."""
@@ -45,7 +47,7 @@ def from_text(
     if len(text) > MAX_DOCUMENT:
         return Skip(line, "too_large", f"the text has over {MAX_DOCUMENT:,} characters", key)
     text = clean(text)
-    if not text:
+    if not _VISIBLE.search(text):
         return Skip(line, "empty", "there is no text", key)
     return Record(line, text, key, columns=columns or {})
 

@@ -14,7 +14,6 @@ from scglib.settings.reading import ReadSettings
 Cells = tuple[int, list[str]]  # a row's line, and its cells
 
 HEADER_SEARCH = 40  # rows, not counting blank ones
-TITLED = Note("Passed over the rows above a table's header.")
 
 _NAME = re.compile(r"[^\W\d]\S{0,40}( \S{1,20}){0,2}(?<![.!])")
 _WHOLE = re.compile(r"-?(0|[1-9]\d*)\.0+")
@@ -32,13 +31,27 @@ def width(cells: Sequence[str]) -> int:
 def find_header(rows: Sequence[list[str]], settings: ReadSettings) -> tuple[int, bool]:
     """Return which of a table's first rows is the header, and whether it names a text column."""
     filled = [sum(1 for cell in row if cell.strip()) for row in rows]
-    usual = max(Counter(filled).items(), key=lambda pair: (pair[1], pair[0]))[0]
+    usual, usual_width = _commonest(filled), _commonest(list(map(width, rows)))
+
+    def is_full(n: int) -> bool:
+        # pandas and R leave the columns of an index without a name.
+        indexed = width(rows[n]) >= usual_width and filled[n] >= min(2, usual - 1)
+        return filled[n] >= usual or (
+            indexed and not rows[n][0].strip() and could_be_header(rows[n])
+        )
+
     # A title, or a line such as "Exported,Monday", fills fewer cells than the rows below it.
-    full = next(n for n, count in enumerate(filled) if count >= usual)
+    full = next(filter(is_full, range(len(rows))))
     named = [n for n, row in enumerate(rows) if _names_text(row, settings)]
     for n in named:
-        # Further down, "text" or "story" is more likely a value, as in a column of types.
-        if (n < full and filled[n] > 1) or n == full or (n > full and _is_names(rows[n])):
+        if (n < full and filled[n] > 1) or n == full:
+            return n, True
+        # Further down, "text" or "story" may be a value, as in a column of types.
+        if (
+            n > full
+            and _is_names(rows[n])
+            and _heads_the_prose(rows[n], rows[full:n], rows[n + 1 :], settings)
+        ):
             return n, True
     if not _is_names(rows[full]) and full:
         # One column, whose values have unquoted commas.
@@ -46,6 +59,28 @@ def find_header(rows: Sequence[list[str]], settings: ReadSettings) -> tuple[int,
         if lone in named or not could_be_header(rows[full]):
             return lone, lone in named
     return full, False
+
+
+def _commonest(counts: list[int]) -> int:
+    return max(Counter(counts).items(), key=lambda pair: (pair[1], pair[0]))[0]
+
+
+def _heads_the_prose(
+    row: list[str], above: Sequence[list[str]], below: Sequence[list[str]], settings: ReadSettings
+) -> bool:
+    """Tell whether the column that this row names as the text is the one with the most words."""
+    if settings.text_column:
+        return True
+    if not below:
+        return not _is_names(above[0])
+    words = [
+        sum(len("".join(cells[n : n + 1]).split()) for cells in below) for n in range(len(row))
+    ]
+    return any(words[n] == max(words) for n, cell in enumerate(row) if names_text(cell, settings))
+
+
+def titled(rows: int) -> Note:
+    return Note(f"Passed over {rows} row{'s' * (rows > 1)} above a table's header.")
 
 
 def could_be_header(cells: Sequence[str]) -> bool:
@@ -69,7 +104,9 @@ def read_table(
 ) -> Iterator[Item]:
     """Yield an item for each of the rows, which are not blank."""
     line, cells = header
-    if not could_be_header(cells) and not _names_text(cells, settings):
+    wordy = any(len(cell.split()) > 3 for cell in cells)
+    like_a_record = wordy and any(cell.strip().isdigit() for cell in cells[:1])
+    if (like_a_record or not could_be_header(cells)) and not _names_text(cells, settings):
         raise InputError(
             f'{where} has no header: line {line} is "{shorten(", ".join(cells))}". Add a row '
             "that names the columns, or give --format lines if each line is a document."
@@ -87,6 +124,9 @@ def read_table(
             raise InputError(f'{where} has {given.count(name)} columns named "{name}". Rename one.')
     if choice.note:
         yield Note(choice.note)
+    if len(choice.text.split()) > 3 and not settings.text_column:
+        doubt = f'Took "{shorten(choice.text)}" for a column name. If it is text, add a header.'
+        yield Note(doubt, "warning")
     for row in itertools.chain(first, rows):
         if isinstance(row, Skip):
             yield row

@@ -11,7 +11,7 @@ from typing import Any, BinaryIO, NamedTuple, TypeVar
 from scglib.errors import InputError
 from scglib.formats.records import Item, shorten
 from scglib.formats.source import Source
-from scglib.formats.tables import HEADER_SEARCH, TITLED, Cells, find_header, read_table, width
+from scglib.formats.tables import HEADER_SEARCH, Cells, find_header, read_table, titled, width
 from scglib.formats.values import as_string
 from scglib.schema import Note
 from scglib.settings.reading import ReadSettings
@@ -51,7 +51,7 @@ def read_xlsx(source: Source, settings: ReadSettings) -> Iterator[Item]:
                 )
                 continue
             if table.above:
-                yield TITLED
+                yield titled(table.above)
             rows = itertools.islice(_rows(table.sheet, path), table.above + 1, None)
             yield from read_table(table.header, rows, settings, f'{path} (sheet "{title}")')
     finally:

@@ -41,8 +41,11 @@ class Settings:
 
     @classmethod
     def parse(cls, key: str, value: Any) -> Any:
+        field = cls.__dataclass_fields__[key]
+        if field.default is None and isinstance(value, str) and value == "auto":
+            return None  # the way to undo an inherited value
         try:
-            return cls.__dataclass_fields__[key].metadata["parse"](value)
+            return field.metadata["parse"](value)
         except ValueError as wanted:
             raise InputError(f"{flag(key)} must be {wanted}, not {value!r}.") from None
 
@@ -56,11 +59,19 @@ class Settings:
     ) -> S:
         """Lay the given values over their preset, the stored values and the defaults."""
         (given,) = share_out(given, cls)
-        values = {key: value for key, value in (stored or {}).items() if key in cls.names()}
-        if "preset" in given and given["preset"] != values.get("preset"):
-            values = {key: value for key, value in values.items() if key not in cls.paper}
-            values.update(cls.paper if given["preset"] == "paper" else {})
-        return cls(**{**values, **given})
+        preset = cls.paper if given.get("preset") == "paper" else {}
+        return cls(**{**cls.inherited(given, stored), **preset, **given})
+
+    @classmethod
+    def inherited(
+        cls, given: Mapping[str, Any], stored: Mapping[str, Any] | None
+    ) -> dict[str, Any]:
+        """Return the stored values that neither a given value nor a given preset overrules."""
+        overruled = {key for key, value in given.items() if value is not None}
+        if "preset" in overruled:
+            overruled.update(cls.paper)
+        kept = [key for key in cls.names() if key not in overruled]
+        return {key: stored[key] for key in kept if stored and key in stored}
 
     def to_dict(self) -> dict[str, Any]:
         """Return the values as JSON would give them back."""

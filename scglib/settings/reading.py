@@ -7,6 +7,7 @@ from typing import Any
 from scglib.settings.base import Settings, setting
 from scglib.settings.parsers import name, one_of, switch
 
+NO_ID = "none"  # as the id column: hash every text
 FORMATS = (
     "csv",
     "tsv",
@@ -47,7 +48,10 @@ class ReadSettings(Settings):
         None, name, "NAME", "the column that holds the text (default: text, or the obvious one)"
     )
     id_column: str | None = setting(
-        None, name, "NAME", "the column that holds the id (default: id, else a hash of the text)"
+        None,
+        name,
+        "NAME|none",
+        "the column that holds the id (default: id, else a hash of the text)",
     )
     format: str = setting(
         "auto",

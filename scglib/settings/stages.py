@@ -1,5 +1,6 @@
 """The settings of each stage."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -19,6 +20,8 @@ from scglib.settings.parsers import (
     whole,
 )
 from scglib.settings.reading import ReadSettings
+
+MOST_CELLS = 1_000_000  # far beyond use: with 20,000 words, one table would take 80 GB
 
 
 @dataclass(frozen=True)
@@ -101,6 +104,8 @@ class TrainSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if math.prod(self.grid) > MOST_CELLS:
+            raise InputError(f"--grid {show(self.grid)} has more than {MOST_CELLS:,} cells.")
         if any(size > extent for size, extent in zip(self.window_size, self.grid, strict=False)):
             raise InputError(
                 f"The window {show(self.window_size)} is larger than the grid's "

@@ -1,19 +1,20 @@
 """Decide which records are new to a corpus, and write them into it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from scglib.schema import DOCUMENTS, SKIPPED
+from scglib.schema import DOCUMENTS, SKIPPED, Note
 from scglib.spark.annotation import annotate
 from scglib.spark.frames import read_table, write_table
-from scglib.spark.records import NOTE, RECORDS
+from scglib.spark.records import NOTES, RECORDS
+from scglib.spark.session import cores
 
 TASK_CHARACTERS = 32_000_000
-MOST_NOTES = 20
+MOST_GROUPS = 50  # every reason, and then the first notes
 READING_ORDER = ("file", "position", "digest")
 # The narrowest type that holds a value exactly. Leading zeros and long digits stay strings.
 VALUE_PATTERNS = {
@@ -25,12 +26,13 @@ VALUE_PATTERNS = {
 
 @dataclass
 class Tally:
-    counts: dict[str | None, int]  # by reason; None is for the new documents
-    examples: dict[str | None, dict[str, Any]]  # the first record of each reason, as in `skipped`
-    characters: int  # this and the next two are of the new documents
-    english: int
-    not_english: int
-    notes: list[str]
+    counts: dict[str | None, int] = field(default_factory=dict)  # by reason; None is "new"
+    examples: dict[str | None, dict[str, Any]] = field(default_factory=dict)  # each one's first
+    notes: list[Note] = field(default_factory=list)
+    passed_over: dict[str, str] = field(default_factory=dict)  # files, and what each is
+    characters: int = 0  # this and the next two are of the new documents
+    english: int = 0
+    not_english: int = 0
 
 
 class Intake:
@@ -47,25 +49,27 @@ class Intake:
         self.rows = read_table(self.spark, staged, RECORDS)
 
     def tally(self) -> Tally:
-        groups = self.rows.groupBy("reason", F.when(F.col("reason") == NOTE, F.col("detail"))).agg(
+        reason = F.col("reason")
+        groups = self.rows.groupBy("reason", F.when(reason.isin(*NOTES), F.col("detail"))).agg(
             F.count("*").alias("records"),
             F.min(F.struct("file", "position", *SKIPPED.names)).alias("first"),
             F.sum(F.length("text")).alias("characters"),
             F.count_if(F.col("english")).alias("english"),
             F.count_if(~F.col("english")).alias("other"),
         )
-        tally = Tally({}, {}, 0, 0, 0, [])
-        for group in groups.orderBy(F.col("reason").eqNullSafe(NOTE), "first").take(
-            MOST_NOTES + 10
-        ):
-            if group.reason == NOTE:
-                tally.notes.append(group["first"].detail)
+        tally = Tally()
+        for group in groups.orderBy(reason.isin(*NOTES), "first").take(MOST_GROUPS):
+            if group.reason in NOTES:
+                tally.notes.append(Note(group["first"].detail, group.reason))
                 continue
             tally.counts[group.reason] = group.records
             tally.examples[group.reason] = {name: group["first"][name] for name in SKIPPED.names}
             if group.reason is None:
                 tally.characters = group.characters
                 tally.english, tally.not_english = group.english, group.other
+        if any(note.kind == "passed_over" for note in tally.notes):
+            files = self.rows.where(reason == "passed_over").orderBy("file")
+            tally.passed_over = {row.source: row.detail for row in files.collect()}
         return tally
 
     def column_types(self) -> dict[str, str]:
@@ -75,27 +79,26 @@ class Intake:
         types = [*VALUE_PATTERNS, "string"]
         return {key: types[[*found, True].index(True)] for key, *found in sorted(rows)}
 
-    def write_documents(self, folder: Path, annotator: str, tally: Tally, cores: int) -> None:
-        tasks = cores * (1 + tally.characters // (cores * TASK_CHARACTERS))
+    def write_documents(self, folder: Path, annotator: str, tally: Tally) -> None:
+        slots = cores(self.spark)
+        tasks = slots * (1 + tally.characters // (slots * TASK_CHARACTERS))
         new = self.rows.where(_undecided()).repartitionByRange(tasks, *READING_ORDER)
         ordered = new.sortWithinPartitions(*READING_ORDER).select(*DOCUMENTS.names, "split")
         write_table(annotate(ordered, annotator), folder)
 
-    def write_skipped(self, folder: Path, stored: list[Path]) -> list[Path]:
-        """Write what was set aside, except the lines that an earlier run has listed."""
-        place = ["source", "line", "what"]
-        what = F.coalesce("id", "detail")
-        listed = read_table(self.spark, stored, SKIPPED).withColumn("what", what).select(place)
-        aside = self.rows.where(~F.col("reason").isin(NOTE, "known")).withColumn("what", what)
-        fresh = aside.join(listed, place, "left_anti").orderBy(*READING_ORDER)
-        return write_table(fresh.select(SKIPPED.names), folder)
+    def write_skipped(self, folder: Path, stored: list[Path]) -> None:
+        """Write what was set aside, except the records that an earlier run has listed."""
+        place = F.concat_ws("\n", "source", "line", F.coalesce("id", "detail")).alias("place")
+        listed = read_table(self.spark, stored, SKIPPED).select(place)
+        aside = self.rows.where(~F.col("reason").isin(*NOTES, "known")).select("*", place)
+        fresh = aside.join(listed, "place", "left_anti").orderBy(*READING_ORDER)
+        write_table(fresh.select(SKIPPED.names), folder)
 
 
 def _judge_ids(records: DataFrame, known: DataFrame) -> DataFrame:
     """Of the records with one id, the corpus's stands, or else the first that was read."""
     rows = records.join(known.withColumnRenamed("digest", "stored"), "id", "left")
     same_id = Window.partitionBy("id", _undecided()).orderBy(*READING_ORDER)
-    # Records with no id would all fall in one partition of the window. They carry no text.
     later = F.row_number().over(same_id) > 1
     digest, first = F.col("digest"), F.first("digest").over(same_id)
     earlier = F.first(F.concat_ws(", line ", "source", "line")).over(same_id)

@@ -1,6 +1,7 @@
 """Turn files and DataFrames into one row for each record, on the executors."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -17,7 +18,8 @@ from scglib.settings.reading import ReadSettings
 from scglib.spark.frames import Batches, column, map_batches, map_items
 from scglib.text.language import looks_english
 
-NOTE = "note"  # the `reason` of a row that carries a reader's note in `detail`, and is no record
+# The `reason` of a row that is no record, and carries a reader's note in `detail`.
+NOTES = ("note", "warning", "passed_over")
 RECORDS = pa.schema(
     [
         *DOCUMENTS,  # `sentences` is null until the text is annotated
@@ -49,14 +51,19 @@ def from_files(
     return map_items(spark, [largest_first[task::tasks] for task in range(tasks)], read, RECORDS)
 
 
-def from_frame(frame: DataFrame, choice: ColumnChoice) -> DataFrame:
+def from_frame(frame: DataFrame, choice: ColumnChoice, annotated: bool) -> DataFrame:
+    """Read rows. If they are `annotated`, their column `sentences` is taken as it is."""
+    names = [name for name in frame.columns if name != "sentences"]
+
+    def rows_of(batch: pa.RecordBatch) -> Iterator[dict[str, Any]]:
+        items = read_batch(batch.select(names) if annotated else batch, choice)
+        for number, item in enumerate(items):
+            if annotated and isinstance(item, Record):
+                item.annotated = batch["sentences"][number].as_py() or None
+            yield {**row_of(item), "line": None}  # a DataFrame's rows have no place to report
+
     def read(batches: Batches) -> Batches:
-        # A DataFrame's rows have no place to report.
-        return _batches(
-            {**row_of(item), "line": None}
-            for batch in batches
-            for item in read_batch(batch, choice)
-        )
+        return _batches(chain.from_iterable(map(rows_of, batches)))
 
     return map_batches(frame, read, RECORDS)
 
@@ -76,7 +83,7 @@ def columns_of(frame: DataFrame, settings: ReadSettings) -> ColumnChoice:
 
 def row_of(item: Record | Skip | Note) -> dict[str, Any]:
     if isinstance(item, Note):
-        return {"reason": NOTE, "detail": _printable(item.text)}
+        return {"reason": item.kind, "detail": _printable(item.text)}
     if isinstance(item, Skip):
         return {"id": item.id, "line": item.line, "reason": item.reason, "detail": item.detail}
     digest = text_digest(item.text)
@@ -88,7 +95,7 @@ def row_of(item: Record | Skip | Note) -> dict[str, Any]:
         "columns": list(item.columns.items()),
         "line": item.line,
         "split": item.sentences,
-        "english": looks_english(item.text),
+        "english": None if item.annotated else looks_english(item.text),
     }
 
 

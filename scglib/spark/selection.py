@@ -10,6 +10,8 @@ from pyspark.sql import functions as F
 
 from scglib.errors import InputError
 from scglib.settings.stages import Selection
+from scglib.text.characters import tidy
+from scglib.text.tokens import tokenize
 
 
 def select(frame: DataFrame, selection: Selection) -> DataFrame:
@@ -39,9 +41,13 @@ def _where(frame: DataFrame, condition: str) -> DataFrame:
 
 def _holds(term: str) -> Column:
     """Whether a sentence has the term, which may be several tokens, as lemmas or as written."""
-    wanted = F.lit(" " + " ".join(term.lower().split()) + " ")
+    # Cut as the text was, "hip-hop" is three tokens. Another annotator may have left it whole.
+    written = tidy(term).replace("’", "'")
+    spellings = sorted({written.lower(), " ".join(tokenize(written)).lower()})
 
     def found(tokens: Column) -> Column:
-        return F.lower(F.concat(F.lit(" "), F.array_join(tokens, " "), F.lit(" "))).contains(wanted)
+        text = F.concat(F.lit(" "), F.array_join(tokens, " "), F.lit(" "))
+        text = F.translate(F.lower(text), "’", "'")
+        return reduce(or_, (text.contains(f" {spelling} ") for spelling in spellings))
 
     return F.exists("sentences.lemmas", found) | F.exists("sentences.words", found)

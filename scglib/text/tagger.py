@@ -7,6 +7,7 @@ from the two words on either side. Weights are integers, so no result depends on
 import io
 from collections.abc import Sequence
 from importlib.resources import files
+from itertools import chain
 from zlib import crc32
 
 import numpy as np
@@ -14,11 +15,15 @@ from numpy.typing import NDArray
 
 from scglib.text import clues
 from scglib.text.clues import GLANCE, LABELS, WINDOW, Hashes, Indexes
+from scglib.text.lexicon import lemma_tables
 
 SLOT_SHIFT = 13  # a feature's slot is the top 19 bits of its key, and no two features share one
 _WIDTH = 32  # numpy copies rows of this many bytes fastest
 _BLOCK = 512  # tokens scored together: few enough to stay in the processor's cache
 _FORBIDDEN = -16_000  # beyond any sum of weights, and within int16 when added to one
+_ADJECTIVE, _PARTICIPLE = LABELS.index("ADJ"), LABELS.index("VERB:participle")
+_WORD = clues.ATTRIBUTES.index("word")
+_PASSIVE = np.array([crc32(word) for word in (b"was", b"were", b"been", b"being")], np.uint32)
 
 
 def allowed_labels() -> NDArray[np.bool_]:
@@ -33,6 +38,18 @@ def allowed_labels() -> NDArray[np.bool_]:
         clues.MODAL: tags == "AUX",
     }
     return np.array([rules[kind] for kind in sorted(rules)])
+
+
+def _restore_passives(sentences: Sequence[Sequence[str]], before: Hashes, labels: Indexes) -> None:
+    """Keep the event in "He was sentenced.", where so short a clause suggests an adjective."""
+    adjectives = np.flatnonzero(labels == _ADJECTIVE)
+    doubtful = adjectives[(before[adjectives, None] == _PASSIVE).any(axis=1)].tolist()
+    if doubtful:
+        words, tables = list(chain.from_iterable(sentences)), lemma_tables()
+        for place in doubtful:
+            word = words[place]
+            if word.endswith("ed") and word in tables["VERB"] and word not in tables["ADJ"]:
+                labels[place] = _PARTICIPLE
 
 
 class Tagger:
@@ -73,6 +90,7 @@ class Tagger:
             scores = self._weights.take(rows, axis=0).sum(axis=0, dtype=np.int16)
             scores += self._start.take(table[places, clues.ATTRIBUTES.index("kind")], axis=0)
             labels[block] = scores.argmax(axis=1)
+        _restore_passives(sentences, table[positions - 1, _WORD], labels)
         return labels
 
     def _find(self, keys: Hashes) -> Indexes:

@@ -58,6 +58,14 @@ def test_export_prints_a_line_for_each_document_in_the_order_read(scg, finished)
     ]
 
 
+def test_a_run_that_fails_after_annotating_says_that_the_corpus_grew(scg, out, tmp_path):
+    before = contents(out / "model")
+    more = write_lines(tmp_path / "a.jsonl", {"text": "One."}, {"text": "Two."})
+    ran = scg("run", more, "--out", out, "--where", "nope = 1")
+    assert (ran.code, "The new documents are in" in ran.err) == (2, True)
+    assert contents(out / "model") == before
+
+
 def test_pmi_prints_a_table_or_json(scg, finished):
     arguments = ["pmi", finished / "sketches", "plead", "convict", "--top", 3, "--min-df", 20]
     results = scg(*arguments, "--json").json()["results"]
@@ -78,7 +86,10 @@ MISTAKES = {
     "only blank texts": ("prepare {tmp}/blank.jsonl --out {tmp}/new", "No documents.*line 1"),
     "an empty corpus": ("train {tmp}/hollow --out {out}/model", "hollow is empty"),
     "an empty corpus to sketch": ("sketch {tmp}/hollow --out {out}/sketches", "hollow is empty"),
-    "a large window": ("train {out}/corpus --out {out}/model --window 5x5", "5x5 is larger.*4x4"),
+    "a large window": (
+        "train {out}/corpus --out {out}/model --window 5x5",
+        r"5x5 is larger.*4x4.*Kept from the last run: grid = \[4, 4, 5\]",
+    ),
     "a large window in a run": ("run {tmp}/news.csv --out {out} --window 9x9", "9x9 is larger"),
     "no vocabulary": ("train {out}/corpus --out {out}/model --min-count 99999", "--min-count"),
     "an unknown term": ("pmi {out}/sketches plead convcit", '"convcit".*Did you mean convict'),

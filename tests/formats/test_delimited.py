@@ -146,3 +146,48 @@ def test_empty_texts_and_repeated_headers_are_counted(read):
 @pytest.mark.parametrize("content", ["", "\n\n", "ref,review\n"])
 def test_a_table_with_no_rows_has_no_records(read, content):
     assert read("a.csv", content).items == []
+
+
+@pytest.mark.parametrize(
+    ("header", "rows"),
+    [
+        (",tweet", ["0,{}", "1,{}", "2,{}"]),
+        (",What did you think of it?", ["0,{}", "1,{}", "2,{}"]),
+        (",headline,date", ["0,{},2020-01-01", "1,{},2020-01-02", "2,{},2020-01-03"]),
+        (",,type,summary", ["0,0,text,{}", "0,1,photo,{}", "1,0,photo,{}"]),
+        ("ref,type,summary", ["a,photo,{}", "b,story,", "c,photo,{}", "d,photo,{}"]),
+        ("ref,type,summary", ["b,story,", "a,photo,{}", "c,photo,{}", "d,photo,{}"]),
+        ("ref,type,summary", ["a,photo,{}", "c,photo,{}", "d,photo,{}", "b,story,"]),
+    ],
+)
+def test_no_record_is_taken_for_the_header(read, header, rows):
+    texts = ["just landed in paris", "the train was late again", "a dog barked all night"]
+    found = read("a.csv", "\n".join([header, *rows]).format(*texts))
+    assert [record.text for record in found.records] == texts
+    assert len(found.records) + len(found.skips) == len(rows)
+
+
+def test_a_table_that_may_lack_its_header_does_not_lose_a_record_in_silence(read):
+    with pytest.raises(InputError, match="has no header"):
+        read("a.csv", "1,just landed in paris\n2,the train was late again\n")
+    found = read("a.csv", "just landed in paris\nthe train was late again\n")
+    assert "add a header" in found.notes[-1]
+    assert found.items[1].kind == "warning"
+
+
+@pytest.mark.parametrize("first", ["Story, by Jane Doe", "Text, as we know", "Transcript, 3 May"])
+def test_prose_with_a_comma_on_each_line_is_not_a_table(read, first):
+    text = f"{first}\nOnce upon a time, there was a king.\nHe had a daughter, who was wise."
+    assert read("a.txt", text).documents == [(None, text)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"), [("a.csv", "id,text\n1,Hi.\n"), ("a.jsonl", '{"id": "1", "text": "Hi."}')]
+)
+def test_ids_can_be_declined_and_are_then_a_column(read, name, content):
+    (record,) = read(name, content, id_column="none").records
+    assert (record.id, record.columns) == (None, {"id": "1"})
+
+
+def test_a_text_of_invisible_characters_is_empty(read):
+    assert read("a.csv", "id,text\n1,\u200b\xad\n2,Hi.\n").skips == [(2, "empty")]

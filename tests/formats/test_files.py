@@ -135,14 +135,15 @@ def test_content_tells_the_format_whatever_the_name_and_the_setting_overrules(re
     assert read("export.txt", content, format="text").documents == [(None, content.strip())]
 
 
-def test_files_that_are_not_text_are_passed_over_with_one_wording(tmp_path, read_path):
+def test_files_that_are_not_text_are_passed_over_with_what_they_are(tmp_path, read_path):
     for name in ("a.png", "b.PNG"):
         (tmp_path / name).write_bytes(PICTURE)
     (tmp_path / "c.bin").write_bytes(random.Random(0).randbytes(2000))
     (tmp_path / "d.html").write_text("<html><p>One.</p></html>")
     found = read_path(tmp_path)
     assert len(found.items) == len(found.notes) == 4
-    assert found.notes[0] == found.notes[1] == "Passed over each *.png file that is not text."
+    assert found.notes == ["not text"] * 3 + ["HTML or XML"]
+    assert {note.kind for note in found.items} == {"passed_over"}
 
 
 def test_a_file_meant_as_input_is_never_passed_over(tmp_path, read, read_path):

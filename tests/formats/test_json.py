@@ -96,3 +96,9 @@ def test_an_array_that_is_cut_short_says_so_once(read, cut):
 def test_a_wrong_key_is_an_error_that_lists_the_keys(read):
     with pytest.raises(InputError, match=r'no column "body"\. Its columns are id, text'):
         read("a.jsonl", LINES, text_column="body")
+
+
+def test_json_saved_by_column_is_not_taken_for_one_document(read):
+    assert read("a.json", '{"id": [1, 2], "text": ["One.", "Two."]}').skips == [(1, "malformed")]
+    with pytest.raises(InputError, match='orient="records"'):
+        read("a.json", '{"id": {"0": 1, "1": 2}, "text": {"0": "One.", "1": "Two."}}')

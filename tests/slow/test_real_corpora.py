@@ -1,3 +1,4 @@
+import csv
 import re
 
 import pytest
@@ -34,7 +35,9 @@ def test_newswire_samples_give_their_stories(real_data, tmp_path, name, skipped,
 def test_a_folder_of_mixed_formats_leaves_no_markup_in_the_text(real_data, tmp_path):
     corpus = Corpus.open(tmp_path, create=True)
     summary = corpus.add(real_data / "formats")
-    assert summary.read == summary.added + sum(summary.skipped.values())
+    with (real_data / "formats" / "wikinews.csv").open(newline="", encoding="utf-8") as file:
+        rows = len(list(csv.DictReader(file)))
+    assert summary.added + sum(summary.skipped.values()) == rows + 60 + 8 + 5 + 2
     texts = [s["text"] for document in corpus.export() for s in document["sentences"]]
     assert len(texts) > 1000
     assert not [text for text in texts if re.search(r"</?(doc|DOC|P|TEXT)\b|&(amp|lt|gt);", text)]

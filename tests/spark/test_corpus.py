@@ -60,7 +60,7 @@ def test_ready_split_sentences_are_neither_split_nor_joined(corpus, tmp_path):
     assert [s["text"] for s in next(corpus.export())["sentences"]] == given
 
 
-def test_every_record_is_added_or_set_aside_with_its_reason(corpus, tmp_path):
+def test_every_record_is_added_or_set_aside_with_its_reason(corpus, tmp_path, caplog):
     rows = [
         {"id": "a", "text": TEXTS[0]},
         {"id": "a", "text": TEXTS[0]},
@@ -75,8 +75,8 @@ def test_every_record_is_added_or_set_aside_with_its_reason(corpus, tmp_path):
         corpus.add(path)
     assert contents(corpus.path) == before
 
-    with pytest.warns(ScgWarning, match="set aside as"):
-        summary = corpus.add(path, max_bad_share=0.5, dedupe=True)
+    summary = corpus.add(path, max_bad_share=0.5, dedupe=True)
+    assert f"1 record is set aside as malformed (at {path}, line 5)" in caplog.text
     assert (summary.read, summary.added, sum(summary.skipped.values())) == (6, 1, 5)
     assert [(row["line"], row["reason"], row["source"]) for row in table(corpus, "skipped")] == [
         (line, reason, str(path))
@@ -87,12 +87,13 @@ def test_every_record_is_added_or_set_aside_with_its_reason(corpus, tmp_path):
     assert [(row["id"], row["text"]) for row in table(corpus, "documents")] == [("a", TEXTS[0])]
 
     before = contents(corpus.path)
-    with pytest.warns(ScgWarning, match="set aside as"):
-        assert corpus.add(path).added == 0
+    assert corpus.add(path).added == 0
     assert contents(corpus.path) == before
 
 
-def test_only_new_documents_are_appended_and_a_changed_one_follows_its_setting(corpus, tmp_path):
+def test_only_new_documents_are_appended_and_a_changed_one_follows_its_setting(
+    corpus, tmp_path, caplog
+):
     corpus.add(write_lines(tmp_path / "a.jsonl", {"key": "007", "text": TEXTS[0]}), id_column="key")
     first_files = scglib.info(corpus.path)["tables"]["documents"]
     more = write_lines(
@@ -100,8 +101,8 @@ def test_only_new_documents_are_appended_and_a_changed_one_follows_its_setting(c
     )
     with pytest.raises(InputError, match=r'b\.jsonl, line 1, id "007"'):
         corpus.add(more, on_change="fail")
-    with pytest.warns(ScgWarning, match="changed"):
-        summary = corpus.add([tmp_path / "a.jsonl", more])
+    summary = corpus.add([tmp_path / "a.jsonl", more])
+    assert "set aside as changed" in caplog.text
     assert (summary.added, summary.skipped, summary.documents) == (1, {"changed": 1, "known": 1}, 2)
     assert [(row["id"], row["text"]) for row in table(corpus, "documents")] == [
         ("007", TEXTS[0]),
@@ -173,3 +174,48 @@ def test_prepare_names_the_columns_when_the_text_column_is_missing(spark):
         scglib.prepare(spark.range(1), text_column="text")
     with pytest.raises(InputError, match="Expected a Spark DataFrame"):
         scglib.prepare(["a list"])
+
+
+def test_files_passed_over_are_named_and_so_are_large_losses(scg, tmp_path):
+    (inputs := tmp_path / "inputs").mkdir()
+    write_lines(inputs / "a.jsonl", {"text": TEXTS[0]}, {"txet": TEXTS[1]})
+    (inputs / "README.md").write_text("About these files.")
+    (inputs / "page.html").write_text("<html></html>")
+    ran = scg("prepare", inputs, "--out", tmp_path / "out", "--json", "-q")
+    assert ran.json()["passed_over"] == [str(inputs / "README.md"), str(inputs / "page.html")]
+    passed, lost = ran.err.splitlines()
+    assert ("README.md" in passed, "page.html (HTML or XML)" in passed) == (True, True)
+    assert lost.startswith("Warning: 1 record is set aside as empty")
+
+
+def test_a_format_is_inherited_only_for_the_same_files_and_inheriting_is_announced(scg, tmp_path):
+    out = ["--out", tmp_path / "out", "--json"]
+    (tmp_path / "a.txt").write_text("\n".join(TEXTS))
+    scg(
+        "prepare", tmp_path / "a.txt", *out, "--format", "lines", "--encoding", "cp1250", "--dedupe"
+    )
+    again = scg("prepare", tmp_path / "a.txt", *out)
+    assert again.json()["skipped"] == {"known": 2}
+    assert 'format = "lines", encoding = "cp1250", dedupe = true' in again.err
+    (tmp_path / "b.csv").write_text("id,text\n1,Café\n", "utf-8")
+    assert (
+        "Keeping from the last run: dedupe = true" in scg("prepare", tmp_path / "b.csv", *out).err
+    )
+    assert table(Corpus.open(tmp_path / "out"), "documents")[-1]["text"] == "Café"
+
+
+def test_a_prepared_dataframe_keeps_its_annotation(corpus, tmp_path):
+    tokens = ["1\tEr\ter\tPRON\t_\t_\t2\tnsubj\t_\t_", "2\tlief\tlaufen\tVERB\t_\t_\t0\troot\t_\t_"]
+    corpus.add(write_lines(tmp_path / "a.conllu", *tokens))
+    copy = Corpus.open(tmp_path / "copy", create=True)
+    copy.add(corpus.to_df())
+    assert next(copy.export())["sentences"][0]["lemmas"] == ["er", "laufen"]
+    assert "sentences" not in scglib.info(copy.path)["columns"]
+
+
+def test_adding_a_dataframe_again_changes_nothing(corpus, spark):
+    frame = spark.createDataFrame([(TEXTS[0],), ("",)], "text string")
+    corpus.add(frame)
+    before = contents(corpus.path)
+    assert corpus.add(frame).skipped == {"empty": 1, "known": 1}
+    assert contents(corpus.path) == before

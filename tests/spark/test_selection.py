@@ -70,3 +70,10 @@ def test_a_bad_selection_is_refused(finished, tmp_path, condition, message):
     with pytest.raises(scglib.InputError, match=message):
         scglib.build_sketches(chosen).save(tmp_path / "out")
     assert not (tmp_path / "out").exists()
+
+
+def test_containing_finds_terms_that_the_tokeniser_cuts(spark, tmp_path):
+    corpus = Corpus.open(tmp_path, create=True)
+    rows = [("a", "O’Brien’s well-known hip-hop didn’t stop for COVID-19."), ("b", "Hip hop.")]
+    corpus.add(spark.createDataFrame(rows, "id string, text string"))
+    assert ids(corpus.select(containing=["O'Brien's", "hip-hop", "didn't", "covid-19"])) == ["a"]

@@ -108,3 +108,12 @@ def test_the_treebanks_dev_set_is_annotated_well(real_data, monkeypatch):
     scores = score(gold, load_annotator().annotate_split([sentence.text for sentence in gold]))
     assert scores["verb-lemma F1"] >= 0.95
     assert scores["lemma accuracy"] >= 0.97
+
+
+@pytest.mark.parametrize(
+    ("word", "lemma", "tag"),
+    [("sentenced", "sentence", "VERB"), ("hired", "hire", "VERB"), ("tired", "tired", "ADJ")],
+)
+def test_a_bare_passive_is_an_event(word, lemma, tag):
+    (sentence,) = load_annotator().annotate(f"He was {word}.")
+    assert (sentence.lemmas[2], sentence.tags[2]) == (lemma, tag)

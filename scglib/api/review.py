@@ -1,0 +1,86 @@
+"""Tell the user what became of their records, and refuse what must not be published."""
+
+import logging
+import warnings
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from scglib.errors import InputError, ScgWarning
+from scglib.settings.stages import PrepareSettings
+
+if TYPE_CHECKING:
+    from scglib.spark.intake import Tally
+
+logger = logging.getLogger(__name__)
+
+BAD = ("malformed", "conflict")
+HARMLESS = ("empty", "repeated")  # in small numbers; many are a sign of the wrong column
+MANY = 0.25
+LISTED = 20  # the most paths that a message or a manifest names
+RESTARTED_IDS = " If ids start afresh in each file, give --id-column none."
+
+
+def review(tally: "Tally", settings: PrepareSettings, paths: list[str] | None) -> None:
+    for note in tally.notes:
+        if note.kind != "passed_over":
+            logger.log(logging.INFO if note.kind == "note" else logging.WARNING, note.text)
+    counts, read = tally.counts, sum(tally.counts.values())
+    bad = sum(counts.get(reason, 0) for reason in BAD)
+    if bad > settings.max_bad_share * read:
+        raise InputError(
+            f"{bad:,} of {read:,} records are malformed or conflicting, which is more than "
+            f"{100 * settings.max_bad_share:g}%. {' '.join(_examples(tally, *BAD))} "
+            "Mend them, or raise --max-bad-share to set them aside."
+        )
+    if "changed" in counts and settings.on_change == "fail":
+        raise InputError(f"{next(_examples(tally, 'changed'))} Use --on-change skip to go on.")
+    passed = [f"{path} ({what})" for path, what in tally.passed_over.items()]
+    if paths and not counts.keys() & {None, "known", "changed", "duplicate"}:
+        why = " ".join(_examples(tally, *filter(None, counts))) or "It holds no records."
+        why += f" Passed over: {_some(passed)}." if passed else ""
+        raise InputError(f"No documents were found in {_some(paths)}: the input is empty. {why}")
+    if passed:
+        logger.warning("Passed over %s", _some(passed))
+    many = [reason for reason in HARMLESS if counts.get(reason, 0) > MANY * read]
+    for line in _examples(tally, *BAD, "too_large", "changed", *many):
+        logger.warning(line)
+    if tally.not_english > tally.english:
+        _warn(
+            "Most of the new text does not look like English, which is what the annotators' rules "
+            "are for. Expect poor lemmas and few verbs; CoNLL-U input brings its own."
+        )
+
+
+def check_annotator(earlier: dict[str, str] | None, now: dict[str, str] | None, owner: str) -> None:
+    """Refuse text from another annotator than `owner` was made with. Warn of another version."""
+    if not earlier or not now or earlier == now:
+        return
+    if earlier["name"] != now["name"]:
+        raise InputError(
+            f"{owner} was made with the annotator {earlier['name']}, not {now['name']}. "
+            f"Use --annotator {earlier['name']}, or build anew in another folder."
+        )
+    _warn(
+        f"{owner} was made with version {earlier['version']} of the annotator {now['name']}, and "
+        f"the new text gets version {now['version']}. Some lemmas may differ."
+    )
+
+
+def _examples(tally: "Tally", *reasons: str) -> Iterator[str]:
+    for reason in (reason for reason in reasons if reason in tally.counts):
+        first, count = tally.examples[reason], tally.counts[reason]
+        place = [f"{first['source']}, line {first['line']}"] if first["source"] else []
+        place += [f'id "{first["id"]}"'] if first["id"] else []
+        at = f" ({'first ' * (count > 1)}at {', '.join(place)})" if place else ""
+        what = "1 record is" if count == 1 else f"{count:,} records are"
+        advice = RESTARTED_IDS if reason in ("conflict", "changed") and count > 1 else ""
+        yield f"{what} set aside as {reason}{at}: {first['detail'].rstrip('.')}.{advice}"
+
+
+def _some(paths: list[str]) -> str:
+    more = f" and {len(paths) - LISTED:,} more" if len(paths) > LISTED else ""
+    return ", ".join(paths[:LISTED]) + more
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, ScgWarning, stacklevel=3)
