@@ -26,7 +26,7 @@ MOST_CELLS = 1_000_000  # far beyond use: with 20,000 words, one table would tak
 
 @dataclass(frozen=True)
 class PrepareSettings(ReadSettings):
-    annotator: str = setting("default", name, "NAME", "what splits, tags and lemmatises the text")
+    annotator: str = setting("default", name, "NAME", "default, spacy[:MODEL] or sparknlp[:MODELS]")
     dedupe: bool = setting(False, switch, "", "skip a text that is already in under another id")
     on_change: str = setting(
         "skip", one_of("skip", "fail"), "skip|fail", "what to do when a known id has new text"

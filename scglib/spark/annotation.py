@@ -24,7 +24,8 @@ def annotator_identity(name: str) -> dict[str, str]:
     """
     if is_sparknlp(name):
         return nlp.identity(name)
-    return {"name": name, "version": load_annotator(name).version}
+    loaded = load_annotator(name)
+    return {"name": loaded.name, "version": loaded.version}
 
 
 def annotate(frame: DataFrame, annotator: str) -> DataFrame:

@@ -21,6 +21,7 @@ from scglib.spark import session
 T = TypeVar("T")
 Batches = Iterator[pa.RecordBatch]
 Task = Callable[[Batches], Iterable[pa.RecordBatch]]
+SPARK_ERRORS = (PySparkException, Py4JError)
 
 
 def map_batches(frame: DataFrame, task: Task, schema: pa.Schema) -> DataFrame:
@@ -75,14 +76,19 @@ def explained() -> Iterator[None]:
     """Raise a task's InputError again on the driver, and cut other failures to their cause."""
     try:
         yield
-    except (PySparkException, Py4JError) as error:
-        text = str(error)
-        if found := re.search(r"\[scg-input-error:([0-9a-f]*)\]", text):
+    except SPARK_ERRORS as error:
+        if found := re.search(r"\[scg-input-error:([0-9a-f]*)\]", str(error)):
             raise InputError(bytes.fromhex(found[1]).decode()) from None
-        causes = re.findall(r"^(?:Caused by: |: )?([\w.]+(?:Error|Exception)\b.*)", text, re.M)
-        cause = (causes[-1] if causes else text.strip().partition("\n")[0])[:400].rstrip(". ")
         where = f" Its log is {session.log_file}." if session.log_file else ""
-        raise ScgError(f"Spark failed: {cause}.{where}") from error
+        raise ScgError(f"Spark failed: {cause_of(error)}.{where}") from error
+
+
+def cause_of(error: Exception) -> str:
+    """Return the line of a Spark error that names its deepest cause."""
+    text = str(error).strip()
+    causes = re.findall(r"^(?:Caused by: |: )?([\w.$]+(?:Error|Exception)\b.*)", text, re.M)
+    line = causes[-1] if causes else text.partition("\n")[0]
+    return re.sub(r"^\[[A-Z_.]+\] | SQLSTATE.*", "", line)[:400].rstrip(".; ")
 
 
 def read_table(spark: SparkSession, files: Sequence[Path], schema: pa.Schema) -> DataFrame:
@@ -92,19 +98,19 @@ def read_table(spark: SparkSession, files: Sequence[Path], schema: pa.Schema) ->
         return spark.range(0).select(nulls)
     # Spark reads every path as a glob.
     return spark.read.schema(fields).parquet(
-        *(re.sub(r"([*?\[\]{}\\])", r"\\\1", _address(file)) for file in files)
+        *(re.sub(r"([*?\[\]{}\\])", r"\\\1", address(file)) for file in files)
     )
 
 
 def write_table(frame: DataFrame, folder: Path) -> list[Path]:
-    frame.write.parquet(_address(folder), compression="zstd")
+    frame.write.parquet(address(folder), compression="zstd")
     # Hadoop's checksum files would make Spark refuse a file that was restored from a copy.
     for extra in [*folder.glob(".*.crc"), *folder.glob("_SUCCESS")]:
         extra.unlink()
     return sorted(folder.glob("*.parquet"))
 
 
-def _address(path: Path) -> str:
+def address(path: Path) -> str:
     """Say that a path is a mounted one, since a cluster's default file system may be HDFS."""
     name = path.as_posix()
     if name.startswith("/dbfs/"):

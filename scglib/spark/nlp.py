@@ -9,16 +9,14 @@ from functools import lru_cache
 from typing import Any
 
 import pyarrow as pa
-from py4j.protocol import Py4JError
-from pyspark.errors import PySparkException
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
 from scglib.errors import InputError
 from scglib.schema import SENTENCES, Sentence
-from scglib.spark.frames import Batches, map_batches
-from scglib.spark.nlp_models import java_cause, load_model, nlp_session, package
+from scglib.spark.frames import SPARK_ERRORS, Batches, cause_of, map_batches
+from scglib.spark.nlp_models import load_model, nlp_session, package
 from scglib.text.annotator import RULES_VERSION
 from scglib.text.characters import tidy
 from scglib.text.sparknlp_input import TOKEN_BOUNDARY, legible, split_pieces
@@ -61,9 +59,9 @@ def _try_out(spark: SparkSession, models: tuple[Model, ...]) -> None:
     trial = spark.sql("SELECT '' AS piece, 'It works.' AS legible, true AS whole, 0 AS `row`")
     try:
         _run_pipeline(trial, models).collect()
-    except (Py4JError, PySparkException) as error:
+    except SPARK_ERRORS as error:
         raise InputError(
-            f"The annotator {full_name(models)} fails on a first sentence: {java_cause(error)}. "
+            f"The annotator {full_name(models)} fails on a first sentence: {cause_of(error)}. "
             "Check that each folder is whole, and that ner has the embeddings it was trained with."
         ) from None
 

@@ -2,7 +2,6 @@
 
 import logging
 import os
-import re
 import sys
 from contextlib import redirect_stdout
 from functools import lru_cache
@@ -12,13 +11,11 @@ from typing import Any
 
 import pyspark
 from py4j.java_gateway import JavaPackage
-from py4j.protocol import Py4JError
-from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from scglib.errors import InputError
 from scglib.spark import session
-from scglib.spark.frames import _address
+from scglib.spark.frames import SPARK_ERRORS, address, cause_of
 from scglib.text.sparknlp_names import Model
 
 logger = logging.getLogger(__name__)
@@ -33,7 +30,7 @@ def package() -> ModuleType:
     except ImportError as error:
         raise InputError(
             f"The sparknlp annotator needs Spark NLP ({error}). "
-            "Install it with: pip install 'scglib[sparknlp]'"
+            'Install the extra: pip install ".[sparknlp]".'
         ) from None
     return sparknlp
 
@@ -71,15 +68,15 @@ def load_model(spark: SparkSession, model: Model) -> Any:
     reader = getattr(package().annotator, kind)
     try:
         if isinstance(source, Path):
-            return reader.load(_address(source))
+            return reader.load(address(source))
         logger.info("Getting Spark NLP's pretrained model %s", source)
         with redirect_stdout(sys.stderr):  # it prints its progress, where results belong
             loaded = reader.pretrained(source, "en")
         if loaded is not None:
             return loaded
         cause = "there is no English model of that name for this version"
-    except (Py4JError, PySparkException) as error:
-        cause = java_cause(error)
+    except SPARK_ERRORS as error:
+        cause = cause_of(error)
     remedy = (
         "Check that the folder is whole, and was saved for this version of Spark NLP and of Scala."
         if isinstance(source, Path)
@@ -110,9 +107,3 @@ def _scala_version() -> str:
     for library in home.glob("jars/scala-library-*.jar"):
         return ".".join(library.name.removeprefix("scala-library-").split(".")[:2])
     return "2.12" if pyspark.__version__.startswith("3.") else "2.13"
-
-
-def java_cause(error: Exception) -> str:
-    text = str(error).strip()
-    causes = re.findall(r"^(?:Caused by: |: )([\w.$]+(?:Error|Exception)\b.*)", text, re.M)
-    return (causes[-1] if causes else text.partition("\n")[0])[:300].rstrip(". ")

@@ -4,12 +4,13 @@ import re
 from functools import reduce
 from operator import or_
 
-from pyspark.errors import AnalysisException, PySparkException
+from pyspark.errors import AnalysisException
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from scglib.errors import InputError
 from scglib.settings.stages import Selection
+from scglib.spark.frames import SPARK_ERRORS, cause_of
 from scglib.text.characters import tidy
 from scglib.text.tokens import tokenize
 
@@ -31,11 +32,10 @@ def _where(frame: DataFrame, condition: str) -> DataFrame:
     try:
         selected = frame.where(condition)
         selected.count()  # a condition can also fail on a value, and that is best found out now
-    except PySparkException as error:
-        cause = re.sub(r"^\[[A-Z_.]+\] | SQLSTATE.*", "", str(error).strip().partition("\n")[0])
+    except SPARK_ERRORS as error:
         names = isinstance(error, AnalysisException)
         known = f" The columns are {', '.join(frame.columns)}." if names else ""
-        raise InputError(f'--where "{condition}" failed: {cause.rstrip(".;")}.{known}') from None
+        raise InputError(f'--where "{condition}" failed: {cause_of(error)}.{known}') from None
     return selected
 
 

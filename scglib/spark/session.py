@@ -82,15 +82,16 @@ def _missing_jars(log: str) -> list[str]:
 
 
 def _local_settings() -> dict[str, str]:
+    most_tasks = 16 * (os.cpu_count() or 1)
     return {
         "spark.driver.memory": os.environ.get("SPARK_DRIVER_MEMORY", f"{_heap_megabytes()}m"),
         "spark.driver.host": "127.0.0.1",
         "spark.driver.bindAddress": "127.0.0.1",
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
-        "spark.sql.adaptive.coalescePartitions.initialPartitionNum": str(
-            16 * (os.cpu_count() or 1)
-        ),
+        "spark.sql.adaptive.coalescePartitions.initialPartitionNum": str(most_tasks),
+        # Recording where each column was made costs several calls to the JVM for each.
+        "spark.python.sql.dataFrameDebugging.enabled": "false",
         # A row is a whole document, so batches of the default sizes can be very large.
         "spark.sql.execution.arrow.maxRecordsPerBatch": "2000",
         "spark.sql.parquet.columnarReaderBatchSize": "256",

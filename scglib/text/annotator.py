@@ -44,6 +44,6 @@ def _load(name: str) -> Annotator:
 
         return SpacyAnnotator(model)
     raise InputError(
-        f'There is no annotator "{name}".{suggest(kind, ["default", "spacy"])} '
-        "Use default, spacy or spacy:NAME_OR_FOLDER."
+        f'There is no annotator "{name}".{suggest(kind, ["default", "spacy", "sparknlp"])} '
+        "Use default, spacy, spacy:NAME_OR_FOLDER or sparknlp."
     )

@@ -59,7 +59,9 @@ def test_a_closed_pipe_is_no_error(finished):
         assert (process.stderr.read(), process.wait()) == (b"", 0)
 
 
-@pytest.mark.parametrize(("version", "message"), [(None, "needs Java"), ("11.0.2", "on Java 11")])
+@pytest.mark.parametrize(
+    ("version", "message"), [(None, "needs Java"), ("1.7.0_80", "on Java 7"), ("25", "on Java 25")]
+)
 def test_without_a_usable_java_one_line_says_what_to_install(tmp_path, version, message):
     if version:
         (tmp_path / "java").write_text(f"#!/bin/sh\necho 'openjdk version \"{version}\"' >&2\n")
