@@ -76,7 +76,7 @@ def pmi(options: Namespace) -> None:
         print_json({"results": [row._asdict() for row in found]})
     elif found:
         rows = [
-            (term, f"{score:.2f}", f"{pmi:.2f}", f"{support:,}", f"{low:.2f} to {high:.2f}")
+            (term, f"{score:.2f}", f"{pmi:.2f}", f"{support:,}", summaries.interval(low, high))
             for term, score, pmi, support, low, high in found
         ]
         header = ("term", "score", "pmi", "support", "95% interval")

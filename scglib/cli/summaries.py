@@ -20,6 +20,10 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
+def interval(low: float, high: float) -> str:
+    return "exact" if low == high else f"{low:.2f} to {high:.2f}"
+
+
 def of_records(summary: "AddSummary") -> str:
     parts = [f"{summary.added:,} added"]
     parts += [f"{count:,} {REASONS.get(why, why)}" for why, count in summary.skipped.items()]

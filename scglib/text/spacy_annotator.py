@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
+from pathlib import Path
 from typing import Any
 
 from scglib.errors import InputError
@@ -25,6 +26,8 @@ class SpacyAnnotator:
     """Runs a spaCy pipeline over the same sentences as the default annotator finds."""
 
     def __init__(self, model: str | None = None) -> None:
+        if model and Path(model, "config.cfg").is_file():
+            model = str(Path(model).absolute())  # later runs and executors start elsewhere
         self.name = f"spacy:{model}" if model else "spacy"
         self._nlp = _load_model(model or USUAL_MODEL)
         self._english = self._nlp.lang == "en"

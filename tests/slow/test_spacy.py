@@ -2,6 +2,7 @@ import pytest
 
 import scglib
 from scglib import Corpus, SequentialGrid
+from scglib.text.annotator import load_annotator
 from tests.support import write_lines
 
 pytestmark = pytest.mark.slow
@@ -22,3 +23,11 @@ def test_new_text_gets_the_annotator_of_the_corpus_and_the_model(spark, spacy_an
     assert model.transform(frame).first().scg_tokens == 2
     with pytest.raises(scglib.InputError, match="made with the annotator spacy"):
         model.transform(scglib.prepare(frame))
+
+
+def test_a_models_folder_is_remembered_by_its_absolute_path(spacy_annotator, tmp_path, monkeypatch):
+    import spacy
+
+    spacy.load(spacy_annotator.partition(":")[2] or "en_core_web_sm").to_disk(tmp_path / "mine")
+    monkeypatch.chdir(tmp_path)
+    assert load_annotator("spacy:mine").name == f"spacy:{tmp_path / 'mine'}"

@@ -62,7 +62,7 @@ def test_a_bad_name_is_refused_with_the_remedy(here, options, message):
 
 def test_a_missing_package_is_named_with_its_extra(monkeypatch):
     monkeypatch.setitem(sys.modules, "sparknlp", None)
-    with pytest.raises(InputError, match=r"pip install '\[sparknlp\]"):
+    with pytest.raises(InputError, match=r'pip install "\.\[sparknlp\]"'):
         annotator_identity("sparknlp")
 
 
