@@ -60,7 +60,9 @@ class Intake:
         tally = Tally()
         for group in groups.orderBy(reason.isin(*NOTES), "first").take(MOST_GROUPS):
             if group.reason in NOTES:
-                tally.notes.append(Note(group["first"].detail, group.reason))
+                first, more = group["first"], group.records - 1
+                where = Path(first.source).name + (f" and {more:,} more" if more else "")
+                tally.notes.append(Note(f"{where}: {first.detail}", group.reason))
                 continue
             tally.counts[group.reason] = group.records
             tally.examples[group.reason] = {name: group["first"][name] for name in SKIPPED.names}

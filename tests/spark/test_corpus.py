@@ -188,6 +188,12 @@ def test_files_passed_over_are_named_and_so_are_large_losses(scg, tmp_path):
     assert lost.startswith("Warning: 1 record is set aside as empty")
 
 
+def test_a_readers_decision_is_announced_once_with_its_files(scg, tmp_path):
+    paths = [write_lines(tmp_path / f"{n}.jsonl", {"body": f"Story {n}."}) for n in range(3)]
+    ran = scg("prepare", *paths, "--out", tmp_path / "out")
+    assert ran.err.count('0.jsonl and 2 more: Took the text from the column "body"') == 1
+
+
 def test_a_format_is_inherited_only_for_the_same_files_and_inheriting_is_announced(scg, tmp_path):
     out = ["--out", tmp_path / "out", "--json"]
     (tmp_path / "a.txt").write_text("\n".join(TEXTS))
