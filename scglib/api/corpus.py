@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+import pyarrow as pa
+
 from scglib.api.adding import AddSummary, add_documents, create_corpus
 from scglib.api.inheriting import resolve
 from scglib.api.recipes import recipe_for
@@ -96,7 +98,7 @@ class Corpus:
             logger.warning("No document meets the selection.")
         for batch in self._snapshot.batches("documents", ["id", "sentences"], rows=256):
             if chosen is not None:
-                batch = batch.filter([name in chosen for name in batch["id"].to_pylist()])
+                batch = batch.filter(pa.array([name in chosen for name in batch["id"].to_pylist()]))
             features = recipe.features(batch["sentences"]).to_pylist()
             for row, counted in zip(batch.to_pylist(), features, strict=True):
                 sentences = [

@@ -38,7 +38,7 @@ class Recipe:
         keep &= ~among(units, self.stop_words)
         keep &= ~among(tokens.tags, MARKS)[firsts] | (np.diff(edges) > 1)
         sentences = lists_of(
-            np.searchsorted(firsts[keep], tokens.sentence_starts), units.filter(keep)
+            np.searchsorted(firsts[keep], tokens.sentence_starts), units.filter(pa.array(keep))
         )
         return lists_of(tokens.document_starts, sentences)
 
@@ -53,7 +53,7 @@ def terms(documents: pa.Array, kind: str) -> pa.Array:
     if kind == "verbs":
         keep &= _matches(lemmas, PLAIN_VERB)
     starts = np.searchsorted(places[keep], tokens.sentence_starts[tokens.document_starts])
-    return lists_of(starts, lemmas.filter(keep))
+    return lists_of(starts, lemmas.filter(pa.array(keep)))
 
 
 def _continues_a_phrase(documents: pa.Array, tokens: Tokens) -> np.ndarray:
