@@ -25,7 +25,8 @@ def from_a_wheel(folder):
 def from_git(folder):
     if not (ROOT / ".git").exists():
         pytest.skip("this is not a git checkout")
-    return f"scglib[spark] @ git+{ROOT.as_uri()}"
+    # pip 23 refuses a requirement whose URL has no host.
+    return f"scglib[spark] @ git+{ROOT.as_uri().replace('file://', 'file://localhost')}"
 
 
 @pytest.mark.parametrize("requirement", [from_a_wheel, from_git])
