@@ -8,6 +8,7 @@ __version__ = "0.1.0"
 # Names load on first use, so that `import scglib` costs neither a JVM nor a compiler.
 _HOMES = {
     "Corpus": "scglib.api.corpus",
+    "GridEnsemble": "scglib.api.model",
     "GridModel": "scglib.api.model",
     "InputError": "scglib.errors",
     "ScgError": "scglib.errors",

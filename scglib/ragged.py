@@ -17,3 +17,20 @@ def starts_of(lists: pa.Array) -> np.ndarray:
 
 def lists_of(starts: np.ndarray, values: pa.Array | np.ndarray) -> pa.Array:
     return pa.ListArray.from_arrays(pa.array(starts, pa.int32()), values)
+
+
+def gather(starts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places of the chosen lists' values, end to end, and where each then starts."""
+    first = starts[chosen]
+    lengths = starts[chosen + 1] - first
+    new = starts_from(lengths)
+    return np.arange(new[-1]) + np.repeat(first - new[:-1], lengths), new
+
+
+def joined(*parts: pa.Array) -> pa.Array:
+    """Join arrays of as many lists, list by list."""
+    rows = np.arange(len(parts[0]))
+    lengths = [np.diff(starts_of(part)) for part in parts]
+    owners = np.concatenate([np.repeat(rows, sizes) for sizes in lengths])
+    values = pa.concat_arrays([part.flatten() for part in parts])
+    return lists_of(starts_from(np.sum(lengths, 0)), values.take(np.argsort(owners, kind="stable")))

@@ -30,6 +30,7 @@ class Record:
     sentences: list[str] | None = None  # when the source has split the text
     annotated: list[Sentence] | None = None  # when the source has lemmas and tags too
     columns: dict[str, str] = field(default_factory=dict)  # the user's other values, without nulls
+    blanks: tuple[int, ...] = field(default=(), compare=False)  # the sentences left out, from 0
 
 
 @dataclass
@@ -104,5 +105,8 @@ SKIPPED = pa.schema(
         ("detail", pa.string()),
     ]
 )
+# New documents for a model's task, besides their `sentences`. `reason` is that of a Skip.
+ORIGIN = pa.schema([("id", pa.string()), ("source", pa.string()), ("line", pa.int64())])
+PASSAGES = pa.schema([*ORIGIN, ("columns", COLUMNS), ("reason", pa.string())])
 SKETCHES = pa.schema([("term", pa.string()), ("df", pa.int64()), ("hashes", pa.list_(pa.int64()))])
 HASHES = pa.schema([("hash", pa.int64())])

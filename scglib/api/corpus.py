@@ -12,7 +12,8 @@ from scglib.api.adding import AddSummary, add_documents, create_corpus
 from scglib.api.inheriting import resolve
 from scglib.api.recipes import recipe_for
 from scglib.errors import InputError
-from scglib.settings.stages import PrepareSettings, Selection, TrainSettings
+from scglib.settings.stages import PrepareSettings, Selection
+from scglib.settings.training import TrainSettings
 from scglib.store.snapshot import PathLike, Snapshot
 
 if TYPE_CHECKING:
@@ -92,14 +93,14 @@ class Corpus:
 
     def export(self) -> Iterator[dict[str, Any]]:
         """Yield each document's id and sentences, with the features that the grid would count."""
-        recipe = recipe_for(TrainSettings().stop_words)
+        recipe = recipe_for(TrainSettings())
         chosen = None if self._is_whole else self._ids()
         if chosen == set():
             logger.warning("No document meets the selection.")
         for batch in self._snapshot.batches("documents", ["id", "sentences"], rows=256):
             if chosen is not None:
                 batch = batch.filter(pa.array([name in chosen for name in batch["id"].to_pylist()]))
-            features = recipe.features(batch["sentences"]).to_pylist()
+            features = recipe.words(batch["sentences"]).to_pylist()
             for row, counted in zip(batch.to_pylist(), features, strict=True):
                 sentences = [
                     {key: sentence[key] for key in ("text", "lemmas", "tags")} | {"features": found}

@@ -3,7 +3,7 @@
 from typing import Any
 
 from scglib.errors import InputError
-from scglib.store.snapshot import FORMAT_VERSION, NOUNS, PathLike, Snapshot, local_path
+from scglib.store.snapshot import FORMAT_VERSION, MAKERS, PathLike, Snapshot, local_path
 
 
 def info(path: PathLike) -> dict[str, Any]:
@@ -14,7 +14,7 @@ def info(path: PathLike) -> dict[str, Any]:
     if snapshot := Snapshot.find(path):
         return _describe(snapshot)
     folder = local_path(path)
-    parts = {kind: _describe(found) for kind in NOUNS if (found := Snapshot.find(folder / kind))}
+    parts = {kind: _describe(found) for kind in MAKERS if (found := Snapshot.find(folder / kind))}
     if not parts:
         problem = "holds no corpus, model or sketches" if folder.exists() else "does not exist"
         raise InputError(f"{folder} {problem}. Name a folder that was given to scg as --out.")

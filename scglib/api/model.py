@@ -1,19 +1,28 @@
-"""A trained grid."""
+"""A trained grid, or an ensemble of them."""
 
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+import pyarrow as pa
 
+from scglib.analysis.alignment import Alignment
+from scglib.analysis.endings import Ranking
+from scglib.analysis.grids import Grids
+from scglib.analysis.ordering import Reordering
+from scglib.analysis.scores import Score
+from scglib.api import passages
 from scglib.api.corpus import Corpus
 from scglib.api.review import check_annotator
+from scglib.api.tasks import Task, grids_of
+from scglib.errors import InputError
+from scglib.formats.records import clean
 from scglib.grid.documents import Documents
 from scglib.grid.em import History
 from scglib.grid.memory import Document, features_of
-from scglib.grid.parameters import Hmm
 from scglib.report.words import layer_words
-from scglib.settings.stages import show
+from scglib.settings.training import show
 from scglib.store.draft import Draft, previous_state
 from scglib.store.models import Trained, read_model, write_model
 from scglib.store.snapshot import PathLike, Snapshot
@@ -23,20 +32,18 @@ if TYPE_CHECKING:
 
     from scglib.spark.frames import DataFrame
 
+Text = str | Iterable[str] | Document  # a text, its sentences, or each sentence's features
 
-class GridModel:
-    """One grid, from `SequentialGrid.fit` or `load`. A cell's id is (z * Y + y) * X + x.
 
-    Documents given as lists are taken as they are. Words outside the vocabulary are skipped, and a
-    sentence with none left still takes a step.
+class Model:
+    """What a grid and an ensemble both do.
+
+    Text is annotated as the model's corpus was, and features are taken as they are. Words outside
+    the vocabulary are skipped, and a sentence with none left still takes a step.
     """
 
     def __init__(self, trained: Trained) -> None:
         self._trained = trained
-
-    @classmethod
-    def load(cls, path: PathLike) -> "GridModel":
-        return cls(read_model(Snapshot.open(path, "model")))
 
     def save(self, path: PathLike) -> None:
         """Store the model in a folder, as the successor of any model that is there."""
@@ -45,7 +52,7 @@ class GridModel:
 
     @property
     def vocabulary(self) -> list[str]:
-        """The words, by falling count and then in order."""
+        """The words and other features, by falling count and then in order."""
         return self._trained.vocabulary.terms
 
     @property
@@ -56,61 +63,137 @@ class GridModel:
     def window(self) -> tuple[int, int]:
         return self._trained.fit.parameters.geometry.window
 
-    @property
-    def history(self) -> History:
-        """`.objective` and `.log_likelihood` by iteration, and `.stop_reason`."""
-        return self._trained.fit.history
-
     def layer_words(self, n: int = 10) -> list[list[str]]:
         """Return the words that are most typical of each layer, first layer first."""
         return [[word for word, _ in words] for words in layer_words(self._trained, n)]
 
     def log_likelihood(self, documents: Iterable[Document]) -> np.ndarray:
         """Return the natural log of each document's probability."""
-        from scglib.grid.inference import log_likelihoods  # loads the compiler
+        return self._grids.log_likelihoods(self._encode(documents))
 
-        return log_likelihoods(self._hmm, self._encode(documents))
+    def score(self, documents: Iterable[Text], shuffles: int | None = None) -> list[Score]:
+        """Return each document's likelihood, and its coherence against `shuffles` orders (30)."""
+        if isinstance(documents, str) or not isinstance(documents, Iterable):
+            raise InputError("score takes a list of documents. For one, give [document].")
+        worker = Task.of("score", self._trained, {"shuffles": shuffles}).worker(self._grids)
+        batches = passages.from_values(documents, self._trained.annotator)
+        return [row for batch in batches for row in worker(batch)]
+
+    def align(self, document: Text, salient: int | None = None) -> Alignment:
+        """Return each sentence's cell on the likeliest path, with its `salient` words (3)."""
+        return self._do("align", self._batch(document), salient=salient)
+
+    def reorder(self, document: Text, beam: int | None = None) -> Reordering:
+        """Return the order of a document's sentences that scores best."""
+        return self._do("reorder", self._batch(document), beam=beam)
+
+    def endings(
+        self, story: Text, endings: Text, sketches: Any = None, pmi_weight: float | None = None
+    ) -> Ranking:
+        """Rank candidate last sentences. `sketches`, a SketchIndex or its path, adds their PMI."""
+        story, listed = passages.listed(story), passages.listed(endings)
+        textual = passages.is_textual(story) or (not story and passages.is_textual(listed))
+        if isinstance(listed, str) or (listed and passages.is_textual(listed) != textual):
+            raise InputError(
+                "Give the endings as a list: of sentences if the story is text, and otherwise of "
+                "lists of features."
+            )
+        batch = self._batch((story or "") if textual else story)
+        if textual:
+            annotator = passages.annotator_for(self._trained.annotator)
+            column = passages.annotate([(None, list(map(clean, listed)))], annotator)
+        else:
+            column = features_of([listed])
+        batch = passages.appended(batch, "endings", column)
+        return self._do("endings", batch, sketches=sketches, pmi_weight=pmi_weight)
+
+    def transform(self, corpus: Any, task: str = "score", **settings: Any) -> "DataFrame":
+        """Add the results of score, align, reorder or endings to a Corpus or a DataFrame.
+
+        The new columns are named scg_*. The settings are the flags of that command.
+        """
+        from scglib.spark import corpora, frames, scoring
+
+        job, own = Task.of(task, self._trained, settings), self._trained.annotator
+        given = corpus.to_df() if isinstance(corpus, Corpus) else corpus
+        frame = frames.require_frame(given, "a Corpus or DataFrame")
+        if corpora.is_prepared(frame):
+            check_annotator(own, corpora.annotator_of(frame), "The model")
+        return scoring.transform(frame, job, cache(lambda: passages.annotator_for(own)))
+
+    def __repr__(self) -> str:
+        count = len(self._trained.fits)
+        return (
+            f"<{type(self).__name__} {f'{count} x ' * (count > 1)}{show(self.grid)}, "
+            f"window {show(self.window)}: "
+            f"{len(self.vocabulary):,} words from {self._trained.documents:,} documents>"
+        )
+
+    @cached_property
+    def _grids(self) -> Grids:
+        return grids_of(self._trained)
+
+    def _encode(self, documents: Iterable[Document]) -> Documents:
+        batch = pa.RecordBatch.from_arrays([features_of(documents)], ["features"])
+        return self._grids.read(batch).documents
+
+    def _batch(self, document: Text) -> pa.RecordBatch:
+        return next(passages.from_values([document], self._trained.annotator))
+
+    def _do(self, task: str, batch: pa.RecordBatch, **settings: Any) -> Any:
+        return Task.of(task, self._trained, settings).worker(self._grids)(batch)[0]
+
+
+class GridModel(Model):
+    """One grid, from `SequentialGrid.fit` or `load`. A cell's id is (z * Y + y) * X + x."""
+
+    @classmethod
+    def load(cls, path: PathLike) -> "GridModel":
+        snapshot = Snapshot.open(path, "model")
+        if (count := snapshot.manifest["members"]) > 1:
+            raise InputError(f"{path} holds {count} grids. Open it with GridEnsemble.load.")
+        return cls(read_model(snapshot))
+
+    @property
+    def history(self) -> History:
+        """`.objective`, `.log_likelihood` and `.held_out` by iteration, and `.stop_reason`."""
+        return self._trained.fit.history
+
+    @property
+    def proportions(self) -> np.ndarray | None:
+        """In a mixture, β: the chance that each word of the vocabulary comes from the grid."""
+        proportions = self._trained.fit.parameters.proportions
+        return None if proportions is None else proportions.copy()
 
     def posteriors(self, document: Document) -> np.ndarray:
         """Return the probability of each cell for each sentence, as (sentences, cells)."""
-        from scglib.grid.inference import posteriors  # loads the compiler
-
-        return posteriors(self._hmm, self._encode([document]), 0)
+        return self._grids.truths[0].posteriors(self._encode([document]))
 
     def to_hmm(self) -> "tuple[np.ndarray, csr_matrix, np.ndarray]":
         """Return the start (cells,), P as a sparse (cells, cells), and h (cells, vocabulary)."""
         from scipy.sparse import csr_matrix
 
-        parameters = self._trained.fit.parameters
+        parameters, recipe = self._trained.fit.parameters, self._trained.recipe
+        if parameters.end is not None or recipe.classes or recipe.sentiment:
+            why = "adds features to each sentence" if parameters.end is None else "has an end model"
+            raise InputError(f"This grid {why}, so three arrays cannot give its likelihood.")
         geometry = parameters.geometry
         moves = csr_matrix((parameters.moves, geometry.moves), (geometry.cells,) * 2, copy=True)
-        return parameters.start.copy(), moves, parameters.histograms().T
+        return parameters.start.copy(), moves, parameters.emissions().T
 
-    def transform(self, corpus: Any) -> "DataFrame":
-        """Add `scg_log_likelihood`, `scg_tokens` and `scg_unknown` to a Corpus or DataFrame.
 
-        A DataFrame that is not prepared has its text annotated as the model's own corpus was.
-        """
-        from scglib.spark import annotation, corpora, frames, scoring
+class GridEnsemble(Model):
+    """Grids from successive seeds. All of them score; paths and pictures come from the first."""
 
-        given = corpus.to_df() if isinstance(corpus, Corpus) else corpus
-        frame, own = frames.require_frame(given, "a Corpus or DataFrame"), self._trained.annotator
-        if corpora.is_prepared(frame):
-            check_annotator(own, corpora.annotator_of(frame), "The model")
-            return scoring.score_prepared(frame, self._trained)
-        annotator = annotation.annotator_identity(own["name"] if own else "default")
-        check_annotator(own, annotator, "The model")
-        return scoring.score_text(frame, self._trained, annotator["name"])
-
-    def __repr__(self) -> str:
-        return (
-            f"<GridModel {show(self.grid)}, window {show(self.window)}: "
-            f"{len(self.vocabulary):,} words from {self._trained.documents:,} documents>"
-        )
+    @classmethod
+    def load(cls, path: PathLike) -> "GridEnsemble":
+        """Open any stored model, even one of a single grid."""
+        return cls(read_model(Snapshot.open(path, "model")))
 
     @cached_property
-    def _hmm(self) -> Hmm:
-        return self._trained.fit.parameters.hmm()
+    def members(self) -> list[GridModel]:
+        return [GridModel(self._trained.member(n)) for n in range(len(self._trained.fits))]
 
-    def _encode(self, documents: Iterable[Document]) -> Documents:
-        return self._trained.vocabulary.encode(features_of(documents))[0]
+
+def model_of(trained: Trained) -> GridModel | GridEnsemble:
+    return GridModel(trained) if len(trained.fits) == 1 else GridEnsemble(trained)

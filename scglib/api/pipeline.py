@@ -8,15 +8,13 @@ from typing import Any
 from scglib.api.adding import AddSummary, add_documents
 from scglib.api.corpus import Corpus
 from scglib.api.index import SketchIndex
-from scglib.api.inheriting import resolve
 from scglib.api.maps import write_map
-from scglib.api.model import GridModel
-from scglib.api.recipes import recipe_for
+from scglib.api.model import GridEnsemble, GridModel
 from scglib.api.sketches import sketch
-from scglib.api.training import train
+from scglib.api.training import plan, train
 from scglib.errors import InputError
 from scglib.settings.base import share_out
-from scglib.settings.stages import RUN_STAGES, Selection, SketchSettings, TrainSettings
+from scglib.settings.stages import RUN_STAGES, Selection, SketchSettings
 from scglib.store.draft import previous_state
 from scglib.store.snapshot import PathLike, local_path
 from scglib.synthetic.generator import stories, write_jsonl
@@ -30,7 +28,7 @@ DEMO_SETTINGS = {"grid": (6, 6, 5), "iterations": 25}
 class RunResult:
     summary: AddSummary
     corpus: Corpus
-    model: GridModel
+    model: GridModel | GridEnsemble
     sketches: SketchIndex
     report: Path
 
@@ -43,9 +41,7 @@ def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
     folder = local_path(out)
     preparing, selection, training, sketching = share_out(settings, *RUN_STAGES)
     # What can be told without the corpus is checked before the first stage writes.
-    earlier = previous_state(folder / "model", "model")
-    stored = earlier.manifest["settings"] if earlier else None
-    recipe_for(resolve(TrainSettings, training, stored, quiet=True).stop_words)
+    plan(training, previous_state(folder / "model", "model"), quiet=True)
     previous_state(folder / "sketches", "sketches")
     SketchSettings.resolve(sketching)
     Selection.resolve(selection)

@@ -1,72 +1,68 @@
 """Train a grid, in this process or on Spark."""
 
+import hashlib
 import logging
 import os
 import tempfile
-import time
-import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, Protocol
+from typing import Any
 
 import pyarrow as pa
 
+from scglib.api import fitting
 from scglib.api.corpus import Corpus, Source, selected
 from scglib.api.inheriting import resolve
-from scglib.api.model import GridModel
+from scglib.api.model import GridEnsemble, GridModel, model_of
 from scglib.api.recipes import recipe_for
-from scglib.errors import InputError, ScgWarning
-from scglib.grid import em
-from scglib.grid.documents import Vocabulary
-from scglib.grid.geometry import Geometry
-from scglib.grid.initial import Survey, initial_parameters
+from scglib.api.review import check_annotator
+from scglib.api.warming import check_fits, split_warm_start
+from scglib.errors import InputError
 from scglib.grid.memory import InMemory, features_of
-from scglib.grid.parameters import Hmm, Statistics
 from scglib.settings.base import share_out
-from scglib.settings.stages import Selection, TrainSettings, show
+from scglib.settings.stages import Selection
+from scglib.settings.training import TrainSettings
 from scglib.store.draft import Draft, previous_state
 from scglib.store.models import Trained, read_model, write_model
-from scglib.store.snapshot import PathLike, local_path
+from scglib.store.snapshot import PathLike, Snapshot, local_path
 from scglib.text.features import Recipe
 
 logger = logging.getLogger(__name__)
 
 
-class Engine(Protocol):
-    """Where the documents are, and the three passes over them."""
-
-    def count_terms(self, min_count: int, most: int) -> pa.Table:
-        """Count the features. Those that the limits rule out may be left out."""
-
-    def encode(self, vocabulary: Vocabulary, layers: int) -> Survey:
-        """Turn features into word ids, for `expect`."""
-
-    def expect(self, hmm: Hmm) -> Statistics:
-        """Take the E-step."""
-
-
 class SequentialGrid:
-    """The settings of a grid to be trained. The keywords are the flags of `scg train`."""
+    """The settings of a grid to be trained. The keywords are the flags of `scg train`.
+
+    `warm_start` is a model or its path. Its settings stand in for those that are not given.
+    """
 
     def __init__(self, grid: Any = None, window: Any = None, **settings: Any) -> None:
-        self._settings = TrainSettings.resolve({"grid": grid, "window": window, **settings})
+        given, self._earlier = split_warm_start({"grid": grid, "window": window, **settings})
+        stored = self._earlier.settings if self._earlier else None
+        self._settings = TrainSettings.resolve(given, stored)
+        if self._earlier:
+            check_fits(self._earlier, self._settings)
 
-    def fit(self, corpus: Any) -> GridModel:
+    def fit(self, corpus: Any) -> Any:
         """Train on Spark from a Corpus, its path or a prepared DataFrame, or here from lists.
 
         Lists are documents > sentences > features, and are taken as given: no stop list applies.
+        The result is a `GridModel`, or a `GridEnsemble` if `ensemble` is above 1.
         """
-        settings = self._settings
+        settings, earlier = self._settings, self._earlier
         if isinstance(corpus, Corpus | str | os.PathLike) or hasattr(corpus, "mapInArrow"):
-            recipe = recipe_for(settings.stop_words)
-            return GridModel(_fit_on_spark(Source(corpus), settings, recipe, None))
+            recipe = recipe_for(settings)
+            return model_of(_fit_on_spark(Source(corpus), settings, recipe, earlier, None))
         features = features_of(corpus)
         if not len(features):
             raise InputError("The collection is empty: there are no documents to train on.")
+        if settings.features:
+            raise InputError("Lists have no columns. Put your features into the sentences' lists.")
         as_given = replace(settings, stop_words="none")
-        return GridModel(_fit(InMemory(features), as_given, Recipe(), {}, None))
+        engine = InMemory([pa.RecordBatch.from_arrays([features], ["features"])])
+        return model_of(fitting.fit(engine, as_given, recipe_for(as_given), earlier))
 
     def __repr__(self) -> str:
         plain = TrainSettings().to_dict()
@@ -74,28 +70,50 @@ class SequentialGrid:
         return f"SequentialGrid({', '.join(changed)})"
 
 
-def train(corpus: PathLike, out: PathLike, **given: Any) -> GridModel:
+def plan(
+    given: dict[str, Any], previous: Snapshot | None, quiet: bool = False
+) -> tuple[TrainSettings, Recipe, Trained | None]:
+    """Return the settings and recipe for an output, and any model to start from."""
+    own, earlier = split_warm_start(given)
+    stored = earlier.settings if earlier else previous.manifest["settings"] if previous else None
+    settings = resolve(TrainSettings, own, stored, quiet)
+    if earlier:
+        check_fits(earlier, settings)
+    return settings, recipe_for(settings), earlier
+
+
+def train(corpus: PathLike, out: PathLike, **given: Any) -> GridModel | GridEnsemble:
     """Train a stored corpus into a folder, unless the model there is of the same making."""
     selection, own = share_out(given, Selection, TrainSettings)
     previous = previous_state(out, "model")
-    settings = resolve(TrainSettings, own, previous.manifest["settings"] if previous else None)
-    source, recipe = Source(selected(corpus, selection, previous)), recipe_for(settings.stop_words)
+    settings, recipe, earlier = plan(own, previous)
+    source = Source(selected(corpus, selection, previous))
     if previous and source.new_batches(previous.manifest["inputs"]) == []:
         stored = read_model(previous)
-        if (stored.settings, stored.recipe) == (_recorded(settings), recipe):
+        same = stored.settings == fitting.recorded(settings)
+        same &= replace(stored.recipe, classes={}) == recipe
+        if same and (not earlier or _digest(earlier) in (_digest(stored), _origin(stored))):
             logger.info("The model is up to date")
-            return GridModel(stored)
+            return model_of(stored)
     with Draft(out, "model", previous) as draft:
-        trained = _fit_on_spark(source, settings, recipe, draft.work)
+        trained = _fit_on_spark(source, settings, recipe, earlier, draft.work)
         write_model(trained, draft)
-    return GridModel(trained)
+    return model_of(trained)
 
 
 def _fit_on_spark(
-    source: Source, settings: TrainSettings, recipe: Recipe, scratch: Path | None
+    source: Source,
+    settings: TrainSettings,
+    recipe: Recipe,
+    earlier: Trained | None,
+    scratch: Path | None,
 ) -> Trained:
     from scglib.spark import frames, session, training
 
+    inputs = source.inputs
+    if earlier:
+        check_annotator(earlier.annotator, source.annotator, "The model of --warm-start")
+        inputs = inputs | {"warm_start": _digest(earlier)}
     with frames.explained():
         frame = source.frame()
         if not (settings.work_dir or scratch or session.is_local(frame.sparkSession)):
@@ -105,7 +123,16 @@ def _fit_on_spark(
             )
         with _work_folder(local_path(settings.work_dir) if settings.work_dir else scratch) as work:
             shards = training.Shards(frame, recipe, work, settings.partitions)
-            return _fit(shards, settings, recipe, source.inputs, source.annotator)
+            trained = fitting.fit(shards, settings, recipe, earlier)
+    return replace(trained, inputs=inputs, annotator=source.annotator)
+
+
+def _digest(model: Trained) -> str:
+    return hashlib.sha256(model.fit.parameters.words.tobytes()).hexdigest()[:32]
+
+
+def _origin(model: Trained) -> str | None:
+    return model.inputs.get("warm_start")
 
 
 @contextmanager
@@ -119,62 +146,3 @@ def _work_folder(parent: Path | None) -> Iterator[Path]:
     with folder as name:
         Path(name).chmod(0o755 if parent is None else parent.stat().st_mode)  # executors' user
         yield Path(name).resolve()
-
-
-def _fit(
-    engine: Engine,
-    settings: TrainSettings,
-    recipe: Recipe,
-    inputs: dict[str, Any],
-    annotator: dict[str, str] | None,
-) -> Trained:
-    geometry = Geometry(settings.grid, settings.window_size)
-    if any(
-        1 < size == extent for size, extent in zip(geometry.window, geometry.shape, strict=False)
-    ):
-        message = (
-            f"The window {show(geometry.window)} spans the {show(geometry.shape[:2])} layers, so "
-            "the cells along that axis will all hold the same words. Choose a smaller --window."
-        )
-        warnings.warn(message, ScgWarning, stacklevel=3)
-    logger.info("Counting words")
-    limits = settings.min_count, settings.max_vocabulary
-    vocabulary = Vocabulary.select(engine.count_terms(*limits), *limits)
-    if not vocabulary.terms:
-        raise InputError(
-            f"The vocabulary is empty: no word is counted {settings.min_count} or more times. "
-            "Add documents, or lower --min-count."
-        )
-    survey = engine.encode(vocabulary, geometry.layers)
-    tokens = int(vocabulary.counts.sum())
-    logger.info(
-        f"Training {show(geometry.shape)} cells on {survey.documents:,} documents, "
-        f"{tokens:,} tokens and {len(vocabulary.terms):,} words"
-    )
-    start = initial_parameters(geometry, survey, settings)
-    report = _reporter(settings.iterations, tokens)
-    fit = em.fit(start, vocabulary.counts, engine.expect, settings, report)
-    sizes = survey.documents, survey.sentences
-    return Trained(fit, vocabulary, recipe, *sizes, _recorded(settings), inputs, annotator)
-
-
-def _recorded(settings: TrainSettings) -> dict[str, Any]:
-    """Return the settings that a model stores. Where the scratch files lay is not one of them."""
-    return {key: value for key, value in settings.to_dict().items() if key != "work_dir"}
-
-
-def _reporter(iterations: int, tokens: int) -> Callable[[em.History], None]:
-    times = [time.monotonic()]
-
-    def report(history: em.History) -> None:
-        times.append(time.monotonic())
-        done = len(history.log_likelihood)
-        recent = times[1:][-11:] if done > 1 else times  # the first may include compiling
-        left = round((recent[-1] - recent[0]) / (len(recent) - 1) * (iterations - done))
-        logger.info(
-            f"Iteration {done}/{iterations}: log-likelihood "
-            f"{history.log_likelihood[-1] / tokens:.4f} a token, {left // 60}:{left % 60:02d} left",
-            extra={"progress": (done, iterations)},
-        )
-
-    return report

@@ -9,7 +9,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING
 
 import scglib
-from scglib.cli import summaries
+from scglib.cli import evaluations, results, summaries
 from scglib.cli.output import aligned, print_json, print_lines
 
 if TYPE_CHECKING:
@@ -57,6 +57,48 @@ def train(options: Namespace) -> None:
     _print_stored(options)
 
 
+def score(options: Namespace) -> None:
+    """say how likely each document is, and how coherent"""
+    _apply("score", options)
+
+
+def align(options: Namespace) -> None:
+    """place each sentence in the grid, with its salient words"""
+    _apply("align", options)
+
+
+def reorder(options: Namespace) -> None:
+    """put each document's sentences in their best order"""
+    _apply("reorder", options)
+
+
+def endings(options: Namespace) -> None:
+    """rank each story's candidate endings"""
+    _apply("endings", options)
+
+
+def ordering(options: Namespace) -> None:
+    """train, and tell documents from permutations of their sentences"""
+    from scglib.evaluate.ordering import evaluate
+
+    found = evaluate(options.train, options.test, options.settings)
+    if options.json:
+        print_json(found)
+    else:
+        print_lines(*evaluations.of_ordering(found))
+
+
+def cloze(options: Namespace) -> None:
+    """train, and choose the right ending of each story"""
+    from scglib.evaluate.cloze import evaluate
+
+    found = evaluate(options.train, options.test, options.settings)
+    if options.json:
+        print_json(found)
+    else:
+        print_lines(*evaluations.of_cloze(found))
+
+
 def sketch(options: Namespace) -> None:
     """build the sketches that pmi reads, or bring them up to date"""
     from scglib.api.sketches import sketch
@@ -101,6 +143,23 @@ def info(options: Namespace) -> None:
         print_json(about)
     else:
         print_lines(*summaries.of_info(about))
+
+
+def _apply(task: str, options: Namespace) -> None:
+    from scglib.api.results import Job
+
+    job = Job(task, options.model, options.inputs, options.settings)
+    if options.out is not None:
+        job.write(options.out)
+        _print_stored(options)
+        return
+    rows = (row for batch in job.results() for row in batch.to_pylist())
+    if options.json:
+        for row in rows:
+            print_json(row)
+    else:
+        for line in results.lines_of(task, rows):
+            print_lines(line)
 
 
 def _print_stored(options: Namespace) -> None:

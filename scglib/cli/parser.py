@@ -10,15 +10,17 @@ from scglib.cli import commands
 from scglib.errors import InputError
 from scglib.settings.base import Settings, flag
 from scglib.settings.config import read_config
+from scglib.settings.evaluation import TUNED, ClozeSettings, OrderingSettings
+from scglib.settings.reading import ReadSettings
 from scglib.settings.stages import (
     RUN_STAGES,
     PmiSettings,
     PrepareSettings,
     Selection,
     SketchSettings,
-    TrainSettings,
-    show,
 )
+from scglib.settings.tasks import TASKS
+from scglib.settings.training import TrainSettings, show
 
 ABOUT = "Show how the documents of a collection unfold, and which events go together in them."
 ARGUMENTS: dict[str, dict[str, Any]] = {
@@ -27,7 +29,7 @@ ARGUMENTS: dict[str, dict[str, Any]] = {
     "model": {"metavar": "MODEL", "help": "a folder made by scg train"},
     "sketches": {"metavar": "SKETCHES", "help": "a folder made by scg sketch"},
     "terms": {"metavar": "TERM", "nargs": "+", "help": "the seed terms, taken together"},
-    "path": {"metavar": "PATH", "help": "a corpus, a model, sketches, or the folder of a run"},
+    "path": {"metavar": "PATH", "help": "any folder that scg has written"},
 }
 
 
@@ -57,10 +59,11 @@ def build_parser() -> Parser:
         arguments: Sequence[str] = (),
         out: str | None = None,
         stages: Sequence[type[Settings]] = (),
+        within: Any = group,
     ) -> argparse.ArgumentParser:
         about = command.__doc__
         # An abbreviation that works today would break when a flag like it is added.
-        sub = group.add_parser(name, help=about, description=about, allow_abbrev=False)
+        sub = within.add_parser(name, help=about, description=about, allow_abbrev=False)
         sub.set_defaults(command=command, stages=stages)
         for argument in arguments:
             sub.add_argument(argument, **ARGUMENTS[argument])
@@ -70,7 +73,9 @@ def build_parser() -> Parser:
         sub.add_argument("--config", metavar="FILE", help="read settings from TOML; flags win")
         sub.add_argument("-q", "--quiet", action="store_true", help="show no progress")
         for stage in stages:
-            _add_flags(sub.add_argument_group(f"{stage.stage} settings"), stage)
+            _add_flags(
+                sub.add_argument_group(f"{stage.stage} settings"), stage, TUNED.get(name, {})
+            )
         return sub
 
     add("demo", commands.demo).add_argument(
@@ -80,17 +85,36 @@ def build_parser() -> Parser:
     add("prepare", commands.prepare, ["inputs"], "CORPUS", [PrepareSettings])
     add("export", commands.export, ["corpus"], None, [Selection])
     add("train", commands.train, ["corpus"], "MODEL", [TrainSettings, Selection])
+    for task in TASKS:
+        command = getattr(commands, task.stage)
+        add(task.stage, command, ["model", "inputs"], None, [task, ReadSettings]).add_argument(
+            "--out", metavar="TABLE", help="write the results to this folder, as Parquet"
+        )
     add("sketch", commands.sketch, ["corpus"], "SKETCHES", [SketchSettings, Selection])
     add("pmi", commands.pmi, ["sketches", "terms"], None, [PmiSettings])
     add("map", commands.draw, ["model"], "FILE.html")
+    about = "run one of the grid paper's tasks"
+    tasks = group.add_parser("eval", help=about, description=about).add_subparsers(
+        title="tasks", metavar="TASK", required=True
+    )
+    for stage in (OrderingSettings, ClozeSettings):
+        sub = add(
+            stage.stage, getattr(commands, stage.stage), (), None, [stage, TrainSettings], tasks
+        )
+        sub.add_argument(
+            "--train", metavar="FILE", required=True, help="the documents to learn from"
+        )
+        sub.add_argument("--test", metavar="FILE", required=True, help="the items to test on")
     add("info", commands.info, ["path"])
     return parser
 
 
-def _add_flags(group: Any, stage: type[Settings]) -> None:
+def _add_flags(group: Any, stage: type[Settings], defaults: dict[str, Any]) -> None:
     for field in dataclasses.fields(stage):
-        about, metavar, default = field.metadata["about"], field.metadata["metavar"], field.default
-        if default is False:
+        about, metavar = field.metadata["about"], field.metadata["metavar"]
+        default = defaults.get(field.name, field.default)
+        if isinstance(default, bool):
+            about += " (default: on)" * default
             group.add_argument(flag(field.name), action=argparse.BooleanOptionalAction, help=about)
             continue
         if isinstance(default, tuple) and default:

@@ -7,7 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scglib.cli.output import aligned
-from scglib.settings.stages import PmiSettings, show
+from scglib.settings.stages import PmiSettings
+from scglib.settings.training import show
 
 if TYPE_CHECKING:
     from scglib.api.adding import AddSummary
@@ -36,10 +37,16 @@ def of_output(about: dict[str, Any]) -> str:
     if about["kind"] == "model":
         history = about["history"]
         stop = "converged after" if history["stop_reason"] == "converged" else "stopped after"
+        done, held = counted(len(history["objective"]), "iteration"), history["held_out"]
         return (
-            f"{show(about['grid'])} cells and {counted(about['vocabulary'], 'word')} from "
-            f"{documents}, {stop} {counted(len(history['objective']), 'iteration')}"
+            f"{about['members']} grids of " * (about["members"] > 1)
+            + f"{show(about['grid'])} cells and {counted(about['vocabulary'], 'word')} from "
+            + f"{documents}, {stop} {done}"
+            + (f", of which {held.index(max(held)) + 1} was best on held-out text" if held else "")
         )
+    if about["kind"] == "results":
+        statuses = ", ".join(f"{count:,} {status}" for status, count in about["statuses"].items())
+        return f"the results of {about['task']} for {documents}: {statuses}"
     if about["kind"] == "sketches":
         terms = counted(about["terms"], "verb" if about["settings"]["terms"] == "verbs" else "term")
         return f"{terms} in {documents}, k = {about['settings']['k']}"

@@ -172,7 +172,7 @@ def read_row(line: int, row: Row, choice: ColumnChoice) -> Record | Skip:
     if isinstance(value, str):
         return from_text(line, value, key, columns)
     if isinstance(value, list) and all(isinstance(part, str | None) for part in value):
-        return from_sentences(line, filter(None, value), key, columns)
+        return from_sentences(line, (part or "" for part in value), key, columns)
     if not as_string(value):
         return Skip(line, "empty", f'there is no "{shorten(choice.text)}"', key)
     detail = f'"{shorten(choice.text)}" is neither a text nor a list of sentences'

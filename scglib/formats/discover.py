@@ -34,6 +34,15 @@ class InputFile:
     size: int
     named: bool  # the user named this very file, rather than its folder or a glob
 
+    @property
+    def printable(self) -> str:
+        return printable(self.path)
+
+
+def printable(text: str) -> str:
+    """Escape the bytes of a file name that are not UTF-8."""
+    return text.encode(errors="backslashreplace").decode()
+
 
 def find_inputs(paths: Sequence[str | os.PathLike[str]]) -> tuple[list[InputFile], list[str]]:
     """Return the files at these paths, folders and globs, and the paths that were passed over."""

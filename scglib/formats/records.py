@@ -56,13 +56,15 @@ def from_sentences(
     line: int, sentences: Iterable[str], key: str | None, columns: dict[str, str]
 ) -> Record | Skip:
     """Return the record for a text that its source has split."""
-    kept = []
-    for sentence in sentences:
+    kept, blanks = [], []
+    for number, sentence in enumerate(sentences):
         if len(sentence) > MAX_SENTENCE:
             return Skip(line, "too_large", f"a sentence has over {MAX_SENTENCE:,} characters", key)
         if sentence := clean(sentence):
             kept.append(sentence)
+        else:
+            blanks.append(number)
     record = from_text(line, " ".join(kept), key, columns)
     if isinstance(record, Record):
-        record.sentences = kept
+        record.sentences, record.blanks = kept, tuple(blanks)
     return record

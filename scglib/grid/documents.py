@@ -2,17 +2,19 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scglib.ragged import lists_of, starts_from, starts_of
+from scglib.ragged import gather, lists_of, starts_from, starts_of
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_matrix
 
 FEATURES = pa.list_(pa.list_(pa.string()))  # documents > sentences > features
 WORD_IDS = pa.list_(pa.list_(pa.int32()))
-TERM_COUNTS = pa.schema([("term", pa.string()), ("count", pa.int64())])
 
 
 class Documents(NamedTuple):
@@ -42,15 +44,79 @@ class Documents(NamedTuple):
         """The number of tokens in each document."""
         return np.diff(self.sentence_starts[self.document_starts])
 
-    def sentences(self, document: int) -> Iterator[np.ndarray]:
-        for sentence in range(*self.document_starts[document : document + 2]):
-            yield self.tokens[self.sentence_starts[sentence] : self.sentence_starts[sentence + 1]]
+    def span(self, document: int) -> slice:
+        """Return where a document's tokens lie."""
+        return slice(*self.sentence_starts[self.document_starts[document : document + 2]])
+
+    def spans(self) -> Iterator[slice]:
+        """Yield where each sentence's tokens lie."""
+        return map(slice, self.sentence_starts[:-1], self.sentence_starts[1:])
+
+    def one(self, document: int) -> "Documents":
+        first, last = self.document_starts[document : document + 2]
+        edges = self.sentence_starts[first : last + 1]
+        return Documents(
+            self.tokens[self.span(document)], edges - edges[0], np.array([0, last - first])
+        )
+
+    def take(self, numbers: np.ndarray) -> "Documents":
+        """Return some of the documents, in the given order."""
+        sentences, starts = gather(self.document_starts, numbers)
+        return self.regrouped(sentences, starts)
+
+    def reordered(self, order: np.ndarray) -> "Documents":
+        """Return one document of these sentences."""
+        return self.regrouped(order, np.array([0, len(order)]))
+
+    def regrouped(self, sentences: np.ndarray, document_starts: np.ndarray) -> "Documents":
+        """Return new documents, made of the sentences with these numbers."""
+        places, sentence_starts = gather(self.sentence_starts, sentences)
+        return Documents(self.tokens[places], sentence_starts, document_starts)
+
+    def counts(self, words: int) -> "csr_matrix":
+        """Return how often each sentence has each word, as a sparse (sentences, words)."""
+        from scipy.sparse import csr_matrix
+
+        shape = len(self.sentence_starts) - 1, words
+        return csr_matrix((np.ones(len(self.tokens)), self.tokens, self.sentence_starts), shape)
+
+    def split(self, share: float) -> "tuple[Documents, Documents]":
+        """Return the documents to train on, and about a `share` of them to hold out.
+
+        A hash of its words places a document, so neither partitions nor copies have any effect.
+        """
+        if not share:
+            return self, self.take(np.arange(0))
+        edges = self.sentence_starts[self.document_starts]
+        places = np.arange(len(self.tokens)) - np.repeat(edges[:-1], np.diff(edges))
+        mixed = _scramble((places << 32 | self.tokens).astype(np.uint64))
+        sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed)])
+        held = _scramble(np.diff(sums[edges])) / 2.0**64 < share
+        return self.take(np.flatnonzero(~held)), self.take(np.flatnonzero(held))
 
 
-def count_terms(features: pa.Array) -> pa.RecordBatch:
-    """Return each feature of some documents with its count."""
-    counted = pc.value_counts(features.flatten().flatten().drop_null())
-    return pa.RecordBatch.from_arrays(counted.flatten(), schema=TERM_COUNTS)
+class Batch(NamedTuple):
+    """Documents to train on."""
+
+    documents: Documents
+    shares: np.ndarray | None = None  # in a mixture, q(α) of each token's word in its document
+
+    @classmethod
+    def fresh(cls, documents: Documents, mixture: bool) -> "Batch":
+        return cls(documents, np.full(len(documents.tokens), 0.5, np.float32) if mixture else None)
+
+
+def _scramble(values: np.ndarray) -> np.ndarray:
+    """SplitMix64's output function (Steele, Lea and Flood, 2014)."""
+    values = values + np.uint64(0x9E3779B97F4A7C15)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
+        values = (values ^ values >> np.uint64(shift)) * np.uint64(factor)
+    return values ^ values >> np.uint64(31)
+
+
+def count_terms(terms: pa.Array) -> pa.RecordBatch:
+    """Return each distinct `term` with its `count`."""
+    return pa.RecordBatch.from_arrays(pc.value_counts(terms).flatten(), ["term", "count"])
 
 
 @dataclass(frozen=True)
@@ -59,17 +125,29 @@ class Vocabulary:
     counts: np.ndarray
 
     @classmethod
-    def select(cls, counted: pa.Table, min_count: int, most: int) -> "Vocabulary":
-        """Keep the commonest terms. Ties go by term, so the order of counting has no effect."""
-        common = counted.filter(pc.field("count") >= min_count)
-        kept = common.sort_by([("count", "descending"), ("term", "ascending")]).slice(0, most)
-        return cls(kept["term"].to_pylist(), kept["count"].to_numpy())
+    def of(cls, counted: pa.Table) -> "Vocabulary":
+        return cls(counted["term"].to_pylist(), counted["count"].to_numpy())
+
+    @property
+    def frequencies(self) -> np.ndarray:
+        return self.counts / self.counts.sum()
+
+    def ids(self, terms: pa.Array) -> np.ndarray:
+        """Return each term's id, or -1."""
+        return pc.index_in(terms, pa.array(self.terms, pa.string())).fill_null(-1).to_numpy()
+
+    def pairs(self, features: pa.Array) -> pa.Array:
+        """Return first id * vocabulary + second id, for each two known words in a row."""
+        sentences = features.flatten()
+        ids = self.ids(sentences.flatten()).astype(np.int64)
+        owners = pc.list_parent_indices(sentences).to_numpy()
+        adjacent = (owners[1:] == owners[:-1]) & (ids[1:] >= 0) & (ids[:-1] >= 0)
+        return pa.array((ids[:-1] * len(self.terms) + ids[1:])[adjacent])
 
     def encode(self, features: pa.Array) -> tuple[Documents, np.ndarray]:
         """Return the documents without their unknown words, and how many each one lost."""
         sentences = features.flatten()
-        ids = pc.index_in(sentences.flatten(), pa.array(self.terms, pa.string()))
-        ids = ids.fill_null(-1).to_numpy()
+        ids = self.ids(sentences.flatten())
         given = Documents(ids, starts_of(sentences), starts_of(features))
         known_before = starts_from(ids >= 0)
         known = Documents(ids[ids >= 0], known_before[given.sentence_starts], given.document_starts)

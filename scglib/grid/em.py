@@ -1,15 +1,15 @@
 """The one EM loop. Spark and the in-process fit each give it a function for the E-step."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from scglib.grid.parameters import Hmm, Parameters, Statistics
-from scglib.settings.stages import TrainSettings
+from scglib.settings.training import TrainSettings
 
-MOVE_PRIOR = 0.01  # the count added to every allowed move, and to every start
+MIXING_PRIOR = 0.01  # the documents added to each side of a word's β
 
 
 @dataclass
@@ -17,30 +17,35 @@ class History:
     """One entry for each iteration, measured on the parameters that the iteration began with."""
 
     objective: list[float] = field(default_factory=list)  # log-likelihood plus log prior
-    log_likelihood: list[float] = field(default_factory=list)
-    stop_reason: str = "iterations"  # or "converged"
+    log_likelihood: list[float] = field(default_factory=list)  # as tempered; a mixture's bound
+    held_out: list[float] = field(default_factory=list)  # the true one, after the iteration
+    stop_reason: str = "iterations"  # or "converged", or "held_out"
 
 
 class Prior(NamedTuple):
     """Dirichlet priors, as counts that the M-step adds."""
 
     words: np.ndarray  # for each word, in every cell
+    moves: float  # for each allowed move, start and end
     learns_start: bool
 
     @classmethod
-    def of(cls, word_counts: np.ndarray, settings: TrainSettings) -> "Prior":
+    def of(cls, unigram: np.ndarray, settings: TrainSettings) -> "Prior":
         # Equal counts make a quiet cell so unlike any text that it empties for good. Counts in
         # proportion to frequency leave the rare words unsmoothed. The square root does neither.
-        shape = np.sqrt(word_counts)
+        shape = np.sqrt(unigram)
         words = (settings.prior * shape / shape.mean()).astype(np.float32)
-        return cls(words, settings.start == "learned")
+        return cls(words, settings.move_prior, settings.start == "learned")
 
     def log_density(self, parameters: Parameters) -> float:
-        """Return the log prior, up to a constant."""
+        """Return the log prior, up to a constant. That of π is tempered, as the counts are."""
         total = self.words @ np.log(parameters.words).sum(axis=1, dtype=np.float64)
-        total += MOVE_PRIOR * np.log(parameters.moves).sum()
+        total = parameters.temper * total + self.moves * np.log(parameters.moves).sum()
         if self.learns_start:
-            total += MOVE_PRIOR * np.log(parameters.start).sum()
+            total += self.moves * np.log(parameters.start).sum()
+        for chance, count in ((parameters.end, self.moves), (parameters.proportions, MIXING_PRIOR)):
+            if chance is not None:
+                total += count * np.log(chance * (1 - chance)).sum()
         return float(total)
 
 
@@ -52,40 +57,60 @@ class Fit(NamedTuple):
 
 def fit(
     parameters: Parameters,
-    word_counts: np.ndarray,
     expect: Callable[[Hmm], Statistics],
     settings: TrainSettings,
     on_iteration: Callable[[History], None],
+    held_out: Callable[[Hmm], float] | None = None,
 ) -> Fit:
-    history, geometry = History(), parameters.geometry
-    prior = Prior.of(word_counts, settings)
+    """Run EM. Given `held_out`, keep the iteration that it rates best, and stop soon after it."""
+    history, prior = History(), Prior.of(parameters.unigram, settings)
     for _ in range(settings.iterations):
-        histograms = geometry.smooth(parameters.words)
-        statistics = expect(Hmm(geometry, parameters.start, parameters.moves, np.log(histograms)))
+        histograms = parameters.histograms(np.float32)
+        statistics = expect(parameters.trainer(histograms))
         history.log_likelihood.append(statistics.log_likelihood)
         history.objective.append(statistics.log_likelihood + prior.log_density(parameters))
         parameters = maximize(parameters, histograms, statistics, prior)
+        since_best = 0
+        if held_out:
+            history.held_out.append(held_out(parameters.hmm()))
+            since_best = int(np.argmax(history.held_out[::-1]))
+        if not since_best:
+            kept = Fit(parameters, history, statistics.counts.sum(axis=0, dtype=np.float64))
         on_iteration(history)
+        if since_best >= settings.patience:
+            history.stop_reason = "held_out"
+            break
         if _converged(history.objective, settings.tolerance):
             history.stop_reason = "converged"
             break
-    return Fit(parameters, history, statistics.counts.sum(axis=0, dtype=np.float64))
+    return kept
 
 
 def maximize(
     parameters: Parameters, histograms: np.ndarray, statistics: Statistics, prior: Prior
 ) -> Parameters:
-    """Take the M-step: eq. 6 for P and eq. 8 for π, each with its prior's counts added."""
+    """Take the M-step: eq. 6 for P, eq. 8 for π and section 3.2 for β, each with its prior."""
     geometry, start = parameters.geometry, parameters.start
+    end, proportions = parameters.end, parameters.proportions
     words = geometry.spread(statistics.counts / histograms)
     words *= parameters.words
+    if parameters.smoothing:
+        words *= 1 - parameters.smoothing
     words += prior.words[:, None]
     words /= words.sum(axis=0, dtype=np.float64)
     if prior.learns_start:
-        start = statistics.starts + MOVE_PRIOR
+        start = statistics.starts + prior.moves
         start /= start.sum()
-    moves = geometry.normalize_moves(statistics.moves + MOVE_PRIOR)
-    return Parameters(geometry, start, moves, words)
+    if end is not None:
+        visits = statistics.ends + np.bincount(geometry.moves[0], statistics.moves)
+        end = (statistics.ends + prior.moves) / (visits + 2 * prior.moves)
+    if proportions is not None:
+        claimed, held = statistics.claims
+        proportions = (claimed + MIXING_PRIOR) / (held + 2 * MIXING_PRIOR)
+    moves = geometry.normalize_moves(statistics.moves + prior.moves)
+    return replace(
+        parameters, start=start, moves=moves, words=words, end=end, proportions=proportions
+    )
 
 
 def _converged(objective: list[float], tolerance: float) -> bool:

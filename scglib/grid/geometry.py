@@ -41,6 +41,14 @@ class Geometry:
             codes.append((np.arange(self.cells) * self.cells + target)[z + dz < layers])
         return np.divmod(np.unique(np.concatenate(codes)), self.cells)
 
+    @cached_property
+    def arrivals(self) -> np.ndarray:
+        """The numbers of the moves into each cell, as (cells, 7). A short row repeats its last."""
+        _, target = self.moves
+        counts = np.bincount(target)
+        places = np.minimum(np.arange(len(STEPS)), counts[:, None] - 1)
+        return np.argsort(target, kind="stable")[places + (np.cumsum(counts) - counts)[:, None]]
+
     def normalize_moves(self, weights: np.ndarray) -> np.ndarray:
         """Scale weights, one for each move, so that those leaving each cell sum to 1."""
         source, _ = self.moves

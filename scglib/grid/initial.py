@@ -1,14 +1,14 @@
 """Where EM starts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from scglib.grid.documents import Documents
 from scglib.grid.geometry import Geometry
 from scglib.grid.parameters import Parameters
-from scglib.settings.stages import TrainSettings
+from scglib.settings.training import TrainSettings
 
 # From a random start, the layers must learn their part of the documents before the noise sets
 # them apart in some other way. With weak noise they do so whatever the seed.
@@ -22,6 +22,10 @@ class Survey:
     documents: int
     sentences: int
     by_position: np.ndarray  # (vocabulary, layers): counts in the z-th part of each document
+
+    @property
+    def tokens(self) -> int:
+        return int(self.by_position.sum())
 
     @classmethod
     def of(cls, batches: Iterable[Documents], words: int, layers: int) -> "Survey":
@@ -52,16 +56,52 @@ class Survey:
         )
 
 
-def initial_parameters(geometry: Geometry, survey: Survey, settings: TrainSettings) -> Parameters:
+def initial_parameters(
+    geometry: Geometry, survey: Survey, unigram: np.ndarray, settings: TrainSettings, seed: int
+) -> Parameters:
     _, _, z = geometry.coordinates
-    overall = survey.by_position.sum(axis=1, keepdims=True) / geometry.layers
+    overall = unigram[:, None] * survey.tokens / geometry.layers
     base = survey.by_position + 0.1 * overall if settings.init == "position" else overall
     base = np.broadcast_to(base, survey.by_position.shape).astype(np.float32)[:, z]
-    noise = np.random.default_rng(settings.seed).random(base.shape, np.float32)
+    noise = np.random.default_rng(seed).random(base.shape, np.float32)
     words = base * (1 + NOISE[settings.init] * noise)
     words /= words.sum(axis=0, dtype=np.float64)
     start = np.full(geometry.cells, 1 / geometry.cells)
-    return Parameters(geometry, start, _paced_moves(geometry, survey), words)
+    end = np.full(geometry.cells, survey.documents / (survey.sentences + survey.documents))
+    return Parameters(
+        geometry,
+        start,
+        _paced_moves(geometry, survey),
+        words,
+        unigram,
+        end if settings.end == "learned" else None,
+        np.full(len(unigram), 0.5) if settings.mixture else None,
+        settings.smoothing,
+        settings.temper,
+    )
+
+
+def continued(
+    fresh: Parameters, earlier: Parameters, places: np.ndarray, settings: TrainSettings
+) -> Parameters:
+    """Start from an earlier grid, in which each word had the id in `places`, or -1.
+
+    A new word starts at its frequency in every cell, so the words that are known decide where
+    sentences go, and each cell keeps its meaning.
+    """
+    known = places >= 0
+    words = earlier.words[places] * known[:, None]
+    words *= fresh.unigram[known].sum() / words.sum(axis=0, dtype=np.float64)
+    words[~known] = fresh.unigram[~known, None]
+    end, proportions = fresh.end, fresh.proportions
+    if end is not None and earlier.end is not None:
+        end = earlier.end
+    if proportions is not None and earlier.proportions is not None:
+        proportions = np.where(known, earlier.proportions[places], proportions)
+    start = earlier.start if settings.start == "learned" else fresh.start
+    return replace(
+        fresh, start=start, moves=earlier.moves, words=words, end=end, proportions=proportions
+    )
 
 
 def _paced_moves(geometry: Geometry, survey: Survey) -> np.ndarray:

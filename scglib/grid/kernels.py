@@ -6,27 +6,42 @@ bound on the likelihood, and each kernel works out what share of its result it o
 That share is the document's *doubt*: it bounds the relative error of the likelihood and the error
 of every posterior. The caller redoes doubtful documents at a higher precision.
 
+In a mixture, each token counts for its entry in `shares`; elsewhere that argument is None.
 The working precision is that of `start`. Compiled functions that call each other stay in this one
 file, because numba's cache notices a change only in the caller's own file.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
 from scglib.grid.bands import GROUP, Bands
 from scglib.grid.documents import Documents
 from scglib.grid.native import exp, kernel
+from scglib.grid.parameters import Mixing
 
 Array = np.ndarray
 
 # A float32 sum absorbs small terms once it is large, so it is moved to a float64 one this often.
 CARRY_EVERY = 1024
+MOST_ODDS = 15.0  # as a logarithm; it keeps a float32 share above 0 and below 1
+
+
+class Sums(NamedTuple):
+    """Where `accumulate` adds."""
+
+    counts: Array  # (vocabulary, cells), float32
+    carried: Array  # the same in float64, which rows of `counts` are carried to
+    seen: Array  # how often each word was seen
+    starts: Array
+    ends: Array
+    moves: Array  # shaped like a band array, and still without its factor P
+    claims: Array  # see `reassign`
 
 
 @kernel
-def _emit(table: Array, tokens: Array, out: Array) -> float:
-    """Set `out` to a sentence's probability in each cell, over the largest. Return log largest."""
+def _sum_rows(table: Array, tokens: Array, out: Array) -> None:
     cells = len(out)
     out[:] = 0
     grouped = len(tokens) - len(tokens) % 4
@@ -36,13 +51,24 @@ def _emit(table: Array, tokens: Array, out: Array) -> float:
         for i in range(cells):
             out[i] += (a[i] + b[i]) + (c[i] + d[i])
     for k in range(grouped, len(tokens)):
-        a = table[tokens[k]]
-        for i in range(cells):
-            out[i] += a[i]
+        _add(table[tokens[k]], out)
+
+
+@kernel
+def _emit(
+    table: Array, tokens: Array, shares: Array | None, first: int, last: int, out: Array
+) -> float:
+    """Set `out` to a sentence's probability in each cell, over the largest. Return log largest."""
+    if shares is None:
+        _sum_rows(table, tokens[first:last], out)
+    else:
+        out[:] = 0
+        for k in range(first, last):
+            _add_share(table[tokens[k]], shares[k], out)
     top = out[0]
-    for i in range(cells):
+    for i in range(len(out)):
         top = out[i] if out[i] > top else top
-    for i in range(cells):
+    for i in range(len(out)):
         out[i] = exp(out[i] - top)
     return top
 
@@ -95,6 +121,20 @@ def _add(source: Array, out: Array) -> None:
 
 
 @kernel
+def _add_share(source: Array, share: float, out: Array) -> None:
+    for i in range(len(out)):
+        out[i] += share * source[i]
+
+
+@kernel
+def _dot(one: Array, other: Array) -> float:
+    total = one.dtype.type(0)
+    for i in range(len(one)):
+        total += one[i] * other[i]
+    return total
+
+
+@kernel
 def _carry(source: Array, out: Array) -> None:
     _add(source, out)
     source[:] = 0
@@ -104,13 +144,15 @@ def _carry(source: Array, out: Array) -> None:
 def forward_backward(
     table: Array,
     start: Array,
+    end: Array,
     bands: Bands,
     floor: float,
     tokens: Array,
+    shares: Array | None,
     sentence_starts: Array,
     work: Array,
 ) -> tuple[float, float]:
-    """Return one document's log-likelihood and doubt.
+    """Return the log-likelihood and the doubt of one document of one sentence or more.
 
     `work` is (3, sentences or more, cells). It is left holding α, the posteriors, and the
     weights e * β / c by which α and P give the posterior of each move.
@@ -126,12 +168,14 @@ def forward_backward(
         if t:
             _copy(alpha[t - 1], vector)
             _step(bands.arriving, backwards, padded, message)
-        top = _emit(table, tokens[sentence_starts[t] : sentence_starts[t + 1]], weight[t])
+        top = _emit(table, tokens, shares, sentence_starts[t], sentence_starts[t + 1], weight[t])
         scales[t] = _observe(message, weight[t], floor, alpha[t])
         log_likelihood += np.float64(top) + math.log(np.float64(scales[t]))
 
-    doubt = 0.0
-    message[:] = 1
+    doubt, ending = 0.0, _dot(alpha[length - 1], end)
+    log_likelihood += math.log(np.float64(ending))
+    for i in range(cells):
+        message[i] = end[i] / ending
     for t in range(length - 1, -1, -1):
         a, p, w = alpha[t], posterior[t], weight[t]
         inverse, total = start.dtype.type(1) / scales[t], start.dtype.type(0)
@@ -159,79 +203,176 @@ def _count_moves(offsets: Array, alpha: Array, next_weight: Array, out: Array) -
 
 
 @kernel
+def reassign(
+    table: Array,
+    mixing: Mixing,
+    posterior: Array,
+    tokens: Array,
+    sentence_starts: Array,
+    shares: Array,
+    claims: Array,
+) -> float:
+    """Update one document's q(α), and return what the old one added to the bound (eq. 9).
+
+    `claims` is (3, vocabulary). It gathers Σ q and Σ 1 over documents, and its last row is scratch.
+    """
+    claimed, held, evidence = claims[0], claims[1], claims[2]
+    bound, row = 0.0, np.empty(table.shape[1], posterior.dtype)
+    for t in range(len(sentence_starts) - 1):
+        for k in range(sentence_starts[t], sentence_starts[t + 1]):
+            word = tokens[k]
+            log_h, log_unigram = table[word], table.dtype.type(mixing.log_unigram[word])
+            for i in range(len(row)):
+                row[i] = log_h[i] - log_unigram
+            evidence[word] += _dot(posterior[t], row)
+            bound += (1.0 - shares[k]) * mixing.log_unigram[word]
+
+    first, last = sentence_starts[0], sentence_starts[-1]
+    by_word = np.argsort(tokens[first:last]) + first
+    previous, share = -1, 0.0
+    for place in by_word:
+        term = tokens[place]
+        if term != previous:
+            old, beta = np.float64(shares[place]), mixing.proportions[term]
+            bound += old * math.log(beta / old) + (1 - old) * math.log((1 - beta) / (1 - old))
+            odds = evidence[term] + math.log(beta / (1 - beta))
+            share = 1 / (1 + math.exp(-min(max(odds, -MOST_ODDS), MOST_ODDS)))
+            claimed[term] += share
+            held[term] += 1
+            evidence[term], previous = 0, term
+        shares[place] = share
+    return bound
+
+
+@kernel
 def accumulate(
     table: Array,
     start: Array,
+    end: Array,
     bands: Bands,
     floor: float,
     tolerance: float,
+    mixing: Mixing | None,
     documents: Documents,
+    shares: Array | None,
     chosen: Array,
     work: Array,
-    words: tuple[Array, Array, Array],
-    starts: Array,
-    moves: Array,
+    sums: Sums,
 ) -> tuple[float, Array]:
-    """Add the chosen documents' expected counts. Return their log-likelihood, and those left out.
-
-    `words` is a float32 table of counts, a float64 one that its rows are carried to, and how
-    often each word was seen. `moves` is shaped like a band array and still lacks its factor P.
-    """
-    counts, carried, seen = words
+    """Add the chosen documents' expected counts. Return the log-likelihood, and those left out."""
+    counts, carried, seen, starts, ends, moves, claims = sums
     alpha, posterior, weight = work[0], work[1], work[2]
     recent_moves, steps = np.zeros(moves.shape, start.dtype), 0
     doubtful = np.zeros(len(chosen), np.bool_)
-    total = 0.0
-    for k, document in enumerate(chosen):
+    tokens, total = documents.tokens, 0.0
+    for n, document in enumerate(chosen):
         first, last = documents.document_starts[document], documents.document_starts[document + 1]
         edges = documents.sentence_starts[first : last + 1]
         log_likelihood, doubt = forward_backward(
-            table, start, bands, floor, documents.tokens, edges, work
+            table, start, end, bands, floor, tokens, shares, edges, work
         )
         if doubt > tolerance:
-            doubtful[k] = True
+            doubtful[n] = True
             continue
         total += log_likelihood
+        if shares is not None:
+            total += reassign(table, mixing, posterior, tokens, edges, shares, claims)
+        _add(posterior[0], starts)
+        _add(posterior[last - first - 1], ends)
         for t in range(last - first):
-            for word in documents.tokens[edges[t] : edges[t + 1]]:
-                _add(posterior[t], counts[word])
+            for k in range(edges[t], edges[t + 1]):
+                word = tokens[k]
+                if shares is None:
+                    _add(posterior[t], counts[word])
+                else:
+                    _add_share(posterior[t], shares[k], counts[word])
                 seen[word] += 1
                 if seen[word] % CARRY_EVERY == 0:
                     _carry(counts[word], carried[word])
-            if t == 0:
-                _add(posterior[0], starts)
-                continue
-            _count_moves(bands.offsets, alpha[t - 1], weight[t], recent_moves)
-            steps += 1
-            if steps % CARRY_EVERY == 0:
-                _carry(recent_moves.ravel(), moves.ravel())
+            if t:
+                _count_moves(bands.offsets, alpha[t - 1], weight[t], recent_moves)
+                steps += 1
+                if steps % CARRY_EVERY == 0:
+                    _carry(recent_moves.ravel(), moves.ravel())
     _carry(recent_moves.ravel(), moves.ravel())
     return total, doubtful
 
 
 @kernel
-def score(
-    table: Array, start: Array, bands: Bands, floor: float, documents: Documents
-) -> tuple[Array, Array]:
-    """Return each document's log-likelihood and doubt, in memory that does not grow with it.
+def _advance(
+    bands: Bands, floor: float, emitted: Array, before: Array, after: Array, padded: Array
+) -> float:
+    """Take a step from two predictions, (floored, plain), to the next two. Return its scale.
 
-    A second forward pass without the floor can only lose mass, so the two bracket the truth.
+    The pass without the floor can only lose mass, so the two bracket the truth. `padded` is left
+    holding their α, in two rows.
     """
-    count = len(documents.document_starts) - 1
-    log_likelihoods, doubts = np.zeros(count), np.zeros(count)
-    (upper_padded, upper), (lower_padded, lower) = _padded(bands), _padded(bands)
-    high, low, emitted = start.copy(), start.copy(), start.copy()
-    backwards, edges = -bands.offsets, documents.sentence_starts
+    cells = len(emitted)
+    margin = (padded.shape[1] - cells) // 2
+    upper, lower, plain = padded[0, margin : margin + cells], padded[1, margin:], before[1]
+    scale = _observe(before[0], emitted, floor, upper)
+    inverse = 1 / scale
+    for i in range(cells):
+        lower[i] = plain[i] * emitted[i] * inverse
+    backwards = -bands.offsets
+    _step(bands.arriving, backwards, padded[0], after[0])
+    _step(bands.arriving, backwards, padded[1], after[1])
+    return scale
+
+
+@kernel
+def _finish(padded: Array, end: Array) -> tuple[float, float]:
+    """Return the log probability of ending after the last `_advance`, and the doubt."""
+    margin = (padded.shape[1] - len(end)) // 2
+    upper, lower = _dot(end, padded[0, margin:]), _dot(end, padded[1, margin:])
+    return math.log(upper), abs(1 - lower / upper)
+
+
+@kernel
+def score(
+    table: Array, start: Array, end: Array, bands: Bands, floor: float, documents: Documents
+) -> tuple[Array, Array]:
+    """Return each document's log-likelihood and doubt, in memory that does not grow with it."""
+    count, edges = len(documents.document_starts) - 1, documents.sentence_starts
+    values, doubts = np.zeros(count), np.zeros(count)
+    padded = np.zeros((2, len(_padded(bands)[0])))
+    predicted, emitted = np.empty((2, len(start))), start.copy()
     for d in range(count):
-        _copy(start, high)
-        _copy(start, low)
-        for s in range(documents.document_starts[d], documents.document_starts[d + 1]):
-            top = _emit(table, documents.tokens[edges[s] : edges[s + 1]], emitted)
-            scale = _observe(high, emitted, floor, upper)
-            log_likelihoods[d] += top + math.log(scale)
-            for i in range(len(start)):
-                lower[i] = low[i] * emitted[i] / scale
-            _step(bands.arriving, backwards, upper_padded, high)
-            _step(bands.arriving, backwards, lower_padded, low)
-        doubts[d] = abs(1 - low.sum())
-    return log_likelihoods, doubts
+        first, last = documents.document_starts[d], documents.document_starts[d + 1]
+        _copy(start, predicted[0])
+        _copy(start, predicted[1])
+        for s in range(first, last):
+            values[d] += _emit(table, documents.tokens, None, edges[s], edges[s + 1], emitted)
+            values[d] += math.log(_advance(bands, floor, emitted, predicted, predicted, padded))
+        if last > first:
+            ending, doubts[d] = _finish(padded, end)
+            values[d] += ending
+    return values, doubts
+
+
+@kernel
+def score_orders(
+    emitted: Array, start: Array, end: Array, bands: Bands, floor: float, orders: Array
+) -> tuple[Array, Array]:
+    """Return the log-likelihood and doubt of each row of sentence numbers.
+
+    `emitted` is each sentence's probability in each cell. What a row starts with in common with
+    the row before it is not done again.
+    """
+    count, length = orders.shape
+    values, doubts = np.zeros(count), np.zeros(count)
+    padded = np.zeros((2, len(_padded(bands)[0])))
+    predicted, so_far = np.empty((length + 1, 2, len(start))), np.zeros(length + 1)
+    _copy(start, predicted[0, 0])
+    _copy(start, predicted[0, 1])
+    for n in range(count):
+        shared = 0
+        while n and shared < length - 1 and orders[n, shared] == orders[n - 1, shared]:
+            shared += 1
+        for t in range(shared, length):
+            sentence = emitted[orders[n, t]]
+            scale = _advance(bands, floor, sentence, predicted[t], predicted[t + 1], padded)
+            so_far[t + 1] = so_far[t] + math.log(scale)
+        ending, doubts[n] = _finish(padded, end)
+        values[n] = so_far[length] + ending
+    return values, doubts

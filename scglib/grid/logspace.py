@@ -1,4 +1,7 @@
-"""Forward-backward in log space: slow, and never doubtful. The kernels' last resort."""
+"""Inference in log space: slow, and never doubtful. Viterbi, and the kernels' last resort.
+
+Each function takes a document as its sentences' log probabilities in every cell.
+"""
 
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
@@ -14,6 +17,12 @@ class Posterior(NamedTuple):
     moves: np.ndarray  # the expected count of each of geometry.moves
 
 
+def emit(hmm: Hmm, tokens: np.ndarray, shares: np.ndarray | None = None) -> np.ndarray:
+    """Return a sentence's log probability in each cell."""
+    words, places = np.unique(tokens, return_inverse=True)
+    return np.bincount(places, shares).astype(np.float64) @ hmm.log_histograms[words]
+
+
 def _log_sum_by(groups: np.ndarray, values: np.ndarray, cells: int) -> np.ndarray:
     """Add up log values by group. Every cell may stay put, so no group is empty."""
     top = np.full(cells, -np.inf)
@@ -21,37 +30,48 @@ def _log_sum_by(groups: np.ndarray, values: np.ndarray, cells: int) -> np.ndarra
     return top + np.log(np.bincount(groups, np.exp(values - top[groups])))
 
 
-def _emit(hmm: Hmm, tokens: np.ndarray) -> np.ndarray:
-    words, repeats = np.unique(tokens, return_counts=True)
-    return repeats.astype(np.float64) @ hmm.log_histograms[words]
-
-
-def _forward(hmm: Hmm, sentences: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+def _forward(hmm: Hmm, emitted: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     source, target = hmm.geometry.moves
     log_moves, predicted = np.log(hmm.moves), np.log(hmm.start)
-    for tokens in sentences:
-        alpha = predicted + _emit(hmm, tokens)
+    for sentence in emitted:
+        alpha = predicted + sentence
         yield alpha
         predicted = _log_sum_by(target, alpha[source] + log_moves, len(alpha))
 
 
-def log_likelihood(hmm: Hmm, sentences: Iterable[np.ndarray]) -> float:
+def log_likelihood(hmm: Hmm, emitted: Iterable[np.ndarray]) -> float:
     last = np.log(hmm.start)
-    for alpha in _forward(hmm, sentences):
+    for alpha in _forward(hmm, emitted):
         last = alpha
-    return float(np.logaddexp.reduce(last))
+    return float(np.logaddexp.reduce(last + np.log(hmm.end)))
 
 
-def posterior(hmm: Hmm, sentences: list[np.ndarray]) -> Posterior:
+def posterior(hmm: Hmm, emitted: list[np.ndarray]) -> Posterior:
     """Infer one document of one sentence or more."""
     source, target = hmm.geometry.moves
-    log_moves, moves = np.log(hmm.moves), np.zeros_like(hmm.moves)
-    joint = np.array(list(_forward(hmm, sentences)))
+    log_moves, moves, beta = np.log(hmm.moves), np.zeros_like(hmm.moves), np.log(hmm.end)
+    joint = np.array(list(_forward(hmm, emitted)))
+    joint[-1] += beta
     total = float(np.logaddexp.reduce(joint[-1]))
-    beta = np.zeros(hmm.geometry.cells)
-    for t in range(len(sentences) - 1, 0, -1):
-        onward = log_moves + (_emit(hmm, sentences[t]) + beta)[target]
+    for t in range(len(emitted) - 1, 0, -1):
+        onward = log_moves + (emitted[t] + beta)[target]
         moves += np.exp(joint[t - 1, source] + onward - total)
         beta = _log_sum_by(source, onward, len(beta))
         joint[t - 1] += beta
     return Posterior(total, np.exp(joint - total), moves)
+
+
+def viterbi(hmm: Hmm, emitted: Iterable[np.ndarray]) -> np.ndarray:
+    """Return the likeliest path of a document of one sentence or more."""
+    arrivals = hmm.geometry.arrivals
+    sources, log_moves = hmm.geometry.moves[0][arrivals], np.log(hmm.moves)[arrivals]
+    cells, sentences = np.arange(len(arrivals)), iter(emitted)
+    best, choices = np.log(hmm.start) + next(sentences), []
+    for sentence in sentences:
+        ways = best[sources] + log_moves
+        choices.append(ways.argmax(axis=1).astype(np.uint8))
+        best = ways[cells, choices[-1]] + sentence
+    path = [np.argmax(best + np.log(hmm.end))]
+    for choice in reversed(choices):
+        path.append(sources[path[-1], choice[path[-1]]])
+    return np.array(path[::-1])

@@ -1,11 +1,13 @@
-"""The E-step in this process, over documents given as lists."""
+"""Training's passes in this process, and documents given as lists."""
 
 from collections.abc import Iterable
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from scglib.errors import InputError
-from scglib.grid.documents import FEATURES, Documents, Vocabulary, count_terms
+from scglib.grid.documents import FEATURES, Batch, Documents, count_terms
+from scglib.grid.engine import Encoder, Terms
 from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
 
@@ -35,20 +37,37 @@ def _items(value: object, what: str) -> list:
 
 
 class InMemory:
-    """Documents for EM."""
+    """An `Engine` over batches that this process holds."""
 
-    def __init__(self, features: pa.Array) -> None:
-        self.features = features
-        self.batches: list[Documents] = []
+    def __init__(self, batches: list[pa.RecordBatch]) -> None:
+        self.batches = batches
+        self.trained: tuple[Documents, ...] = ()
+        self.held: tuple[Documents, ...] = ()
+        self.state: list[Batch] = []
 
-    def count_terms(self, min_count: int, most: int) -> pa.Table:
-        return pa.Table.from_batches([count_terms(self.features)])
+    def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
+        parts = pa.Table.from_batches([count_terms(terms(batch)) for batch in self.batches])
+        sums = parts.group_by("term").aggregate([("count", "sum")])
+        totals = pa.table({"term": sums["term"], "count": sums["count_sum"]})
+        common = totals.filter(pc.field("count") >= least)
+        return common.sort_by([("count", "descending"), ("term", "ascending")]).slice(0, most)
 
-    def encode(self, vocabulary: Vocabulary, layers: int) -> Survey:
-        self.batches = [vocabulary.encode(self.features)[0]]
-        return Survey.of(self.batches, len(vocabulary.terms), layers)
+    def encode(self, encoder: Encoder, words: int, layers: int, holdout: float) -> Survey:
+        parts = (encoder(batch).split(holdout) for batch in self.batches)
+        self.trained, self.held = zip(*parts, strict=True)
+        return Survey.of(self.trained, words, layers)
+
+    def restart(self) -> None:
+        self.state = []
 
     def expect(self, hmm: Hmm) -> Statistics:
         from scglib.grid.inference import expect  # loads the compiler
 
-        return expect(hmm, self.batches)
+        mixture = hmm.mixing is not None
+        self.state = self.state or [Batch.fresh(documents, mixture) for documents in self.trained]
+        return expect(hmm, self.state)
+
+    def held_out(self, hmm: Hmm) -> float:
+        from scglib.grid.inference import Inference
+
+        return Inference(hmm).total(self.held)

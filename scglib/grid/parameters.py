@@ -9,13 +9,22 @@ import numpy as np
 from scglib.grid.geometry import Geometry
 
 
+class Mixing(NamedTuple):
+    """The unigram side of the mixture (section 3.2), as its E-step reads it."""
+
+    proportions: np.ndarray  # β, (vocabulary,)
+    log_unigram: np.ndarray  # log μ, tempered as log h is
+
+
 class Hmm(NamedTuple):
     """A grid as inference reads it."""
 
     geometry: Geometry
     start: np.ndarray  # (cells,)
-    moves: np.ndarray  # P, one for each of geometry.moves
+    moves: np.ndarray  # one for each of geometry.moves: P, times the chance of not ending
+    end: np.ndarray  # (cells,); all ones where the grid has no end model
     log_histograms: np.ndarray  # log h, (vocabulary, cells)
+    mixing: Mixing | None = None  # only in the training of a mixture
 
 
 @dataclass(frozen=True)
@@ -24,14 +33,62 @@ class Parameters:
     start: np.ndarray  # (cells,)
     moves: np.ndarray  # P, one for each of geometry.moves
     words: np.ndarray  # π, (vocabulary, cells), float32
+    unigram: np.ndarray  # μ, (vocabulary,): the corpus's frequencies, which are not learned
+    end: np.ndarray | None = None  # the chance that a sentence in each cell is the last
+    proportions: np.ndarray | None = None  # β, in a mixture
+    smoothing: float = 0.0  # the share of μ in h
+    temper: float = 1.0  # the power of h in training and in scores
 
-    def histograms(self) -> np.ndarray:
-        """Return h as (vocabulary, cells), normalised in float64."""
-        return self.geometry.smooth(self.words / self.words.sum(axis=0, dtype=np.float64))
+    def histograms(self, dtype: type = np.float64) -> np.ndarray:
+        """Return h as (vocabulary, cells). In float64, it is normalised to that precision."""
+        exact = dtype is np.float64
+        table = self.words / self.words.sum(axis=0, dtype=dtype) if exact else self.words
+        table = self.geometry.smooth(table)
+        if self.smoothing:
+            table *= 1 - self.smoothing
+            table += (self.smoothing * self.unigram[:, None]).astype(dtype)
+        return table
+
+    def emissions(self, normalised: bool = True) -> np.ndarray:
+        """Return each word's probability in each cell, in new text: h, or β h + (1 - β) μ.
+
+        The paper's mixture does not sum to 1 over the words, since β differs between them.
+        """
+        table = self.histograms()
+        if self.proportions is not None:
+            table *= self.proportions[:, None]
+            table += ((1 - self.proportions) * self.unigram)[:, None]
+            if normalised:
+                table /= table.sum(axis=0)
+        return table
 
     def hmm(self) -> Hmm:
-        """Return the grid in float64, for scoring."""
-        return Hmm(self.geometry, self.start, self.moves, np.log(self.histograms()))
+        """Return the grid as a true distribution over documents."""
+        return self._with(np.log(self.emissions()))
+
+    def scorer(self) -> Hmm:
+        """Return the grid as documents are compared by it: tempered, and not normalised."""
+        return self._with(self.temper * np.log(self.emissions(normalised=False)))
+
+    def trainer(self, histograms: np.ndarray) -> Hmm:
+        """Return the grid for the E-step, given its h."""
+        table = np.log(histograms)
+        if self.temper != 1:
+            table *= self.temper
+        if self.proportions is None:
+            return self._with(table)
+        return self._with(table, Mixing(self.proportions, self.temper * np.log(self.unigram)))
+
+    @property
+    def scores_by_likelihood(self) -> bool:
+        """Whether `scorer` and `hmm` are the same."""
+        return self.temper == 1 and self.proportions is None
+
+    def _with(self, table: np.ndarray, mixing: Mixing | None = None) -> Hmm:
+        moves, end = self.moves, np.ones(self.geometry.cells)
+        if self.end is not None:
+            moves, end = moves * (1 - self.end)[self.geometry.moves[0]], self.end
+        return Hmm(self.geometry, self.start, moves, end, table, mixing)
 
 
 @dataclass
@@ -40,26 +97,32 @@ class Statistics:
 
     counts: np.ndarray  # (vocabulary, cells), float32
     starts: np.ndarray  # (cells,)
+    ends: np.ndarray  # (cells,)
     moves: np.ndarray  # one for each of geometry.moves
-    log_likelihood: float = 0.0
+    claims: np.ndarray  # (2, vocabulary), in a mixture: Σ q(α), and the documents with the word
+    log_likelihood: float = 0.0  # as tempered; in a mixture, its lower bound
 
     @classmethod
     def zeros(cls, hmm: Hmm) -> "Statistics":
         counts = np.zeros(hmm.log_histograms.shape, np.float32)
-        return cls(counts, np.zeros_like(hmm.start), np.zeros_like(hmm.moves))
+        starts, ends, moves = map(np.zeros_like, (hmm.start, hmm.end, hmm.moves))
+        return cls(counts, starts, ends, moves, np.zeros((2, len(counts))))
 
     def to_arrays(self) -> list[np.ndarray]:
         """Pack for `sum_of`, without the rows of the words that were not seen."""
         words = np.flatnonzero(self.counts.any(axis=1))
-        return [words, self.counts[words], self.starts, self.moves, np.array([self.log_likelihood])]
+        small = [self.starts, self.ends, self.moves, self.claims, np.array([self.log_likelihood])]
+        return [words, self.counts[words], *small]
 
     @classmethod
     def sum_of(cls, hmm: Hmm, parts: Iterable[list[np.ndarray]]) -> "Statistics":
         """Add packed statistics, in order."""
         total = cls.zeros(hmm)
-        for words, counts, starts, moves, log_likelihood in parts:
+        for words, counts, starts, ends, moves, claims, log_likelihood in parts:
             total.counts[words] += counts
             total.starts += starts
+            total.ends += ends
             total.moves += moves
+            total.claims += claims
             total.log_likelihood += log_likelihood.item()
         return total

@@ -7,7 +7,7 @@ from string import Template
 import numpy as np
 
 from scglib.report.words import Weighted, cell_words, layer_words
-from scglib.settings.stages import show
+from scglib.settings.training import show
 from scglib.store.models import Trained
 
 CELL_WORDS = 5

@@ -22,10 +22,10 @@ def layer_words(model: Trained, most: int) -> list[Weighted]:
 def _distinctive(model: Trained, table: np.ndarray, most: int) -> list[Weighted]:
     """Rank each column's words by p log(p / overall p): both likely there, and likelier there."""
     terms, counts = model.vocabulary.terms, model.vocabulary.counts
-    overall = counts / counts.sum()
+    overall, shown = counts / counts.sum(), model.recipe.are_words(terms)
     chosen = []
     for column in table.T:
-        weights = column * np.log(column / overall)
+        weights = shown * column * np.log(column / overall)
         best = np.argsort(-weights, kind="stable")[:most]
         chosen.append([(terms[word], float(weights[word])) for word in best if weights[word] > 0])
     return chosen

@@ -79,7 +79,7 @@ def file_or(*choices: str) -> Parser:
         if value in choices:
             return str(value)
         if not isinstance(value, str | PurePath) or not value:
-            raise ValueError(f"{', '.join(choices)} or a file")
+            raise ValueError(f"{', '.join(choices)} or a file" if choices else "a path")
         return str(Path(value).expanduser().absolute())
 
     return parse

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
-from scglib.ragged import starts_from, starts_of
+from scglib.ragged import gather, starts_of
 
 
 @dataclass(frozen=True)
@@ -41,10 +41,8 @@ class RankIndex:
 
     def postings_of(self, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the document and the term of each retained posting of some documents."""
-        first = self.document_starts[documents]
-        lengths = self.document_starts[documents + 1] - first
-        places = np.arange(lengths.sum()) + np.repeat(first - starts_from(lengths)[:-1], lengths)
-        return np.repeat(documents, lengths), self.document_terms[places]
+        places, starts = gather(self.document_starts, documents)
+        return np.repeat(documents, np.diff(starts)), self.document_terms[places]
 
     def count_below(self, terms: np.ndarray, limits: np.ndarray) -> np.ndarray:
         """Count each term's ranks below its limit, by bisecting all of their lists at once."""

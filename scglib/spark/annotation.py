@@ -1,6 +1,6 @@
 """Annotate on the executors."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -8,10 +8,11 @@ import pyarrow.compute as pc
 from pyspark.sql import DataFrame
 from pyspark.sql.pandas.types import to_arrow_schema
 
-from scglib.schema import SENTENCES
+from scglib.schema import SENTENCES, STRINGS
 from scglib.spark import nlp
-from scglib.spark.frames import Batches, map_batches
-from scglib.text.annotator import Annotator, load_annotator
+from scglib.spark.frames import Batches, explained, map_batches, map_items
+from scglib.spark.session import get_session
+from scglib.text.annotator import Annotator, identity_of, load_annotator, sentences_of
 from scglib.text.sparknlp_names import is_sparknlp
 
 SLICE_BYTES = 1_000_000  # of text whose tokens are held as Python objects at one time
@@ -22,10 +23,7 @@ def annotator_identity(name: str) -> dict[str, str]:
 
     Spark NLP's starts Spark, if none is running, since its jar cannot be added later.
     """
-    if is_sparknlp(name):
-        return nlp.identity(name)
-    loaded = load_annotator(name)
-    return {"name": loaded.name, "version": loaded.version}
+    return nlp.identity(name) if is_sparknlp(name) else identity_of(name)
 
 
 def annotate(frame: DataFrame, annotator: str) -> DataFrame:
@@ -48,6 +46,31 @@ def annotate(frame: DataFrame, annotator: str) -> DataFrame:
     return map_batches(frame, task, schema)
 
 
+def annotate_few(
+    documents: Sequence[tuple[str | None, list[str] | None]], annotator: str
+) -> pa.Array:
+    """Annotate texts or split ones from the driver, for an annotator that needs Spark."""
+    rows = [
+        {"number": n, "text": text, "split": split} for n, (text, split) in enumerate(documents)
+    ]
+    schema = pa.schema(
+        [
+            ("number", pa.int64()),
+            ("text", pa.string()),
+            ("split", STRINGS),
+            ("sentences", SENTENCES),
+        ]
+    )
+    if not rows:
+        return pa.array([], SENTENCES)
+    with explained():
+        frame = map_items(
+            get_session(), [rows], lambda all_: [pa.RecordBatch.from_pylist(all_, schema)], schema
+        )
+        done = sorted(annotate(frame, annotator).select("number", "sentences").collect())
+    return pa.array([row.asDict(recursive=True)["sentences"] for row in done], SENTENCES)
+
+
 def _slices(batch: pa.RecordBatch) -> Iterator[pa.RecordBatch]:
     sizes = pc.binary_length(batch["text"]).fill_null(0).to_numpy()
     _, firsts, lengths = np.unique(
@@ -60,10 +83,6 @@ def _sentences(batch: pa.RecordBatch, annotator: Annotator) -> pa.Array:
     documents = []
     columns = (batch[name].to_pylist() for name in ("sentences", "split", "text"))
     for given, split, text in zip(*columns, strict=True):
-        if given is not None:
-            documents.append(pa.array([given], SENTENCES))
-        elif split is not None:
-            documents.append(pa.array([annotator.annotate_split(split)], SENTENCES))
-        else:
-            documents.append(pa.array([annotator.annotate(text) if text else []], SENTENCES))
+        sentences = sentences_of(annotator, text, split) if given is None else given
+        documents.append(pa.array([sentences], SENTENCES))
     return pa.concat_arrays(documents)

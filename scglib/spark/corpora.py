@@ -1,7 +1,7 @@
 """A corpus as users see it in a DataFrame: `id`, `text`, `sentences` and their own columns."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pyarrow as pa
@@ -9,13 +9,14 @@ from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
-from scglib.errors import InputError, ScgWarning
+from scglib.errors import InputError, ScgWarning, suggest
 from scglib.formats.rows import ColumnChoice, read_batch
 from scglib.schema import DOCUMENTS
 from scglib.spark.annotation import annotate
-from scglib.spark.frames import Batches, map_batches, read_table, require_frame
+from scglib.spark.frames import Batches, column, map_batches, read_table, require_frame
 from scglib.spark.records import RECORDS, row_of
 from scglib.spark.session import get_session
+from scglib.text.features import Recipe
 
 OWN = ("id", "text", "sentences")
 ANNOTATOR = "scg_annotator"
@@ -88,15 +89,41 @@ def require_prepared(value: object) -> DataFrame:
 def distinct_documents(frame: DataFrame) -> DataFrame:
     """Return a prepared DataFrame's usable rows, one for each id, as a corpus would hold them."""
     usable = frame.where(F.size("sentences") > 0)
-    rows = usable.select(F.col("id").cast("string"), "sentences")
+    rows = usable.withColumn("id", F.col("id").cast("string"))
     place = F.row_number().over(Window.partitionBy("id").orderBy(F.col("sentences.text")))
-    return rows.withColumn("place", place).where("place = 1").drop("place")
+    return rows.withColumn("scg_place", place).where("scg_place = 1").drop("scg_place")
 
 
-def tokens_of(sentences: str = "sentences") -> Column:
+def tokens_of(text: bool = False) -> Column:
     """Return the sentences with only what features are made of, so that Parquet reads no more."""
-    parts = [F.col(f"{sentences}.{name}").alias(name) for name in ("lemmas", "tags", "phrases")]
-    return F.arrays_zip(*parts)
+    names = ["lemmas", "tags", "phrases", *["text"] * text]
+    return F.arrays_zip(*(F.col(f"sentences.{name}").alias(name) for name in names))
+
+
+def for_recipe(frame: DataFrame, recipe: Recipe) -> list[Column]:
+    """Return the columns that `Recipe.features` reads."""
+    sentences = tokens_of(recipe.sentiment).alias("sentences")
+    return [sentences, as_columns(frame, recipe.columns)] if recipe.columns else [sentences]
+
+
+def as_columns(frame: DataFrame, names: Sequence[str], within: str | None = None) -> Column:
+    """Return some of the user's columns as a corpus stores them: a map, with lists as JSON.
+
+    `within` names a struct that holds the frame's rows.
+    """
+    kinds, entries = dict(frame.dtypes), []
+    for name in names:
+        renamed = f"input_{name}"
+        found = renamed if name in OWN and renamed in kinds else name
+        if found not in kinds:
+            known = ", ".join(other for other in kinds if other not in OWN) or "none"
+            raise InputError(
+                f'There is no column "{name}".{suggest(name, kinds)} Your columns are: {known}.'
+            )
+        nested = kinds[found].startswith(("array", "struct", "map"))
+        value = F.col(within)[found] if within else column(found)
+        entries += [F.lit(name), F.to_json(value) if nested else value.cast("string")]
+    return F.create_map(*entries).cast("map<string,string>").alias("columns")
 
 
 def _free_names(names: Iterable[str], own: Iterable[str]) -> dict[str, str]:

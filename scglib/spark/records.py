@@ -10,7 +10,7 @@ from pyspark.sql.pandas.types import to_arrow_schema
 
 from scglib.errors import InputError
 from scglib.formats.columns import SAMPLE
-from scglib.formats.discover import InputFile
+from scglib.formats.discover import InputFile, printable
 from scglib.formats.read import read_file
 from scglib.formats.rows import ColumnChoice, choose_columns, read_batch
 from scglib.schema import DOCUMENTS, STRINGS, Note, Record, Skip, text_digest
@@ -41,7 +41,7 @@ def from_files(
 ) -> DataFrame:
     def read(group: list[tuple[int, InputFile]]) -> Batches:
         return _batches(
-            {**row_of(item), "source": _printable(file.path), "file": number, "position": position}
+            {**row_of(item), "source": file.printable, "file": number, "position": position}
             for number, file in group
             for position, item in enumerate(read_file(file, settings))
         )
@@ -83,7 +83,7 @@ def columns_of(frame: DataFrame, settings: ReadSettings) -> ColumnChoice:
 
 def row_of(item: Record | Skip | Note) -> dict[str, Any]:
     if isinstance(item, Note):
-        return {"reason": item.kind, "detail": _printable(item.text)}
+        return {"reason": item.kind, "detail": printable(item.text)}
     if isinstance(item, Skip):
         return {"id": item.id, "line": item.line, "reason": item.reason, "detail": item.detail}
     digest = text_digest(item.text)
@@ -109,8 +109,3 @@ def _batches(rows: Iterable[dict[str, Any]]) -> Batches:
             held, size = [], 0
     if held:
         yield pa.RecordBatch.from_pylist(held, RECORDS)
-
-
-def _printable(text: str) -> str:
-    """Escape the bytes of a file name that are not UTF-8."""
-    return text.encode(errors="backslashreplace").decode()

@@ -1,45 +1,129 @@
-"""Score documents on the executors."""
+"""Run a model's task on the executors."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Protocol
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
-from pyspark.sql.pandas.types import to_arrow_schema
+from pyspark.sql import functions as F
+from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
 
 from scglib.errors import InputError
+from scglib.formats import candidates
+from scglib.formats.discover import InputFile
+from scglib.schema import DOCUMENTS, ORIGIN, SENTENCES, STRINGS
 from scglib.settings.reading import ReadSettings
-from scglib.spark.corpora import annotate_beside
-from scglib.spark.frames import Batches, map_batches
-from scglib.spark.records import columns_of
+from scglib.spark import corpora, records
+from scglib.spark.annotation import annotate
+from scglib.spark.frames import Batches, column, map_batches, read_table
+from scglib.spark.session import cores, get_session
 from scglib.store.models import Trained
 
-SCORES = pa.schema(
-    [("scg_log_likelihood", pa.float64()), ("scg_tokens", pa.int64()), ("scg_unknown", pa.int64())]
-)
+# A score's fields are columns of their own. The other tasks each add one struct.
+STRUCTS = {"align": "scg_alignment", "reorder": "scg_reordering", "endings": "scg_endings"}
+SLICE = 1_000  # rows whose results are held as Python objects at one time
 
 
-def score_text(frame: DataFrame, model: Trained, annotator: str) -> DataFrame:
-    _refuse_clashes(frame)
-    rows = annotate_beside(frame, columns_of(frame, ReadSettings()), annotator)
-    return score_prepared(rows, model).select("given.*", *SCORES.names)
+class Task(Protocol):
+    @property
+    def name(self) -> str: ...
+    @property
+    def model(self) -> Trained: ...
+    @property
+    def schema(self) -> pa.Schema: ...
+    @property
+    def ending_columns(self) -> tuple[str, ...] | None: ...
+    def arrow_worker(self) -> Callable[[pa.RecordBatch], pa.RecordBatch]: ...
 
 
-def score_prepared(frame: DataFrame, model: Trained) -> DataFrame:
-    """Add the scores to each row. One with no known word has no likelihood."""
-    _refuse_clashes(frame)
-    schema = pa.schema([*to_arrow_schema(frame.schema), *SCORES])
-
-    def task(batches: Batches) -> Batches:
-        from scglib.grid.inference import log_likelihoods  # the driver has no need of the compiler
-
-        hmm = model.fit.parameters.hmm()
-        for batch in batches:
-            documents, unknown = model.vocabulary.encode(model.recipe.features(batch["sentences"]))
-            known = documents.token_counts
-            scores = pa.array(log_likelihoods(hmm, documents), mask=known == 0)
-            yield pa.RecordBatch.from_arrays([*batch.columns, scores, known, unknown], schema.names)
-
-    return map_batches(frame, task, schema)
-
-
-def _refuse_clashes(frame: DataFrame) -> None:
-    if clashes := [name for name in frame.columns if name.lower() in SCORES.names]:
+def transform(frame: DataFrame, task: Task, annotator: Callable[[], str]) -> DataFrame:
+    """Add the task's result to each row of a DataFrame, prepared or not."""
+    added = [F.col("result")[name].alias(f"scg_{name}") for name in task.schema.names]
+    names = [f"scg_{name}" for name in task.schema.names]
+    if task.name in STRUCTS:
+        added, names = [F.col("result").alias(STRUCTS[task.name])], [STRUCTS[task.name]]
+    if clashes := [name for name in frame.columns if name.lower() in names]:
         raise InputError(f'The DataFrame already has a column "{clashes[0]}". Rename or drop it.')
+
+    endings = _ending_columns(frame, task)
+    wanted = list(dict.fromkeys([*task.model.recipe.columns, *endings]))
+    if corpora.is_prepared(frame):
+        rows = frame.select(F.struct("*").alias("given"), "sentences")
+    else:
+        choice = records.columns_of(frame.drop(*map(column, endings)), ReadSettings())
+        rows = corpora.annotate_beside(frame, choice, annotator()).drop("text")
+    if "id" not in rows.columns:
+        known = F.col("given.id") if "id" in frame.columns else F.lit(None)
+        rows = rows.withColumn("id", known.cast("string"))
+    rows = rows.withColumn("columns", corpora.as_columns(frame, wanted, within="given"))
+    return _run(rows, ["given"], task, annotator).select("given.*", *added)
+
+
+def of_files(
+    files: Sequence[InputFile], settings: ReadSettings, task: Task, annotator: str
+) -> DataFrame:
+    """Return `id`, `source`, `line` and the result, for each record."""
+    spark = get_session()
+    read = records.from_files(spark, files, settings, cores(spark))
+    read = read.where(~F.coalesce("reason", F.lit("")).isin(*records.NOTES))
+    rows = read.select(*ORIGIN.names, "text", "split", "sentences", "columns", "reason")
+    if len(files) < cores(spark):
+        rows = rows.repartition(cores(spark))
+    return _table(annotate(rows, annotator).drop("text"), task, lambda: annotator)
+
+
+def of_corpus(files: Sequence[Path], task: Task, annotator: Callable[[], str]) -> DataFrame:
+    rows = read_table(get_session(), files, DOCUMENTS).drop("text", "digest")
+    return _table(rows, task, annotator)
+
+
+def _table(rows: DataFrame, task: Task, annotator: Callable[[], str]) -> DataFrame:
+    return _run(rows, ORIGIN.names, task, annotator).select(*ORIGIN.names, "result.*")
+
+
+def _run(rows: DataFrame, kept: list[str], task: Task, annotator: Callable[[], str]) -> DataFrame:
+    """Return the kept columns, and the struct `result`."""
+    if task.ending_columns is not None:
+        rows = _with_endings(rows, task.ending_columns, annotator())
+    fields = to_arrow_schema(rows.select(*kept).schema)
+    schema = fields.append(pa.field("result", pa.struct(task.schema)))
+
+    def work(batches: Batches) -> Batches:
+        worker = task.arrow_worker()
+        for whole in batches:
+            for batch in (whole[first : first + SLICE] for first in range(0, len(whole), SLICE)):
+                result = worker(batch)
+                packed = pa.StructArray.from_arrays(result.columns, fields=list(result.schema))
+                yield pa.RecordBatch.from_arrays([*map(batch.column, kept), packed], schema.names)
+
+    return map_batches(rows, work, schema)
+
+
+def _ending_columns(frame: DataFrame, task: Task) -> list[str]:
+    if task.ending_columns is None:
+        return []
+    if not (found := candidates.ending_columns(frame.columns, task.ending_columns)):
+        raise InputError(f"The DataFrame has no column of endings. {candidates.WHERE}")
+    return found
+
+
+def _with_endings(rows: DataFrame, wanted: Sequence[str], annotator: str) -> DataFrame:
+    """Annotate each row's endings, as the sentences of a second document."""
+    stories = rows.withColumnRenamed("sentences", "story")
+    schema = to_arrow_schema(stories.schema).append(pa.field("split", STRINGS))
+
+    def find(batches: Batches) -> Batches:
+        for batch in batches:
+            cells = batch["columns"].to_pylist()
+            found = [candidates.endings_of(dict(pairs or ()), wanted) for pairs in cells]
+            yield pa.RecordBatch.from_arrays(
+                [*batch.columns, pa.array(found, STRINGS)], schema.names
+            )
+
+    blank = {
+        "text": F.lit(None).cast("string"),
+        "sentences": F.lit(None).cast(from_arrow_type(SENTENCES)),
+    }
+    done = annotate(map_batches(stories, find, schema).withColumns(blank), annotator).drop("text")
+    return done.withColumnRenamed("sentences", "endings").withColumnRenamed("story", "sentences")

@@ -1,14 +1,16 @@
-"""The E-step on Spark.
+"""Training's passes on Spark.
 
 The corpus is encoded once, into a shard for each partition. Each iteration writes the model to the
 work folder; a task maps it, reads its shard, and leaves its statistics there too. So only file
-names pass through the JVM, and no result size limit applies.
+names pass through the JVM, and no result size limit applies. A mixture's shares are a new file
+for each shard in each iteration, so a task that is run again starts from the same ones.
 """
 
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import reduce
-from itertools import chain
+from itertools import chain, zip_longest
 from operator import add
 from pathlib import Path
 from typing import TypeVar
@@ -19,97 +21,139 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from scglib.errors import InputError
-from scglib.grid.documents import TERM_COUNTS, WORD_IDS, Documents, Vocabulary, count_terms
+from scglib.grid.documents import WORD_IDS, Batch, Documents, count_terms
+from scglib.grid.engine import Encoder, Terms
 from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
-from scglib.spark.corpora import tokens_of
+from scglib.spark.corpora import for_recipe
 from scglib.spark.frames import Batches, map_batches, map_items
 from scglib.spark.session import cores
 from scglib.store.arrays import map_array, read_arrays, write_arrays
 from scglib.text.features import Recipe
 
 T = TypeVar("T")
+Results = Iterable[Iterable[np.ndarray]]  # the arrays of each file that a task leaves
+MOST_RESULTS = 2
 FAN_IN = 16  # the most files that the driver, or a task, adds up
 WRITTEN = pa.schema([("number", pa.int64()), ("name", pa.string())])
 
 
 class Shards:
-    """A corpus's documents, for EM."""
+    """An `Engine` over a DataFrame."""
 
     def __init__(self, frame: DataFrame, recipe: Recipe, work: Path, count: int | None) -> None:
         self.spark, self.work = frame.sparkSession, work
+        self.rows = frame.select("id", *for_recipe(frame, recipe))
         _probe(self.spark, work)
-        self.count = count or cores(self.spark)
-        self.rows, self.recipe = frame.select("id", tokens_of().alias("tokens")), recipe
+        self.partitions = count or cores(self.spark)
+        self.holdout = 0.0
         self.files: list[Path] = []
+        self.shares: list[Path] = []
 
-    def count_terms(self, min_count: int, most: int) -> pa.Table:
-        recipe = self.recipe
-
+    def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
         def task(batches: Batches) -> Batches:
-            return (count_terms(recipe.features(batch["tokens"])) for batch in batches)
+            return (count_terms(terms(batch)) for batch in batches)
 
-        partial = map_batches(self.rows.select("tokens"), task, TERM_COUNTS)
-        totals = partial.groupBy("term").agg(F.sum("count").alias("count"))
-        best = totals.where(F.col("count") >= min_count).orderBy(F.desc("count"), "term")
-        rows = [row.asDict() for row in best.take(min(most, 2**31 - 2))]
-        return pa.Table.from_pylist(rows, TERM_COUNTS)
+        schema = pa.schema([("term", kind), ("count", pa.int64())])
+        totals = map_batches(self.rows, task, schema).groupBy("term").agg(F.sum("count").alias("n"))
+        best = totals.where(F.col("n") >= least).orderBy(F.desc("n"), "term")
+        rows = best.take(min(most, 2**31 - 2))
+        return pa.table([[row[0] for row in rows], [row[1] for row in rows]], schema=schema)
 
-    def encode(self, vocabulary: Vocabulary, layers: int) -> Survey:
+    def encode(self, encoder: Encoder, words: int, layers: int, holdout: float) -> Survey:
         """Write the shards. Their content and order depend on the ids alone."""
-        recipe, work, words = self.recipe, self.work, len(vocabulary.terms)
+        work, self.holdout = self.work, holdout
         schema = pa.schema([("id", pa.string()), ("words", WORD_IDS)])
 
         def to_ids(batches: Batches) -> Batches:
             for batch in batches:
-                documents, _ = vocabulary.encode(recipe.features(batch["tokens"]))
-                yield pa.RecordBatch.from_arrays([batch["id"], documents.to_arrow()], schema.names)
+                columns = [batch["id"], encoder(batch).to_arrow()]
+                yield pa.RecordBatch.from_arrays(columns, schema.names)
 
         def write(batches: Batches) -> Batches:
             if (first := next(batches, None)) is not None:
                 parts = (Documents.from_arrow(batch["words"]) for batch in chain([first], batches))
                 yield _write(work, first["shard"][0].as_py(), chain.from_iterable(parts))
 
-        encoded = map_batches(self.rows, to_ids, schema).repartition(self.count, "id")
+        encoded = map_batches(self.rows, to_ids, schema).repartition(self.partitions, "id")
         ordered = encoded.sortWithinPartitions("id").withColumn("shard", F.spark_partition_id())
         self.files = self._collect(map_batches(ordered, write, WRITTEN))
 
-        def survey(shard: Path) -> list[np.ndarray]:
-            return Survey.of(_read_shard(shard), words, layers).to_arrays()
+        def survey(shard: Path) -> Results:
+            return [Survey.of(_trained_on(shard, holdout), words, layers).to_arrays()]
 
         return reduce(add, map(Survey.from_arrays, self._take(self._map(self.files, survey))))
 
+    def restart(self) -> None:
+        for file in self.shares:
+            file.unlink()
+        self.shares = []
+
     def expect(self, hmm: Hmm) -> Statistics:
-        table = self.work / f"{uuid.uuid4().hex}.npy"
-        write_arrays(table, [hmm.log_histograms])
-        geometry, start, moves, _ = hmm
+        holdout, mixture = self.holdout, hmm.mixing is not None
 
-        def model() -> Hmm:
-            return Hmm(geometry, start, moves, map_array(table))
+        def expect_shard(files: tuple[Path, Path | None]) -> Results:
+            from scglib.grid.inference import Estep  # the driver has no need of the compiler
 
-        def expect_shard(shard: Path) -> list[np.ndarray]:
-            from scglib.grid.inference import expect  # the driver has no need of the compiler
+            step, earlier = Estep(model()), read_arrays(files[1]) if files[1] else None
 
-            return expect(model(), _read_shard(shard)).to_arrays()
+            def updated_shares() -> Iterator[np.ndarray]:
+                for documents in _trained_on(files[0], holdout):
+                    batch = Batch.fresh(documents, mixture)
+                    batch = Batch(documents, next(earlier)) if earlier else batch
+                    step.add(batch)
+                    if batch.shares is not None:
+                        yield batch.shares
 
-        def add_up(files: list[Path]) -> list[np.ndarray]:
-            return Statistics.sum_of(model(), (list(read_arrays(f)) for f in files)).to_arrays()
+            yield updated_shares()
+            yield step.total().to_arrays()
 
-        parts = self._map(self.files, expect_shard)
-        while len(parts) > FAN_IN:
-            groups = [parts[first : first + FAN_IN] for first in range(0, len(parts), FAN_IN)]
-            parts = self._map(groups, add_up)
-            for file in chain.from_iterable(groups):
-                file.unlink()
-        table.unlink()
+        def add_up(files: list[Path]) -> Results:
+            return [Statistics.sum_of(model(), (list(read_arrays(f)) for f in files)).to_arrays()]
+
+        with self._shipped(hmm) as model:
+            written = self._map(list(zip_longest(self.files, self.shares)), expect_shard)
+            self.restart()
+            self.shares, parts = written[::2], written[1::2]
+            if not mixture:
+                self.restart()
+            while len(parts) > FAN_IN:
+                groups = [parts[first : first + FAN_IN] for first in range(0, len(parts), FAN_IN)]
+                parts = self._map(groups, add_up)
+                for file in chain.from_iterable(groups):
+                    file.unlink()
         return Statistics.sum_of(hmm, self._take(parts))
 
-    def _map(self, items: Sequence[T], task: Callable[[T], list[np.ndarray]]) -> list[Path]:
+    def held_out(self, hmm: Hmm) -> float:
+        holdout = self.holdout
+
+        def score(shard: Path) -> Results:
+            from scglib.grid.inference import Inference
+
+            held = (documents.split(holdout)[1] for documents in _read_shard(shard))
+            return [[np.array([Inference(model()).total(held)])]]
+
+        with self._shipped(hmm) as model:
+            return sum(total.item() for (total,) in self._take(self._map(self.files, score)))
+
+    @contextmanager
+    def _shipped(self, hmm: Hmm) -> Iterator[Callable[[], Hmm]]:
+        """Give tasks a function that returns the model, with its large table mapped from a file."""
+        table, rest = (
+            self.work / f"{uuid.uuid4().hex}.npy",
+            hmm._replace(log_histograms=np.empty(0)),
+        )
+        write_arrays(table, [hmm.log_histograms])
+        yield lambda: rest._replace(log_histograms=map_array(table))
+        table.unlink()
+
+    def _map(self, items: Sequence[T], task: Callable[[T], Results]) -> list[Path]:
         """Run a task on each item, and return the files of their results in the same order."""
         work = self.work
 
         def run(entry: tuple[int, T]) -> Batches:
-            yield _write(work, entry[0], task(entry[1]))
+            for part, arrays in enumerate(task(entry[1])):
+                yield _write(work, entry[0] * MOST_RESULTS + part, arrays)
 
         return self._collect(map_items(self.spark, list(enumerate(items)), run, WRITTEN))
 
@@ -133,6 +177,10 @@ def _write(work: Path, number: int, arrays: Iterable[np.ndarray]) -> pa.RecordBa
 def _read_shard(path: Path) -> Iterator[Documents]:
     arrays = read_arrays(path)
     return map(Documents, arrays, arrays, arrays)
+
+
+def _trained_on(shard: Path, holdout: float) -> Iterator[Documents]:
+    return (documents.split(holdout)[0] for documents in _read_shard(shard))
 
 
 def _probe(spark: SparkSession, work: Path) -> None:

@@ -1,6 +1,6 @@
-"""A trained grid, and its tables."""
+"""A trained grid or ensemble, and its tables."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,23 +15,32 @@ from scglib.store.draft import Draft
 from scglib.store.snapshot import Snapshot
 from scglib.text.features import Recipe
 
+MEMBER = pa.field("member", pa.int32())
 TABLES = {
     "words": pa.schema(
-        [("term", pa.string()), ("count", pa.int64()), ("weights", pa.list_(pa.float32()))]
+        [
+            MEMBER,
+            ("term", pa.string()),
+            ("count", pa.int64()),
+            ("weights", pa.list_(pa.float32())),
+            ("proportion", pa.float64()),
+        ]
     ),
     "cells": pa.schema(
-        [(name, pa.int32()) for name in ("cell", "x", "y", "z")]
-        + [("start", pa.float64()), ("tokens", pa.float64())]
+        [(name, pa.int32()) for name in ("member", "cell", "x", "y", "z")]
+        + [(name, pa.float64()) for name in ("start", "end", "tokens")]
     ),
     "moves": pa.schema(
-        [("source", pa.int32()), ("target", pa.int32()), ("probability", pa.float64())]
+        [MEMBER, ("source", pa.int32()), ("target", pa.int32()), ("probability", pa.float64())]
     ),
+    "classes": pa.schema([("term", pa.string()), ("class", pa.string())]),
 }
+OF_MEMBERS = ("words", "cells", "moves")
 
 
 @dataclass(frozen=True)
 class Trained:
-    fit: Fit
+    fits: tuple[Fit, ...]  # one for each member of an ensemble
     vocabulary: Vocabulary
     recipe: Recipe
     documents: int
@@ -40,48 +49,93 @@ class Trained:
     inputs: dict[str, Any]
     annotator: dict[str, str] | None  # unknown for lists
 
+    @property
+    def fit(self) -> Fit:
+        """The grid that paths and pictures come from."""
+        return self.fits[0]
+
+    def member(self, number: int) -> "Trained":
+        settings = self.settings | {"ensemble": 1, "seed": self.settings["seed"] + number}
+        return replace(self, fits=(self.fits[number],), settings=settings)
+
 
 def write_model(model: Trained, draft: Draft) -> Snapshot:
-    parameters, vocabulary = model.fit.parameters, model.vocabulary
-    geometry, words = parameters.geometry, parameters.words
-    weights = lists_of(np.arange(len(words) + 1) * geometry.cells, words.ravel())
-    cells = np.arange(geometry.cells)
-    columns: dict[str, list[Any]] = {
-        "words": [vocabulary.terms, vocabulary.counts, weights],
-        "cells": [cells, *geometry.coordinates, parameters.start, model.fit.cell_tokens],
-        "moves": [*geometry.moves, parameters.moves],
-    }
-    for name, schema in TABLES.items():
-        draft.write(name, pa.Table.from_arrays(columns[name], schema=schema))
+    members = [_tables(model.vocabulary, *entry) for entry in enumerate(model.fits)]
+    for name in OF_MEMBERS:
+        draft.write(name, pa.concat_tables(member[name] for member in members))
+    recipe = asdict(model.recipe)
+    classes = recipe.pop("classes")
+    draft.write("classes", pa.table([[*classes], [*classes.values()]], schema=TABLES["classes"]))
+    geometry = model.fit.parameters.geometry
     return draft.publish(
         list(TABLES),
         documents=model.documents,
         sentences=model.sentences,
-        vocabulary=len(words),
+        vocabulary=len(model.vocabulary.terms),
+        members=len(members),
         grid=geometry.shape,
         window=geometry.window,
         annotator=model.annotator,
         settings=model.settings,
         inputs=model.inputs,
-        recipe=asdict(model.recipe),
+        recipe=recipe,
         history=asdict(model.fit.history),
+        other_histories=[asdict(fit.history) for fit in model.fits[1:]],
     )
 
 
+def _tables(vocabulary: Vocabulary, member: int, fit: Fit) -> dict[str, pa.Table]:
+    parameters = fit.parameters
+    geometry, words = parameters.geometry, parameters.words
+    weights = lists_of(np.arange(len(words) + 1) * geometry.cells, words.ravel())
+    cells = [np.arange(geometry.cells), *geometry.coordinates]
+    columns: dict[str, list[Any]] = {
+        "words": [vocabulary.terms, vocabulary.counts, weights, parameters.proportions],
+        "cells": [*cells, parameters.start, parameters.end, fit.cell_tokens],
+        "moves": [*geometry.moves, parameters.moves],
+    }
+    tables = {}
+    for name, values in columns.items():
+        rows = len(values[0])
+        filled = [[None] * rows if column is None else column for column in values]
+        tables[name] = pa.table([np.full(rows, member), *filled], schema=TABLES[name])
+    return tables
+
+
 def read_model(snapshot: Snapshot) -> Trained:
-    manifest = snapshot.manifest
-    words, cells, moves = (snapshot.read(name, schema) for name, schema in TABLES.items())
+    manifest, recipe = snapshot.manifest, snapshot.manifest["recipe"]
+    tables = {name: snapshot.read(name, schema) for name, schema in TABLES.items()}
+    vocabulary = Vocabulary.of(tables["words"].slice(0, manifest["vocabulary"]))
     geometry = Geometry(tuple(manifest["grid"]), tuple(manifest["window"]))
-    weights = words["weights"].combine_chunks().flatten().to_numpy().reshape(-1, geometry.cells)
-    start, probabilities = np.array(cells["start"]), np.array(moves["probability"])
-    parameters = Parameters(geometry, start, probabilities, weights)
+    fits = []
+    for member, history in enumerate([manifest["history"], *manifest["other_histories"]]):
+        words, cells, moves = (_part(tables[name], member, manifest) for name in OF_MEMBERS)
+        parameters = Parameters(
+            geometry,
+            np.array(cells["start"]),
+            np.array(moves["probability"]),
+            words["weights"].combine_chunks().flatten().to_numpy().reshape(-1, geometry.cells),
+            vocabulary.frequencies,
+            None if cells["end"].null_count else np.array(cells["end"]),
+            None if words["proportion"].null_count else np.array(words["proportion"]),
+            manifest["settings"]["smoothing"],
+            manifest["settings"]["temper"],
+        )
+        fits.append(Fit(parameters, History(**history), np.array(cells["tokens"])))
+    classes = dict(zip(*tables["classes"].to_pydict().values(), strict=True))
+    stop_words, columns = tuple(recipe["stop_words"]), tuple(recipe["columns"])
     return Trained(
-        Fit(parameters, History(**manifest["history"]), np.array(cells["tokens"])),
-        Vocabulary(words["term"].to_pylist(), words["count"].to_numpy()),
-        Recipe(tuple(manifest["recipe"]["stop_words"]), manifest["recipe"]["numbers"]),
+        tuple(fits),
+        vocabulary,
+        Recipe(stop_words, recipe["numbers"], recipe["sentiment"], columns, classes),
         manifest["documents"],
         manifest["sentences"],
         manifest["settings"],
         manifest["inputs"],
         manifest["annotator"],
     )
+
+
+def _part(table: pa.Table, member: int, manifest: dict[str, Any]) -> pa.Table:
+    rows = len(table) // manifest["members"]
+    return table.slice(member * rows, rows)

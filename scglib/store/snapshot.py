@@ -18,7 +18,12 @@ FORMAT_VERSION = 1
 MANIFESTS = "_manifests"
 CACHE = "_cache"
 FIELDS = {"kind", "format_version", "state", "documents", "settings", "inputs", "tables"}
-NOUNS = {"corpus": "a corpus", "model": "a model", "sketches": "a set of sketches"}
+NOUNS = {
+    "corpus": "a corpus",
+    "model": "a model",
+    "sketches": "a set of sketches",
+    "results": "a table of results",
+}
 MAKERS = {"corpus": "prepare", "model": "train", "sketches": "sketch"}
 
 PathLike = str | os.PathLike[str]

@@ -24,12 +24,26 @@ class Annotator(Protocol):
         """Return exactly one `Sentence` for each string."""
 
 
+def sentences_of(
+    annotator: Annotator, text: str | None, split: Sequence[str] | None
+) -> list[Sentence]:
+    """Annotate a document, keeping its source's own sentences if it has them."""
+    if split is not None:
+        return annotator.annotate_split(split)
+    return annotator.annotate(text) if text else []
+
+
 def load_annotator(name: str = "default") -> Annotator:
     """Return the annotator called `name`, loading it once in each process.
 
     The names are "default", "spacy", and "spacy:" followed by a model's name or folder.
     """
     return _load(name)
+
+
+def identity_of(name: str) -> dict[str, str]:
+    loaded = load_annotator(name)
+    return {"name": loaded.name, "version": loaded.version}
 
 
 @lru_cache(maxsize=4)

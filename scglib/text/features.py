@@ -1,12 +1,14 @@
 """What each method counts in annotated text: the grid's features and the sketches' terms."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scglib.ragged import lists_of, starts_of
+from scglib.ragged import joined, lists_of, starts_of
+from scglib.text import extras
 from scglib.text.columnar import Tokens, among
 
 MARKS = ("PUNCT", "SYM")
@@ -20,14 +22,51 @@ PLAIN_VERB = r"^[\pL\pM\pN_-]+$"
 class Recipe:
     """How a sentence becomes features. A model keeps its recipe, so a corpus needs none.
 
-    Features are lower-case lemmas, with each phrase as one, and without punctuation.
+    Its words are lower-case lemmas, with each phrase as one, and without punctuation. Any other
+    feature is a name in capitals and a value: SENTIMENT=positive.
     """
 
     stop_words: tuple[str, ...] = ()
     numbers: bool = True  # whether features without a letter count
+    sentiment: bool = False
+    columns: tuple[str, ...] = ()  # the user's, which give features for each sentence
+    classes: Mapping[str, str] = field(default_factory=dict)  # each word's Brown cluster
 
-    def features(self, documents: pa.Array) -> pa.Array:
-        """Turn a `sentences` column into documents > sentences > features. No sentence is lost."""
+    def features(self, batch: pa.RecordBatch) -> pa.Array:
+        """Return documents > sentences > features. No sentence is lost.
+
+        The batch has `sentences`, or else `features` to take as they are. It may have `columns`.
+        """
+        words = self.words_in(batch)
+        sentences = words.flatten()
+        parts = [sentences]
+        if self.classes:
+            parts.append(extras.classes(sentences, self.classes))
+        if self.sentiment:
+            annotated = "sentences" in batch.schema.names
+            texts = (
+                pc.struct_field(batch["sentences"].flatten(), "text")
+                if annotated
+                else pc.binary_join(sentences, " ")
+            )
+            parts.append(extras.sentiments(texts))
+        if "columns" in batch.schema.names:
+            lengths = np.diff(starts_of(words))
+            parts += [extras.from_column(batch, name, lengths) for name in self.columns]
+        return lists_of(starts_of(words), joined(*parts)) if len(parts) > 1 else words
+
+    def are_words(self, features: list[str]) -> np.ndarray:
+        """Tell which features are words."""
+        names = [extras.CLASS] * bool(self.classes) + [extras.SENTIMENT] * self.sentiment
+        prefixes = (*names, *map(extras.prefix, self.columns))
+        return np.array([not feature.startswith(prefixes) for feature in features], bool)
+
+    def words_in(self, batch: pa.RecordBatch) -> pa.Array:
+        annotated = "sentences" in batch.schema.names
+        return self.words(batch["sentences"]) if annotated else batch["features"]
+
+    def words(self, documents: pa.Array) -> pa.Array:
+        """Turn a `sentences` column into documents > sentences > words."""
         tokens = Tokens.of(documents)
         firsts = np.flatnonzero(~_continues_a_phrase(documents, tokens))
         edges = np.append(firsts, len(tokens.lemmas))
@@ -59,7 +98,7 @@ def terms(documents: pa.Array, kind: str) -> pa.Array:
 def _continues_a_phrase(documents: pa.Array, tokens: Tokens) -> np.ndarray:
     phrases = pc.struct_field(documents.flatten(), "phrases")
     base = np.repeat(tokens.sentence_starts[:-1], np.diff(starts_of(phrases)))
-    start, end = (base + field.to_numpy() for field in phrases.flatten().flatten())
+    start, end = (base + edge.to_numpy() for edge in phrases.flatten().flatten())
     size = len(tokens.lemmas) + 1
     change = np.bincount(start + 1, minlength=size) - np.bincount(end, minlength=size)
     return np.cumsum(change[:-1]) > 0

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import logsumexp
 
-from scglib.grid.documents import WORD_IDS, Documents
+from scglib.grid.documents import WORD_IDS, Batch, Documents
 from scglib.grid.geometry import Geometry
 from scglib.grid.parameters import Parameters
 from scglib.synthetic.generator import stories
@@ -36,11 +36,13 @@ def window_of(cell, shape, window):
     ]
 
 
-def random_parameters(shape, window, words=6, seed=0):
+def random_parameters(shape, window, words=6, seed=0, end=False, **others):
     rng, geometry = np.random.default_rng(seed), Geometry(shape, window)
     table = rng.dirichlet(np.ones(words), geometry.cells).T.astype(np.float32, order="C")
     moves = geometry.normalize_moves(rng.random(len(geometry.moves[0])) + 0.05)
-    return Parameters(geometry, rng.dirichlet(np.ones(geometry.cells)), moves, table)
+    start, unigram = rng.dirichlet(np.ones(geometry.cells)), rng.dirichlet(np.full(words, 3))
+    ends = rng.uniform(0.1, 0.9, geometry.cells) if end else None
+    return Parameters(geometry, start, moves, table, unigram, ends, **others)
 
 
 def dense(parameters):
@@ -51,7 +53,37 @@ def dense(parameters):
     words = parameters.words.T.astype(float)
     words /= words.sum(axis=1, keepdims=True)
     windows = [window_of(cell, geometry.shape, geometry.window) for cell in range(cells)]
-    return parameters.start, transitions, np.array([words[w].mean(axis=0) for w in windows])
+    h = np.array([words[w].mean(axis=0) for w in windows])
+    h = (1 - parameters.smoothing) * h + parameters.smoothing * parameters.unigram
+    return parameters.start, transitions, h
+
+
+def paths(parameters, emitted):
+    """Return the weight of each possible path, given each sentence's probability in each cell."""
+    start, transitions, _ = dense(parameters)
+    found = [((cell,), p * emitted[0][cell]) for cell, p in enumerate(start)]
+    going_on = np.ones(len(start)) if parameters.end is None else 1 - parameters.end
+    for sentence in emitted[1:]:
+        found = [
+            ((*path, cell), p * going_on[path[-1]] * transitions[path[-1], cell] * sentence[cell])
+            for path, p in found
+            for cell in np.flatnonzero(transitions[path[-1]])
+        ]
+    ending = np.ones(len(start)) if parameters.end is None else parameters.end
+    return {path: p * ending[path[-1]] for path, p in found}
+
+
+def tempered_paths(parameters, document):
+    h = dense(parameters)[2] ** parameters.temper
+    return paths(parameters, [h[:, sentence].prod(axis=1) for sentence in document])
+
+
+def cells_of(weights, cells):
+    """Return the posterior of each sentence's cell."""
+    total, posteriors = sum(weights.values()), np.zeros((len(next(iter(weights))), cells))
+    for path, p in weights.items():
+        posteriors[range(len(path)), path] += p / total
+    return posteriors
 
 
 def enumerate_paths(start, transitions, emissions, document):
@@ -111,6 +143,10 @@ def word_counts(document, posteriors, words):
 
 def encoded(documents):
     return Documents.from_arrow(pa.array(documents, WORD_IDS))
+
+
+def batches(documents, mixture=False):
+    return [Batch.fresh(encoded(documents), mixture)]
 
 
 def story_lists(count, seed=0):

@@ -4,6 +4,7 @@ import pytest
 from scglib import SequentialGrid
 from scglib.grid import inference, logspace
 from scglib.grid.geometry import Geometry
+from scglib.grid.inference import Inference
 from scglib.grid.parameters import Hmm
 from tests.grid import oracles
 
@@ -39,15 +40,15 @@ def test_inference_equals_the_enumeration_of_every_path(shape, window):
     truths = [oracles.enumerate_paths(*oracles.dense(parameters), d) for d in DOCUMENTS]
     likelihoods, posteriors, moves = zip(*truths, strict=True)
 
-    np.testing.assert_allclose(inference.log_likelihoods(hmm, documents), likelihoods, rtol=1e-12)
+    np.testing.assert_allclose(Inference(hmm).log_likelihoods(documents), likelihoods, rtol=1e-12)
     for n, (likelihood, cells, steps) in enumerate(truths):
-        np.testing.assert_allclose(inference.posteriors(hmm, documents, n), cells, atol=1e-12)
-        slow = logspace.posterior(hmm, list(documents.sentences(n)))
+        np.testing.assert_allclose(Inference(hmm).posteriors(documents.one(n)), cells, atol=1e-12)
+        slow = logspace.posterior(hmm, list(Inference(hmm).emitted(documents.one(n))))
         assert slow.log_likelihood == pytest.approx(likelihood, rel=1e-12)
         np.testing.assert_allclose(slow.cells, cells, atol=1e-12)
         np.testing.assert_allclose(slow.moves, steps[hmm.geometry.moves], atol=1e-12)
 
-    found = inference.expect(single(hmm), [documents])
+    found = inference.expect(single(hmm), oracles.batches(DOCUMENTS))
     counts = sum(oracles.word_counts(d, p, 6) for d, p in zip(DOCUMENTS, posteriors, strict=True))
     assert found.log_likelihood == pytest.approx(sum(likelihoods), rel=1e-6)
     np.testing.assert_allclose(found.counts, counts, rtol=1e-5)
@@ -55,10 +56,36 @@ def test_inference_equals_the_enumeration_of_every_path(shape, window):
     np.testing.assert_allclose(found.moves, sum(moves)[hmm.geometry.moves], rtol=1e-5)
 
 
+@pytest.mark.parametrize(("shape", "window"), TINY)
+@pytest.mark.parametrize("end", [False, True])
+def test_tempering_smoothing_ends_and_viterbi_equal_enumeration(shape, window, end):
+    parameters = oracles.random_parameters(shape, window, end=end, temper=0.4, smoothing=0.2)
+    scorer, documents = Inference(parameters.scorer()), oracles.encoded(DOCUMENTS)
+    cells, truths = parameters.geometry.cells, []
+    for n, document in enumerate(DOCUMENTS):
+        weights, one = oracles.tempered_paths(parameters, document), documents.one(n)
+        total, posteriors = np.log(sum(weights.values())), oracles.cells_of(weights, cells)
+        assert weights[tuple(scorer.path(one))] == pytest.approx(max(weights.values()), rel=1e-9)
+        np.testing.assert_allclose(scorer.posteriors(one), posteriors, atol=1e-12)
+        slow = logspace.posterior(scorer.hmm, list(scorer.emitted(one)))
+        np.testing.assert_allclose(slow.cells, posteriors, atol=1e-12)
+        assert logspace.log_likelihood(scorer.hmm, scorer.emitted(one)) == pytest.approx(total)
+        truths.append((total, posteriors))
+    np.testing.assert_allclose(scorer.log_likelihoods(documents), [total for total, _ in truths])
+    found = inference.expect(single(scorer.hmm), oracles.batches(DOCUMENTS))
+    np.testing.assert_allclose(found.ends, sum(cells[-1] for _, cells in truths), rtol=1e-5)
+
+
+def test_with_an_end_model_the_documents_of_all_lengths_sum_to_one():
+    hmm = oracles.random_parameters((2, 2, 3), (1, 1), end=True).hmm()
+    blank = oracles.encoded([[[]] * length for length in range(1, 400)])
+    assert np.exp(Inference(hmm).log_likelihoods(blank)).sum() == pytest.approx(1)
+
+
 def test_sums_keep_their_precision_over_many_documents():
     parameters = oracles.random_parameters((2, 2, 3), (1, 1))
     _, cells, moves = oracles.enumerate_paths(*oracles.dense(parameters), DOCUMENTS[0])
-    found = inference.expect(single(parameters.hmm()), [oracles.encoded(DOCUMENTS[:1] * 200_000)])
+    found = inference.expect(single(parameters.hmm()), oracles.batches(DOCUMENTS[:1] * 200_000))
     np.testing.assert_allclose(
         found.counts / 200_000, oracles.word_counts(DOCUMENTS[0], cells, 6), rtol=3e-5
     )
@@ -68,17 +95,16 @@ def test_sums_keep_their_precision_over_many_documents():
 def test_a_document_without_sentences_has_probability_one_and_counts_nothing():
     hmm = oracles.random_parameters((2, 2, 2), (1, 1)).hmm()
     documents = oracles.encoded([[], [[]]])
-    np.testing.assert_allclose(inference.log_likelihoods(hmm, documents), 0, atol=1e-12)
-    assert inference.posteriors(hmm, documents, 0).shape == (0, 8)
+    np.testing.assert_allclose(Inference(hmm).log_likelihoods(documents), 0, atol=1e-12)
+    assert Inference(hmm).posteriors(documents.one(0)).shape == (0, 8)
     assert (
-        inference.expect(single(hmm), [oracles.encoded([[]]), oracles.encoded([])]).starts.sum()
-        == 0
+        inference.expect(single(hmm), oracles.batches([[]]) + oracles.batches([])).starts.sum() == 0
     )
 
 
 def test_inference_leaves_denormal_numbers_working():
     hmm = oracles.random_parameters((2, 2, 2), (1, 1)).hmm()
-    inference.log_likelihoods(hmm, oracles.encoded(DOCUMENTS))
+    Inference(hmm).log_likelihoods(oracles.encoded(DOCUMENTS))
     assert np.float64(1e-300) * np.float64(1e-20) > 0
 
 
@@ -121,9 +147,13 @@ def test_long_documents_match_log_space(trained, sentences, words, layers, under
     for document, cells in zip(named, posteriors, strict=True):
         np.testing.assert_allclose(trained.posteriors(document), cells, atol=1e-7)
 
+    orders = np.array([np.arange(sentences), np.arange(sentences)[::-1]])
+    in_orders = trained._grids.in_orders(oracles.encoded(documents[:1]), orders)
+    np.testing.assert_allclose(in_orders, trained.log_likelihood([named[0], named[0][::-1]]))
+
     geometry = Geometry(trained.grid, trained.window)
-    hmm = Hmm(geometry, start, plain[1][geometry.moves], np.log(emissions.T))
-    found = inference.expect(single(hmm), [oracles.encoded(documents)])
+    hmm = Hmm(geometry, start, plain[1][geometry.moves], np.ones(len(start)), np.log(emissions.T))
+    found = inference.expect(single(hmm), oracles.batches(documents))
     counts = sum(
         oracles.word_counts(*pair, len(emissions.T))
         for pair in zip(documents, posteriors, strict=True)

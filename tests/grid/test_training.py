@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
 from scglib import GridModel, InputError, ScgWarning, SequentialGrid
 from scglib.grid import em, inference
-from scglib.settings.stages import TrainSettings
+from scglib.settings.training import TrainSettings
 from scglib.synthetic.generator import stories
 from tests.grid import oracles
 
@@ -18,7 +20,8 @@ def model():
 def test_the_m_step_is_equations_6_and_8():
     shape, window, prior = (4, 3, 2), (2, 3), 0.05
     documents = [[[0, 1, 1], [5, 2], [3]], [[4, 4], [1, 0, 5, 5]]]
-    before = oracles.random_parameters(shape, window)
+    unigram = np.array([9, 9, 4, 4, 1, 1]) / 28
+    before = replace(oracles.random_parameters(shape, window), unigram=unigram)
     start, transitions, h = oracles.dense(before)
     credit, moves = np.zeros((6, 24)), np.zeros((24, 24))
     for document in documents:
@@ -27,14 +30,11 @@ def test_the_m_step_is_equations_6_and_8():
         for (word, cell), count in np.ndenumerate(oracles.word_counts(document, posteriors, 6)):
             credit[word, oracles.window_of(cell, shape, window)] += count / h[cell, word] / 6
     words = before.words * credit + prior * np.array([[3], [3], [2], [2], [1], [1]]) / 2
-    moves += em.MOVE_PRIOR * (transitions > 0)
+    moves += 0.01 * (transitions > 0)
 
     settings = TrainSettings.resolve({"preset": "paper", "iterations": 1, "prior": prior})
-    batches = [oracles.encoded(documents)]
-    counts = np.array([9, 9, 4, 4, 1, 1])
-    after = em.fit(
-        before, counts, lambda hmm: inference.expect(hmm, batches), settings, lambda _: None
-    )
+    batches = oracles.batches(documents)
+    after = em.fit(before, lambda hmm: inference.expect(hmm, batches), settings, lambda _: None)
 
     np.testing.assert_allclose(after.parameters.words, words / words.sum(axis=0), rtol=1e-5)
     expected = moves / moves.sum(axis=1, keepdims=True)

@@ -74,7 +74,7 @@ def test_transform_scores_each_document_as_the_model_does_in_process(finished, c
         tuple(sum((word in known) == wanted for s in d for word in s) for wanted in (True, False))
         for d in lists
     ]
-    with pytest.raises(InputError, match='already has a column "scg_log_likelihood"'):
+    with pytest.raises(InputError, match='already has a column "scg_status"'):
         model.transform(scored)
 
 
@@ -88,10 +88,16 @@ def test_transform_annotates_raw_text_as_the_models_corpus_was(finished, spark):
     model = GridModel.load(finished / "model")
     frame = spark.createDataFrame([(7, "The jury convicted Zzz.")], "`a.b` int, body string")
     (row,) = model.transform(frame).collect()
+    (likelihood,) = model.log_likelihood([[["jury", "convict"]]])
     assert row.asDict() == {
         "a.b": 7,
         "body": "The jury convicted Zzz.",
-        "scg_log_likelihood": pytest.approx(model.log_likelihood([[["jury", "convict"]]])[0]),
+        "scg_status": "one_sentence",
+        "scg_sentences": 1,
+        "scg_log_likelihood": pytest.approx(likelihood),
+        "scg_per_token": pytest.approx(likelihood / 2),
+        "scg_score": pytest.approx(likelihood),
+        "scg_coherence": None,
         "scg_tokens": 2,
         "scg_unknown": 1,
     }

@@ -28,7 +28,7 @@ DOCUMENTS = pa.array(
 
 
 def test_features_are_lower_case_lemmas_and_phrases_without_punctuation():
-    assert Recipe().features(DOCUMENTS).to_pylist() == [
+    assert Recipe().words(DOCUMENTS).to_pylist() == [
         [["the", "bank of england", "cut", "2"], ["it", "be"], ["new york", "los angeles"]],
         [],
         [[], ["co-write", "and/or", "cut", "cut"]],
@@ -37,7 +37,7 @@ def test_features_are_lower_case_lemmas_and_phrases_without_punctuation():
 
 def test_a_sentence_that_the_stop_list_empties_keeps_its_place():
     recipe = Recipe(("the", "of", "it", "be", "new york"), numbers=False)
-    assert recipe.features(DOCUMENTS)[0].as_py() == [
+    assert recipe.words(DOCUMENTS)[0].as_py() == [
         ["bank of england", "cut"],
         [],
         ["los angeles"],
@@ -46,7 +46,7 @@ def test_a_sentence_that_the_stop_list_empties_keeps_its_place():
 
 def test_hyphens_and_possessives_within_a_phrase_are_closed_up():
     names = sentence("T/PROPN -/PUNCT Bone/PROPN 's/PART Place/PROPN", (0, 5))
-    assert Recipe().features(pa.array([[names]], SENTENCES)).to_pylist() == [[["t-bone's place"]]]
+    assert Recipe().words(pa.array([[names]], SENTENCES)).to_pylist() == [[["t-bone's place"]]]
 
 
 def test_verbs_leave_out_auxiliaries_and_types_with_punctuation():
@@ -64,7 +64,5 @@ def test_verbs_leave_out_auxiliaries_and_types_with_punctuation():
 
 def test_a_batch_of_no_documents_has_no_features():
     assert (
-        Recipe().features(DOCUMENTS[:0]).to_pylist()
-        == terms(DOCUMENTS[:0], "all").to_pylist()
-        == []
+        Recipe().words(DOCUMENTS[:0]).to_pylist() == terms(DOCUMENTS[:0], "all").to_pylist() == []
     )

@@ -1,0 +1,46 @@
+"""How well the terms of two texts go together, by the sketches."""
+
+from collections.abc import Iterable
+
+import numpy as np
+import pyarrow as pa
+
+from scglib.ragged import gather, lists_of, starts_of
+from scglib.sketch.estimators import SMOOTHING
+from scglib.sketch.ranks import RankIndex
+from scglib.sketch.sampling import known_extents
+from scglib.text.features import terms
+
+
+class Cohesion:
+    def __init__(self, index: RankIndex, kind: str) -> None:
+        self.index, self.kind, self.extents = index, kind, known_extents(index)
+        self._ids = {term: number for number, term in enumerate(index.terms)}
+
+    def terms_in(self, batch: pa.RecordBatch) -> list[np.ndarray]:
+        """Return the ids of each document's distinct terms."""
+        if "sentences" in batch.schema.names:
+            found = terms(batch["sentences"], self.kind)
+        else:
+            sentences = batch["features"].flatten()
+            found = lists_of(
+                starts_of(sentences)[starts_of(batch["features"])], sentences.flatten()
+            )
+        return list(map(self._known, found.to_pylist()))
+
+    def pmi(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        """Return log((joint + 2) / (expected + 2)) for each pair, in the sample that both know."""
+        from scipy.sparse import csr_matrix
+
+        index, both = self.index, np.concatenate([first, second])
+        places, starts = gather(index.term_starts, both)
+        ranks = index.ranks[places]
+        known = ranks < np.repeat(self.extents[both], np.diff(starts))
+        held = csr_matrix((known.astype(np.int32), ranks, starts), (len(both), index.documents))
+        joint = (held[: len(first)] @ held[len(first) :].T).toarray()
+        shares = index.df[first] / index.documents, index.df[second] / index.documents
+        expected = np.minimum.outer(self.extents[first], self.extents[second]) * np.outer(*shares)
+        return np.log((joint + SMOOTHING) / (expected + SMOOTHING))
+
+    def _known(self, found: Iterable[str]) -> np.ndarray:
+        return np.array(sorted({self._ids[term] for term in found if term in self._ids}), np.int64)

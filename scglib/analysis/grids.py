@@ -1,0 +1,90 @@
+"""One grid or an ensemble, ready for new documents."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scglib.grid.documents import Documents, Vocabulary
+from scglib.grid.parameters import Hmm, Parameters
+from scglib.ragged import starts_from
+from scglib.text.features import Recipe
+
+if TYPE_CHECKING:
+    from scglib.grid.inference import Inference
+
+OK, EMPTY, NO_KNOWN_WORDS, ONE_SENTENCE = "ok", "empty", "no_known_words", "one_sentence"
+USABLE = (OK, ONE_SENTENCE)
+
+
+class Passages(NamedTuple):
+    """A batch of new documents, as a grid sees them."""
+
+    batch: pa.RecordBatch  # as `Recipe.features` takes it; a `reason` says why a row has no text
+    documents: Documents  # the known features
+    unknown: np.ndarray  # how many others each document has
+    statuses: list[str]
+
+    def texts(self, number: int) -> list[str]:
+        """Return one document's sentences."""
+        if "sentences" in self.batch.schema.names:
+            return pc.struct_field(
+                self.batch["sentences"][number:][:1].flatten(), "text"
+            ).to_pylist()
+        return [" ".join(sentence) for sentence in self.batch["features"][number].as_py()]
+
+
+class Grids:
+    """An ensemble's score is the mean of its members', and so is its probability."""
+
+    def __init__(
+        self, members: Sequence[Parameters], vocabulary: Vocabulary, recipe: Recipe
+    ) -> None:
+        self.members, self.vocabulary, self.recipe = members, vocabulary, recipe
+        self.are_words = recipe.are_words(vocabulary.terms)
+
+    def read(self, batch: pa.RecordBatch) -> Passages:
+        documents, unknown = self.vocabulary.encode(self.recipe.features(batch))
+        edges = documents.sentence_starts[documents.document_starts]
+        words = np.diff(starts_from(self.are_words[documents.tokens])[edges])
+        lengths = documents.lengths
+        faults = [lengths == 0, words == 0, lengths == 1]
+        statuses = np.select(faults, [EMPTY, NO_KNOWN_WORDS, ONE_SENTENCE], OK).tolist()
+        if "reason" in batch.schema.names:
+            pairs = zip(batch["reason"].to_pylist(), statuses, strict=True)
+            statuses = [reason or status for reason, status in pairs]
+        return Passages(batch, documents, unknown, statuses)
+
+    @cached_property
+    def scorers(self) -> "list[Inference]":
+        return [_inference(member.scorer()) for member in self.members]
+
+    @cached_property
+    def truths(self) -> "list[Inference]":
+        if self.members[0].scores_by_likelihood:
+            return self.scorers
+        return [_inference(member.hmm()) for member in self.members]
+
+    def log_likelihoods(self, documents: Documents) -> np.ndarray:
+        each = [truth.log_likelihoods(documents) for truth in self.truths]
+        return np.logaddexp.reduce(each) - np.log(len(each))
+
+    def scores(self, documents: Documents) -> np.ndarray:
+        return np.mean([scorer.log_likelihoods(documents) for scorer in self.scorers], axis=0)
+
+    def in_orders(self, document: Documents, orders: np.ndarray, exact: bool = True) -> np.ndarray:
+        return np.mean([each.in_orders(document, orders, exact) for each in self.scorers], axis=0)
+
+
+def are_tied(one: np.ndarray | float, other: np.ndarray | float) -> np.ndarray:
+    """Tell which scores differ only by the order in which their terms were added."""
+    return np.isclose(one, other, rtol=1e-10, atol=1e-10)
+
+
+def _inference(hmm: Hmm) -> "Inference":
+    from scglib.grid.inference import Inference  # loads the compiler
+
+    return Inference(hmm)

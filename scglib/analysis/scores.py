@@ -1,0 +1,69 @@
+"""How likely a document is, and how much its order matters."""
+
+import math
+from itertools import permutations
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from scglib.analysis.grids import OK, USABLE, Grids, Passages, are_tied
+from scglib.grid.documents import Documents
+
+
+class Score(NamedTuple):
+    status: str
+    sentences: int
+    tokens: int  # the features in the vocabulary
+    unknown: int  # the others
+    log_likelihood: float | None = None
+    per_token: float | None = None
+    score: float | None = None  # as documents are compared: tempered, if the model is
+    coherence: float | None = None  # standard deviations above the shuffled document
+
+
+SCHEMA = pa.schema(
+    [("status", pa.string())]
+    + [(name, pa.int64()) for name in Score._fields[1:4]]
+    + [(name, pa.float64()) for name in Score._fields[4:]]
+)
+
+
+def score(grids: Grids, passages: Passages, shuffles: int) -> list[Score]:
+    documents, rows = passages.documents, []
+    likelihoods, scores = grids.log_likelihoods(documents), grids.scores(documents)
+    counts = documents.lengths, documents.token_counts, passages.unknown
+    for n, (status, *sizes) in enumerate(zip(passages.statuses, *counts, strict=True)):
+        row = Score(status, *map(int, sizes))
+        if status in USABLE:
+            value = float(likelihoods[n])
+            row = row._replace(
+                log_likelihood=value, per_token=value / row.tokens, score=float(scores[n])
+            )
+        if status == OK and shuffles:
+            row = row._replace(coherence=coherence(grids, documents.one(n), shuffles))
+        rows.append(row)
+    return rows
+
+
+def coherence(grids: Grids, document: Documents, shuffles: int) -> float:
+    """Standardise the given order's score among itself and its shuffles.
+
+    For a document in random order that has mean 0 and variance 1, whatever its length or words.
+    """
+    scores = grids.in_orders(document, orders_of(int(document.lengths[0]), shuffles))
+    if are_tied(scores, scores[0]).all():
+        return 0.0
+    return float((scores[0] - scores.mean()) / scores.std())
+
+
+def orders_of(length: int, shuffles: int, seed: int = 0) -> np.ndarray:
+    """Return the given order and then distinct others: all of them, if there are no more."""
+    if length < 13 and math.factorial(length) <= shuffles + 1:
+        return np.array(list(permutations(range(length))))
+    rng, given = np.random.default_rng(seed), np.arange(length)
+    orders = {given.tobytes(): given}
+    while len(orders) <= shuffles:
+        order = rng.permutation(length)
+        orders.setdefault(order.tobytes(), order)
+    return np.array(list(orders.values()))

@@ -1,0 +1,154 @@
+"""The steps of training, wherever the documents are: classes, vocabulary, and EM for each seed."""
+
+import logging
+import time
+import warnings
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from scglib.errors import InputError, ScgWarning
+from scglib.grid import em
+from scglib.grid.documents import Documents, Vocabulary
+from scglib.grid.engine import Engine, Terms
+from scglib.grid.geometry import Geometry
+from scglib.grid.initial import continued, initial_parameters
+from scglib.settings.training import TrainSettings, show
+from scglib.store.models import Trained
+from scglib.text import extras
+from scglib.text.features import Recipe
+
+logger = logging.getLogger(__name__)
+
+MOST_PAIRS = 2_000_000  # of adjacent words, that Brown clusters are made from
+
+
+def fit(
+    engine: Engine, settings: TrainSettings, recipe: Recipe, earlier: Trained | None = None
+) -> Trained:
+    """Train, from `earlier` if it is given. The caller fills in the inputs and the annotator."""
+    geometry = _geometry(settings)
+    if settings.clusters:
+        kept = earlier.recipe.classes if earlier else None  # new ones would mean other things
+        recipe = replace(recipe, classes=kept or _classes(engine, settings))
+    logger.info("Counting words")
+    vocabulary = _vocabulary(engine, recipe.features, settings)
+    _check_columns(recipe, vocabulary)
+
+    def encoder(batch: pa.RecordBatch) -> Documents:
+        return vocabulary.encode(recipe.features(batch))[0]
+
+    words, tokens = len(vocabulary.terms), int(vocabulary.counts.sum())
+    survey = engine.encode(encoder, words, geometry.layers, settings.holdout)
+    if settings.holdout and survey.tokens in (0, tokens):
+        raise InputError(
+            f"--holdout {settings.holdout:g} takes {'none' if survey.tokens else 'all'} of the "
+            "text. Add documents, or choose another share."
+        )
+    places = _places(earlier, vocabulary) if earlier else np.empty(0)
+    logger.info(
+        f"Training {show(geometry.shape)} cells on {survey.documents:,} documents, "
+        f"{survey.tokens:,} tokens and {words:,} words"
+    )
+    fits = []
+    for member in range(settings.ensemble):
+        seed = settings.seed + member
+        start = initial_parameters(geometry, survey, vocabulary.frequencies, settings, seed)
+        if earlier:
+            start = continued(start, earlier.fits[member].parameters, places, settings)
+        engine.restart()
+        report = _reporter(settings, member, survey.tokens, tokens - survey.tokens)
+        held_out = engine.held_out if settings.holdout else None
+        fits.append(em.fit(start, engine.expect, settings, report, held_out))
+    sizes = survey.documents, survey.sentences
+    return Trained(tuple(fits), vocabulary, recipe, *sizes, recorded(settings), {}, None)
+
+
+def recorded(settings: TrainSettings) -> dict[str, Any]:
+    """Return the settings that a model stores. The others are of one run, and not inherited."""
+    return {k: v for k, v in settings.to_dict().items() if k not in ("work_dir", "warm_start")}
+
+
+def _geometry(settings: TrainSettings) -> Geometry:
+    geometry = Geometry(settings.grid, settings.window_size)
+    if any(1 < size == span for size, span in zip(geometry.window, geometry.shape, strict=False)):
+        message = (
+            f"The window {show(geometry.window)} spans the {show(geometry.shape[:2])} layers, so "
+            "the cells along that axis will all hold the same words. Choose a smaller --window."
+        )
+        warnings.warn(message, ScgWarning, stacklevel=4)
+    return geometry
+
+
+def _vocabulary(engine: Engine, features: Terms, settings: TrainSettings) -> Vocabulary:
+    def terms(batch: pa.RecordBatch) -> pa.Array:
+        return features(batch).flatten().flatten().drop_null()
+
+    counted = engine.count(terms, pa.string(), settings.min_count, settings.max_vocabulary)
+    if not len(counted):
+        raise InputError(
+            f"The vocabulary is empty: no word is counted {settings.min_count} or more times. "
+            "Add documents, or lower --min-count."
+        )
+    return Vocabulary.of(counted)
+
+
+def _classes(engine: Engine, settings: TrainSettings) -> dict[str, str]:
+    """Name each word's class by its commonest word. No stop list applies: "the" marks a noun."""
+    from scglib.grid.clusters import brown_clusters  # loads the compiler
+
+    words = _vocabulary(engine, Recipe().words_in, settings)
+    logger.info(f"Finding {settings.cluster_count:,} Brown clusters of {len(words.terms):,} words")
+
+    def adjacent(batch: pa.RecordBatch) -> pa.Array:
+        return words.pairs(Recipe().words_in(batch))
+
+    pairs = engine.count(adjacent, pa.int64(), 1, MOST_PAIRS)
+    first, second = np.divmod(pairs["term"].to_numpy(), len(words.terms))
+    counts = pairs["count"].to_numpy()
+    heads = brown_clusters(words.counts, first, second, counts, settings.cluster_count)
+    return {term: words.terms[head] for term, head in zip(words.terms, heads, strict=True)}
+
+
+def _check_columns(recipe: Recipe, vocabulary: Vocabulary) -> None:
+    for column in recipe.columns:
+        if not any(term.startswith(extras.prefix(column)) for term in vocabulary.terms):
+            raise InputError(
+                f'The column "{column}" gives no feature that is common enough for the vocabulary. '
+                "Check its name in --features, or lower --min-count."
+            )
+
+
+def _places(earlier: Trained, vocabulary: Vocabulary) -> np.ndarray:
+    places = earlier.vocabulary.ids(pa.array(vocabulary.terms))
+    if (places < 0).all():
+        raise InputError("The model of --warm-start knows no word of these documents.")
+    return places
+
+
+def _reporter(
+    settings: TrainSettings, member: int, tokens: int, held: int
+) -> Callable[[em.History], None]:
+    times, each = [time.monotonic()], settings.iterations
+    grid = f"Grid {member + 1}/{settings.ensemble}, iteration" if settings.ensemble > 1 else None
+    measure = "bound" if settings.mixture else "log-likelihood"
+    measure = f"tempered {measure}" if settings.temper != 1 else measure
+
+    def report(history: em.History) -> None:
+        times.append(time.monotonic())
+        done = len(history.log_likelihood)
+        recent = times[1:][-11:] if done > 1 else times  # the first may include compiling
+        progress = member * each + done, settings.ensemble * each
+        left = round((recent[-1] - recent[0]) / (len(recent) - 1) * (progress[1] - progress[0]))
+        check = f" ({history.held_out[-1] / held:.4f} held out)" if held else ""
+        logger.info(
+            f"{grid or 'Iteration'} {done}/{each}: {measure} "
+            f"{history.log_likelihood[-1] / tokens:.4f} a token{check}, "
+            f"{left // 60}:{left % 60:02d} left",
+            extra={"progress": progress},
+        )
+
+    return report

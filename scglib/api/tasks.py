@@ -1,0 +1,92 @@
+"""The four things that a model does with new documents, as functions of a batch."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import pyarrow as pa
+
+from scglib.analysis import alignment, endings, ordering, scores
+from scglib.analysis.cohesion import Cohesion
+from scglib.analysis.grids import Grids
+from scglib.api.index import SketchIndex
+from scglib.api.review import check_annotator
+from scglib.errors import InputError, suggest
+from scglib.settings import tasks
+from scglib.store.indexes import load_index
+from scglib.store.models import Trained
+from scglib.store.snapshot import Snapshot
+
+SCHEMAS = {
+    "score": scores.SCHEMA,
+    "align": alignment.SCHEMA,
+    "reorder": ordering.SCHEMA,
+    "endings": endings.SCHEMA,
+}
+Worker = Callable[[pa.RecordBatch], Sequence[Any]]
+
+
+@dataclass(frozen=True)
+class Task:
+    """It holds only what can be sent to an executor."""
+
+    name: str
+    model: Trained
+    settings: Any
+    sketches: Snapshot | None
+
+    @classmethod
+    def of(cls, name: str, model: Trained, given: Mapping[str, Any]) -> "Task":
+        stages = {stage.stage: stage for stage in tasks.TASKS}
+        if name not in stages:
+            known = ", ".join(stages)
+            raise InputError(f'There is no task "{name}".{suggest(name, stages)} Use {known}.')
+        given, sketches = dict(given), None
+        if isinstance(index := given.get("sketches"), SketchIndex):
+            given["sketches"], sketches = index._snapshot.root, index._snapshot
+        settings = stages[name].resolve(given)
+        if path := getattr(settings, "sketches", None):
+            sketches = sketches or Snapshot.open(path, "sketches")
+            check_annotator(model.annotator, sketches.manifest["annotator"], "The model")
+        return cls(name, model, settings, sketches)
+
+    @property
+    def schema(self) -> pa.Schema:
+        return SCHEMAS[self.name]
+
+    @property
+    def ending_columns(self) -> tuple[str, ...] | None:
+        """The columns that the user named, if the task reads endings."""
+        return getattr(self.settings, "ending_columns", None)
+
+    def worker(self, grids: Grids | None = None) -> Worker:
+        """Return the function from a batch to a named tuple for each of its rows."""
+        ready, settings = grids or grids_of(self.model), self.settings
+        if self.name == "score":
+            return lambda batch: scores.score(ready, ready.read(batch), settings.shuffles)
+        if self.name == "align":
+            return lambda batch: alignment.align(ready, ready.read(batch), settings.salient)
+        if self.name == "reorder":
+            return lambda batch: ordering.reorder(ready, ready.read(batch), settings.beam)
+        cohesion = None
+        if self.sketches:
+            kind = self.sketches.manifest["settings"]["terms"]
+            cohesion = Cohesion(load_index(self.sketches), kind)
+        return lambda batch: endings.rank(ready, ready.read(batch), cohesion, settings.pmi_weight)
+
+    def arrow_worker(self) -> Callable[[pa.RecordBatch], pa.RecordBatch]:
+        worker = self.worker()
+        return lambda batch: pa.RecordBatch.from_pylist(plain(worker(batch)), self.schema)
+
+
+def grids_of(model: Trained) -> Grids:
+    return Grids([fit.parameters for fit in model.fits], model.vocabulary, model.recipe)
+
+
+def plain(value: Any) -> Any:
+    """Turn named tuples into dicts, at any depth."""
+    if isinstance(value, list):
+        return list(map(plain, value))
+    if isinstance(value, tuple):
+        return dict(zip(value._fields, map(plain, value), strict=True))  # type: ignore[attr-defined]
+    return value

@@ -1,0 +1,48 @@
+"""Show the results of `scg eval`."""
+
+from typing import Any
+
+from scglib.cli import results
+from scglib.cli.output import aligned
+from scglib.cli.summaries import counted
+
+PARTS = {
+    "grid": "grid",
+    "unnormalised": "grid, unnormalised",
+    "mixture": "grid + unigram mixture",
+    "clusters": "grid + Brown clusters",
+    "sentiment": "grid + sentiment",
+    "pmi": "PMI alone",
+    "endings_only": "control: the endings alone",
+    "other_story": "control: another item's story",
+}
+
+
+def of_ordering(found: dict[str, Any]) -> list[str]:
+    tested = f"{counted(found['items'], 'pair')} from {counted(found['documents'], 'document')}"
+    lines = [line for row in found["examples"] for line in (*results.of_alignment(row), "")]
+    lines += [f"{tested}, {_seeds(found)}", *_table({"original preferred": found})]
+    if found["kendall_tau"] is not None:
+        lines.append(f"Kendall's τ of reorder: {found['kendall_tau']:.3f}")
+    return lines
+
+
+def of_cloze(found: dict[str, Any]) -> list[str]:
+    lines = [line for row in found["examples"] for line in (*results.of_ranking(row), "")]
+    rows = {"grid + PMI": found} if found["pmi_weight"] else {}
+    rows |= {name: found["parts"][part] for part, name in PARTS.items() if part in found["parts"]}
+    return [*lines, f"{counted(found['items'], 'item')}, {_seeds(found)}", *_table(rows)]
+
+
+def _seeds(found: dict[str, Any]) -> str:
+    return f"seed{'s' * (len(found['seeds']) > 1)} {', '.join(map(str, found['seeds']))}"
+
+
+def _table(rows: dict[str, dict[str, Any]]) -> list[str]:
+    table = [("", "accuracy", "95% interval", "spread")]
+    for name, row in rows.items():
+        spread = "" if row["spread"] is None else f"{row['spread']:.3f}"
+        table.append(
+            (name, f"{row['accuracy']:.3f}", f"{row['low']:.3f} to {row['high']:.3f}", spread)
+        )
+    return aligned([row[: 4 if table[1][3] else 3] for row in table], right=[1, 2, 3])

@@ -1,0 +1,90 @@
+"""Show the results of a model's tasks."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from scglib.cli.output import aligned
+
+Row = dict[str, Any]
+
+
+def lines_of(task: str, rows: Iterable[Row]) -> Iterator[str]:
+    if task == "score":
+        yield from _scores(rows)
+        return
+    for number, row in enumerate(rows):
+        yield from [""] * bool(number)
+        yield from {"align": of_alignment, "reorder": _reordering, "endings": of_ranking}[task](row)
+
+
+def of_alignment(row: Row) -> list[str]:
+    header = ("layer", "cell", "confidence", "salient", "sentence")
+    places = [
+        (
+            str(s["z"]),
+            str(s["cell"]),
+            f"{s['confidence']:.2f}",
+            ", ".join(s["salient"]),
+            _one(s["text"]),
+        )
+        for s in row["sentences"]
+    ]
+    return [_title(row), *aligned([header, *places] if places else [], [0, 1, 2], "  ")]
+
+
+def of_ranking(row: Row) -> list[str]:
+    names = ["score", "normalised", "unnormalised", "pmi"]
+    names = [name for name in names if any(e[name] is not None for e in row["endings"])]
+    endings = [
+        (
+            str(ending["rank"] or ""),
+            *(_number(ending[name]) for name in names),
+            _one(ending["text"]) + " (right)" * (n == row.get("answer")),
+        )
+        for n, ending in enumerate(row["endings"])
+    ]
+    table = [("rank", *names, "ending"), *endings] if endings else []
+    story = [f"  {_one(sentence)}" for sentence in row.get("story", ())]
+    return [_title(row), *story, *aligned(table, range(len(names) + 1), "  ")]
+
+
+def _scores(rows: Iterable[Row]) -> list[str]:
+    counts, values = (
+        ("sentences", "tokens", "unknown"),
+        ("log_likelihood", "per_token", "coherence"),
+    )
+    table = [
+        (
+            _name(row),
+            row["status"],
+            *(f"{row[name]:,}" for name in counts),
+            *(_number(row[name]) for name in values),
+        )
+        for row in rows
+    ]
+    return aligned([("id", "status", *counts, *values), *table], right=range(2, 8))
+
+
+def _reordering(row: Row) -> list[str]:
+    title = _title(row)
+    if row["score"] is not None:
+        how = "the best order" if row["exact"] else "the best order found"
+        title += f": {how} scores {row['score']:.2f}, and the given one {row['given_score']:.2f}"
+    pairs = zip(map(str, row["order"]), map(_one, row["sentences"]), strict=True)
+    return [title, *aligned(pairs, [0], "  ")]
+
+
+def _title(row: Row) -> str:
+    return _name(row) + (f" ({row['status']})" if row["status"] != "ok" else "")
+
+
+def _name(row: Row) -> str:
+    return str(row["id"] or f"{row['source']}, line {row['line']}")
+
+
+def _number(value: float | None) -> str:
+    return "" if value is None else f"{value:.2f}"
+
+
+def _one(text: str) -> str:
+    return " ".join(text.split())

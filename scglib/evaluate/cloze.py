@@ -1,0 +1,128 @@
+"""Choose the right ending of a story (section 4.2, Table 1 and Figure 4)."""
+
+import logging
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from scglib.analysis.cohesion import Cohesion
+from scglib.analysis.endings import Ranking, rank
+from scglib.analysis.grids import Grids, are_tied
+from scglib.api import fitting, passages
+from scglib.api.tasks import plain
+from scglib.evaluate import experiment
+from scglib.evaluate.experiment import Item
+from scglib.evaluate.measures import accuracy
+from scglib.formats import candidates
+from scglib.formats.columns import fold
+from scglib.ragged import lists_of, starts_of
+from scglib.schema import SENTENCES, Sentence
+from scglib.settings.base import share_out
+from scglib.settings.evaluation import ClozeSettings
+from scglib.settings.training import TrainSettings
+from scglib.sketch import bottomk
+from scglib.sketch.ranks import RankIndex
+from scglib.text.features import terms
+
+logger = logging.getLogger(__name__)
+
+ANSWERS = ("answerrightending", "answer")  # each counts from 1
+VARIANTS = ("mixture", "clusters", "sentiment")  # each is a setting, and a row of Table 1
+
+
+def evaluate(train: str, test: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    training, own = share_out(given, TrainSettings, ClozeSettings)
+    settings, options = experiment.settings_for("cloze", training), ClozeSettings(**own)
+    weight = options.weight(settings.preset)
+    items = experiment.read_test(test)
+    answers = list(map(_answer, items))
+    tested = passages.with_endings(experiment.annotated([items])[0], (), experiment.ANNOTATOR)
+    batches = experiment.annotated(experiment.read_training(train))
+    cohesion = exact_cohesion(batches) if weight else None
+
+    marks: dict[str, list[np.ndarray]] = defaultdict(list)
+    examples: list[dict[str, Any]] = []
+    for grids in experiment.trained(batches, settings, options.runs):
+        logger.info("Testing")
+        rankings = rank(grids, grids.read(tested), cohesion, weight)
+        for part, field in _PARTS.items():
+            if field != "pmi" or cohesion:
+                marks[part].append(marks_of(rankings, answers, field))
+        for part, batch in _controls(tested).items():
+            others = rank(grids, grids.read(batch), cohesion, weight)
+            marks[part].append(marks_of(others, answers, "score"))
+        examples = examples or _examples(grids, tested, rankings[: options.examples], answers)
+    for variant in VARIANTS if options.variants else ():
+        logger.info("The variant with %s", variant)
+        varied = TrainSettings.resolve(settings.to_dict() | {variant: True})
+        for grids in experiment.trained(batches, varied, options.runs):
+            rankings = rank(grids, grids.read(tested), None, 0)
+            marks[variant].append(marks_of(rankings, answers, "normalised"))
+    return {
+        **accuracy(marks.pop("all")),
+        "items": len(items),
+        "parts": {part: accuracy(runs) for part, runs in marks.items()},
+        "pmi_weight": weight,
+        "seeds": experiment.seeds(settings, options.runs),
+        "settings": fitting.recorded(settings),
+        "examples": examples,
+    }
+
+
+_PARTS = {"all": "score", "grid": "normalised", "unnormalised": "unnormalised", "pmi": "pmi"}
+
+
+def marks_of(rankings: list[Ranking], answers: list[int], field: str) -> np.ndarray:
+    """Endings that tie for the best share the credit, as do all of a story that has no ranking."""
+    marks = []
+    for ranking, answer in zip(rankings, answers, strict=True):
+        values = np.array([getattr(ending, field) or 0.0 for ending in ranking.endings])
+        best = are_tied(values, values.max())
+        marks.append(best[answer] / best.sum())
+    return np.array(marks)
+
+
+def exact_cohesion(batches: list[pa.RecordBatch]) -> Cohesion:
+    """Sketch the training stories as `scg sketch -k all --terms all` does."""
+    ends = np.cumsum(list(map(len, batches)))
+    parts = [
+        bottomk.sketch(terms(batch["sentences"], "all"), np.arange(end - len(batch), end), None)
+        for batch, end in zip(batches, ends, strict=True)
+    ]
+    sketches = pa.Table.from_batches([bottomk.merge(parts, None)])
+    return Cohesion(RankIndex.build(sketches, np.arange(ends[-1])), "all")
+
+
+def _controls(tested: pa.RecordBatch) -> dict[str, pa.RecordBatch]:
+    """Return the items with their stories blanked, and with each one's taken from another."""
+    starts = starts_of(tested["sentences"])
+    blank = pa.array([Sentence("", [], [], [], [])] * int(starts[-1]), SENTENCES.value_type)
+    others = tested["sentences"].take(np.roll(np.arange(len(tested)), len(tested) // 2))
+    return {
+        name: pa.RecordBatch.from_arrays([stories, tested["endings"]], ["sentences", "endings"])
+        for name, stories in (("endings_only", lists_of(starts, blank)), ("other_story", others))
+    }
+
+
+def _examples(
+    grids: Grids, tested: pa.RecordBatch, rankings: list[Ranking], answers: list[int]
+) -> list[dict[str, Any]]:
+    stories = grids.read(tested[: len(rankings)])
+    return [
+        {"id": tested["id"][n].as_py(), "story": stories.texts(n), "answer": answers[n], **row}
+        for n, row in enumerate(plain(rankings))
+    ]
+
+
+def _answer(item: Item) -> int:
+    columns = item.record.columns
+    count = len(candidates.endings_of(columns, ()))
+    if count < 2:
+        raise item.error(f"it has fewer than two endings. {candidates.WHERE_BY_DEFAULT}.")
+    answer = next((value for name, value in columns.items() if fold(name) in ANSWERS), "")
+    if answer not in map(str, range(1, count + 1)):
+        raise item.error(f"it needs AnswerRightEnding or answer, a number from 1 to {count}.")
+    return int(answer) - 1

@@ -1,0 +1,84 @@
+"""What both tasks do: read the files, settle the settings, and train once for each run."""
+
+import logging
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+from scglib.analysis.grids import Grids
+from scglib.api import fitting, passages
+from scglib.api.recipes import recipe_for
+from scglib.api.tasks import grids_of
+from scglib.errors import InputError
+from scglib.formats.discover import find_inputs
+from scglib.grid.memory import InMemory
+from scglib.schema import Record, Skip
+from scglib.settings.evaluation import PAPER, TUNED
+from scglib.settings.reading import ReadSettings
+from scglib.settings.training import TrainSettings
+
+logger = logging.getLogger(__name__)
+
+ANNOTATOR = "default"
+
+
+class Item(NamedTuple):
+    """A test record."""
+
+    source: str
+    record: Record
+
+    def error(self, problem: str) -> InputError:
+        return InputError(f"{self.source}, line {self.record.line}: {problem}")
+
+
+def settings_for(task: str, given: Mapping[str, Any]) -> TrainSettings:
+    if given.get("warm_start"):
+        raise InputError("An evaluation trains from nothing. Leave out --warm-start.")
+    base = PAPER if given.get("preset") == "paper" else TUNED
+    own = dict(base[task])
+    if "grid" in given:  # a window suits only the grid that it was chosen for
+        own.pop("window", None)
+    return TrainSettings.resolve({**own, **given})
+
+
+def read_training(path: str) -> list[list[passages.Found]]:
+    groups = list(passages.read_in_groups(find_inputs([path])[0], ReadSettings()))
+    skips = [item for group in groups for _, item in group if isinstance(item, Skip)]
+    if len(skips) == sum(map(len, groups)):
+        raise InputError(f"No documents were found in {path}.")
+    if skips:
+        first = f"first at line {skips[0].line}: {skips[0].detail}"
+        logger.warning(f"Training without {len(skips):,} of the records of {path} ({first}).")
+    return [[found for found in group if isinstance(found[1], Record)] for group in groups]
+
+
+def read_test(path: str) -> list[Item]:
+    """Refuse a record that cannot be used, since leaving it out would change the accuracy."""
+    items = []
+    for group in passages.read_in_groups(find_inputs([path])[0], ReadSettings()):
+        for source, item in group:
+            if isinstance(item, Skip):
+                raise InputError(f"{source}, line {item.line}: {item.detail}. Mend or remove it.")
+            items.append(Item(str(source), item))
+    if not items:
+        raise InputError(f"No documents were found in {path}.")
+    return items
+
+
+def annotated(groups: list[list[Any]]) -> list[pa.RecordBatch]:
+    logger.info(f"Annotating {sum(map(len, groups)):,} documents")
+    return [passages.batch_of(group, ANNOTATOR) for group in groups if group]
+
+
+def trained(batches: list[pa.RecordBatch], settings: TrainSettings, runs: int) -> Iterator[Grids]:
+    for seed in seeds(settings, runs):
+        own = replace(settings, seed=seed)
+        yield grids_of(fitting.fit(InMemory(batches), own, recipe_for(own)))
+
+
+def seeds(settings: TrainSettings, runs: int) -> list[int]:
+    """Return each run's first seed. No two runs share a member."""
+    return [settings.seed + run * settings.ensemble for run in range(runs)]

@@ -1,0 +1,32 @@
+"""What training asks of the place where the documents are."""
+
+from collections.abc import Callable
+from typing import Protocol
+
+import pyarrow as pa
+
+from scglib.grid.documents import Documents
+from scglib.grid.initial import Survey
+from scglib.grid.parameters import Hmm, Statistics
+
+Terms = Callable[[pa.RecordBatch], pa.Array]
+Encoder = Callable[[pa.RecordBatch], Documents]
+
+
+class Engine(Protocol):
+    """The passes over the documents, in this process or on Spark."""
+
+    def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
+        """Return the `most` commonest that occur `least` times, by falling `count`, then `term`."""
+
+    def encode(self, encoder: Encoder, words: int, layers: int, holdout: float) -> Survey:
+        """Turn the documents into word ids for the other passes, and survey those not held out."""
+
+    def restart(self) -> None:
+        """Forget a mixture's shares, before another grid is trained."""
+
+    def expect(self, hmm: Hmm) -> Statistics:
+        """Take the E-step."""
+
+    def held_out(self, hmm: Hmm) -> float:
+        """Return the log-likelihood of the held-out documents."""

@@ -1,0 +1,45 @@
+"""The settings of what a trained model is asked to do."""
+
+from dataclasses import dataclass
+
+from scglib.settings.base import Settings, setting
+from scglib.settings.parsers import file_or, real, strings, whole
+
+
+@dataclass(frozen=True)
+class ScoreSettings(Settings):
+    stage = "score"
+
+    shuffles: int = setting(
+        30, whole(0, 10_000), "N", "the orders that coherence is measured against; 0 leaves it out"
+    )
+
+
+@dataclass(frozen=True)
+class AlignSettings(Settings):
+    stage = "align"
+
+    salient: int = setting(3, whole(0), "N", "the most salient words to list for a sentence")
+
+
+@dataclass(frozen=True)
+class ReorderSettings(Settings):
+    stage = "reorder"
+
+    beam: int = setting(64, whole(1, 10_000), "N", "the orders kept at each step of the search")
+
+
+@dataclass(frozen=True)
+class EndingsSettings(Settings):
+    stage = "endings"
+
+    ending_columns: tuple[str, ...] = setting(
+        (), strings, "COLUMN...", "where the endings are (default: endings, or ending1, ending2)"
+    )
+    sketches: str | None = setting(
+        None, file_or(), "SKETCHES", "add the PMI between a story's terms and an ending's"
+    )
+    pmi_weight: float = setting(0.03, real(0, 1e6), "WEIGHT", "what that PMI is multiplied by")
+
+
+TASKS = (ScoreSettings, AlignSettings, ReorderSettings, EndingsSettings)
