@@ -31,6 +31,7 @@ class RunResult:
     model: GridModel | GridEnsemble
     sketches: SketchIndex
     report: Path
+    mixture: Path | None = None  # Figure 3, if the model is a mixture
 
 
 def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
@@ -54,7 +55,10 @@ def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
         done = f" (The new documents are in {folder / 'corpus'}, and stay there.)"
         raise InputError(f"{error}{done if summary.added else ''}") from None
     report = write_map(folder / "model", folder / "report.html")
-    return RunResult(summary, Corpus.open(folder / "corpus"), model, sketches, report)
+    mixture = None
+    if model._trained.settings["mixture"]:
+        mixture = write_map(folder / "model", folder / "mixture.png", figure="mixture")
+    return RunResult(summary, Corpus.open(folder / "corpus"), model, sketches, report, mixture)
 
 
 def demo(out: PathLike) -> RunResult:

@@ -129,11 +129,11 @@ def draw(options: Namespace) -> None:
     """draw a model's layers as one self-contained page"""
     from scglib.api.maps import write_map
 
-    path = write_map(options.model, options.out)
+    path = write_map(options.model, options.out, **options.settings)
     if options.json:
         print_json({"path": str(path.resolve())})
     else:
-        print_lines(f"{path}: the map of every layer")
+        print_lines(f"{path}: {summaries.FIGURES[options.settings.get('figure', 'grid')]}")
 
 
 def info(options: Namespace) -> None:

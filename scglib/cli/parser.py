@@ -14,6 +14,7 @@ from scglib.settings.evaluation import TUNED, ClozeSettings, OrderingSettings
 from scglib.settings.reading import ReadSettings
 from scglib.settings.stages import (
     RUN_STAGES,
+    MapSettings,
     PmiSettings,
     PrepareSettings,
     Selection,
@@ -92,7 +93,7 @@ def build_parser() -> Parser:
         )
     add("sketch", commands.sketch, ["corpus"], "SKETCHES", [SketchSettings, Selection])
     add("pmi", commands.pmi, ["sketches", "terms"], None, [PmiSettings])
-    add("map", commands.draw, ["model"], "FILE.html")
+    add("map", commands.draw, ["model"], "FILE", [MapSettings])
     about = "run one of the grid paper's tasks"
     tasks = group.add_parser("eval", help=about, description=about).add_subparsers(
         title="tasks", metavar="TASK", required=True

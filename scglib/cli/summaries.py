@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from scglib.api.pipeline import RunResult
 
 REASONS = {"known": "already in the corpus"}
+FIGURES = {"grid": "the map of every layer", "mixture": "the grid's share of each word"}
 
 
 def counted(number: int, noun: str) -> str:
@@ -57,6 +58,8 @@ def of_output(about: dict[str, Any]) -> str:
 def of_run(result: "RunResult", parts: dict[str, Any]) -> list[str]:
     out = result.report.parent
     made = [(str(out / kind), of_output(about)) for kind, about in parts.items()]
+    drawn = {"grid": result.report, "mixture": result.mixture}
+    made += [(str(path), FIGURES[figure]) for figure, path in drawn.items() if path]
     layers = [(str(z), ", ".join(words)) for z, words in enumerate(result.model.layer_words(8))]
     return [
         of_records(result.summary),
@@ -65,7 +68,7 @@ def of_run(result: "RunResult", parts: dict[str, Any]) -> list[str]:
         *aligned(layers, right=[0], indent="  "),
         "",
         "Made:",
-        *aligned([*made, (str(result.report), "the map of every layer")], indent="  "),
+        *aligned(made, indent="  "),
         "",
         "Try next:",
         *aligned(_next_steps(result), indent="  "),

@@ -69,5 +69,14 @@ class PmiSettings(Settings):
     min_df: int = setting(50, whole(0), "N", "leave out terms found in fewer documents")
 
 
+@dataclass(frozen=True)
+class MapSettings(Settings):
+    stage = "map"
+
+    figure: str = setting(
+        "grid", one_of("grid", "mixture"), "grid|mixture", "mixture: each word's β, as in Figure 3"
+    )
+
+
 RUN_STAGES = (PrepareSettings, Selection, TrainSettings, SketchSettings)
-STAGES = (*RUN_STAGES, PmiSettings, *TASKS, OrderingSettings, ClozeSettings)
+STAGES = (*RUN_STAGES, PmiSettings, MapSettings, *TASKS, OrderingSettings, ClozeSettings)
