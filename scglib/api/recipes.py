@@ -17,7 +17,8 @@ from scglib.text.features import Recipe
 def recipe_for(settings: TrainSettings) -> Recipe:
     """With any stop list, the built-in one or the user's, bare numbers are left out too."""
     stop_words = settings.stop_words
-    recipe = Recipe(sentiment=settings.sentiment, columns=tuple(dict.fromkeys(settings.features)))
+    columns = tuple(dict.fromkeys(settings.features))
+    recipe = Recipe(sentiment=settings.sentiment, columns=columns, weight=settings.feature_weight)
     if stop_words == "none":
         return recipe
     if stop_words == "english":

@@ -28,6 +28,7 @@ class TrainSettings(Settings):
         "smoothing": 0.0,
         "ensemble": 1,
         "holdout": 0.0,
+        "feature_weight": 1,
     }
 
     preset: str = preset_setting()
@@ -63,6 +64,9 @@ class TrainSettings(Settings):
     sentiment: bool = setting(False, switch, "", "add each sentence's sentiment as a feature")
     features: tuple[str, ...] = setting(
         (), strings, "COLUMN...", "add the features that these columns give for each sentence"
+    )
+    feature_weight: int = setting(
+        1, whole(1, 20), "N", "count the sentiment, and your own features, N times in a sentence"
     )
     mixture: bool = setting(False, switch, "", "learn which words to leave to a unigram model")
     smoothing: float = setting(0.0, real(0, 0.99), "SHARE", "the unigram's share in every cell")

@@ -123,11 +123,11 @@ def read_model(snapshot: Snapshot) -> Trained:
         )
         fits.append(Fit(parameters, History(**history), np.array(cells["tokens"])))
     classes = dict(zip(*tables["classes"].to_pydict().values(), strict=True))
-    stop_words, columns = tuple(recipe["stop_words"]), tuple(recipe["columns"])
+    lists = {name: tuple(recipe[name]) for name in ("stop_words", "columns")}
     return Trained(
         tuple(fits),
         vocabulary,
-        Recipe(stop_words, recipe["numbers"], recipe["sentiment"], columns, classes),
+        Recipe(**recipe | lists, classes=classes),
         manifest["documents"],
         manifest["sentences"],
         manifest["settings"],

@@ -30,6 +30,7 @@ class Recipe:
     numbers: bool = True  # whether features without a letter count
     sentiment: bool = False
     columns: tuple[str, ...] = ()  # the user's, which give features for each sentence
+    weight: int = 1  # how often the sentiment and the columns' features are counted
     classes: Mapping[str, str] = field(default_factory=dict)  # each word's Brown cluster
 
     def features(self, batch: pa.RecordBatch) -> pa.Array:
@@ -49,10 +50,12 @@ class Recipe:
                 if annotated
                 else pc.binary_join(sentences, " ")
             )
-            parts.append(extras.sentiments(texts))
+            parts += [extras.sentiments(texts)] * self.weight
         if "columns" in batch.schema.names:
             lengths = np.diff(starts_of(words))
-            parts += [extras.from_column(batch, name, lengths) for name in self.columns]
+            parts += [
+                extras.from_column(batch, name, lengths) for name in self.columns
+            ] * self.weight
         return lists_of(starts_of(words), joined(*parts)) if len(parts) > 1 else words
 
     def are_words(self, features: list[str]) -> np.ndarray:

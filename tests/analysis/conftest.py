@@ -1,0 +1,27 @@
+import pytest
+
+from scglib import SequentialGrid
+from tests.grid.oracles import story_lists
+
+TUNED = {"temper": 0.5, "smoothing": 0.1, "end": "learned", "iterations": 10, "min_count": 2}
+
+
+@pytest.fixture(scope="session")
+def told():
+    """Stories that no model here was trained on."""
+    return story_lists(40, seed=1)
+
+
+@pytest.fixture(scope="session")
+def grid():
+    return SequentialGrid((3, 3, 5), iterations=10, min_count=2).fit(story_lists(300))
+
+
+@pytest.fixture(scope="session")
+def ensemble():
+    return SequentialGrid((3, 3, 5), ensemble=3, **TUNED).fit(story_lists(300))
+
+
+@pytest.fixture(params=["grid", "ensemble"])
+def model(request):
+    return request.getfixturevalue(request.param)
