@@ -38,7 +38,7 @@ def evaluate(train: str, test: str, given: Mapping[str, Any]) -> dict[str, Any]:
     settings, options = experiment.settings_for("cloze", training), ClozeSettings(**own)
     weight = options.weight(settings.preset)
     items = experiment.read_test(test)
-    answers = list(map(_answer, items))
+    answers = list(map(answer_of, items))
     tested = passages.with_endings(experiment.annotated([items])[0], (), experiment.ANNOTATOR)
     batches = experiment.annotated(experiment.read_training(train))
     cohesion = exact_cohesion(batches) if weight else None
@@ -117,7 +117,7 @@ def _examples(
     ]
 
 
-def _answer(item: Item) -> int:
+def answer_of(item: Item) -> int:
     columns = item.record.columns
     count = len(candidates.endings_of(columns, ()))
     if count < 2:

@@ -7,22 +7,29 @@ from scglib.settings.base import Settings, setting
 from scglib.settings.parsers import real, switch, whole
 from scglib.settings.tasks import EndingsSettings
 
-# Chosen by cross-validation on the ordering training sets, and on the cloze validation set.
+# benchmarks/settings.py weighs these against others, without the test sets.
 TUNED: dict[str, dict[str, Any]] = {
     "ordering": {
-        "grid": (3, 3, 15),
-        "iterations": 3,
+        "grid": (4, 4, 8),
+        "window": (2, 2),
+        "iterations": 15,
+        "init": "random",
         "stop_words": "none",
-        "min_count": 2,
+        "min_count": 4,
         "end": "learned",
         "temper": 0.3,
-        "smoothing": 0.3,
-        "ensemble": 5,
+        "smoothing": 0.1,
+        "prior": 0.05,
+        "move_prior": 0.1,
+        "ensemble": 10,
     },
     "cloze": {
         "grid": (8, 8, 5),
         "iterations": 30,
-        "stop_words": "none",
+        "init": "random",
+        "stop_words": "english",
+        "sentiment": True,
+        "feature_weight": 3,
         "temper": 0.3,
         "smoothing": 0.3,
         "ensemble": 5,

@@ -1,0 +1,89 @@
+"""Weigh the defaults of `scg eval` against other settings, without a test set.
+
+python benchmarks/settings.py ordering TRAINING_FILE...
+python benchmarks/settings.py cloze STORIES VALIDATION_FILE
+"""
+
+import argparse
+import itertools
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from scglib.analysis.endings import rank
+from scglib.analysis.scores import orders_of
+from scglib.api import passages
+from scglib.evaluate import cloze, experiment, ordering
+from scglib.ragged import starts_of
+
+FOLDS, PERMUTATIONS = 10, 60
+ORDERING: list[dict[str, Any]] = [
+    {},
+    {"ensemble": 1},
+    {"temper": 1},
+    {"smoothing": 0},
+    {"smoothing": 0.3},
+    {"start": "uniform", "end": "none"},
+    {"init": "position"},
+    {"iterations": 3},
+    {"grid": "3x3x15"},
+    {"grid": "3x3x6"},
+    {"stop_words": "english"},
+    {"preset": "paper"},
+]
+CLOZE = [
+    {"grid": grid, "stop_words": stop, "sentiment": weight > 0, "feature_weight": weight or 1}
+    for grid, stop, weight in itertools.product(
+        ["4x4x5", "8x8x5"], ["none", "english"], [0, 1, 3, 6]
+    )
+]
+PMI_WEIGHTS = [0, 0.01, 0.03, 0.1]
+
+
+def weigh_ordering(*paths: str) -> None:
+    sets = [experiment.annotated(experiment.read_training(path))[0] for path in paths]
+    for given in ORDERING:
+        print(*(f"{cross_validated(each, given):.3f}" for each in sets), given, flush=True)
+
+
+def cross_validated(documents: pa.RecordBatch, given: dict[str, Any]) -> float:
+    settings, lengths = (
+        experiment.settings_for("ordering", given),
+        starts_of(documents["sentences"]),
+    )
+    marks, folds = [], np.arange(len(documents)) % FOLDS
+    for fold in range(FOLDS):
+        held, rest = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
+        (grids,) = experiment.trained([documents.take(rest)], settings, 1)
+        orders = [orders_of(int(np.diff(lengths)[n]), PERMUTATIONS, int(n))[1:] for n in held]
+        marks.append(ordering.marks_of(grids, grids.read(documents.take(held)).documents, orders))
+    return float(np.concatenate(marks).mean())
+
+
+def weigh_cloze(stories: str, validation: str) -> None:
+    """Try each as one grid. Then choose on nine tenths of the items, and mark the other tenth."""
+    items = experiment.read_test(validation)
+    tested = passages.with_endings(experiment.annotated([items])[0], (), experiment.ANNOTATOR)
+    batches = experiment.annotated(experiment.read_training(stories))
+    answers, cohesion, rows = list(map(cloze.answer_of, items)), cloze.exact_cohesion(batches), []
+    for given in CLOZE:
+        settings = experiment.settings_for("cloze", given | {"ensemble": 1})
+        (grids,) = experiment.trained(batches, settings, 1)
+        read = grids.read(tested)
+        own = [
+            cloze.marks_of(rank(grids, read, cohesion, w), answers, "score") for w in PMI_WEIGHTS
+        ]
+        print(*(f"{marks.mean():.3f}" for marks in own), given, flush=True)
+        rows += own
+    table, folds = np.array(rows), np.arange(len(items)) % FOLDS
+    best = [table[:, folds != fold].mean(axis=1).argmax() for fold in range(FOLDS)]
+    print(f"cross-validated: {table[np.take(best, folds), np.arange(len(items))].mean():.3f}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=["ordering", "cloze"])
+    parser.add_argument("files", nargs="+")
+    options = parser.parse_args()
+    (weigh_ordering if options.task == "ordering" else weigh_cloze)(*options.files)
