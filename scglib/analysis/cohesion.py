@@ -11,6 +11,8 @@ from scglib.sketch.ranks import RankIndex
 from scglib.sketch.sampling import known_extents
 from scglib.text.features import terms
 
+TOGETHER = 64  # pairs of texts: they share their common terms, whose lists are the long ones
+
 
 class Cohesion:
     def __init__(self, index: RankIndex, kind: str) -> None:
@@ -28,7 +30,20 @@ class Cohesion:
             )
         return list(map(self._known, found.to_pylist()))
 
-    def pmi(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    def sums(self, firsts: list[np.ndarray], seconds: list[np.ndarray]) -> np.ndarray:
+        """Return the total PMI between each text of `firsts` and its own of `seconds`."""
+        totals = []
+        for start in range(0, len(firsts), TOGETHER):
+            sides = firsts[start : start + TOGETHER], seconds[start : start + TOGETHER]
+            rows, columns = (np.unique(np.concatenate(side)) for side in sides)
+            table = self._pmi(rows, columns)
+            totals += [
+                table[np.ix_(rows.searchsorted(one), columns.searchsorted(other))].sum()
+                for one, other in zip(*sides, strict=True)
+            ]
+        return np.array(totals)
+
+    def _pmi(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
         """Return log((joint + 2) / (expected + 2)) for each pair, in the sample that both know."""
         from scipy.sparse import csr_matrix
 

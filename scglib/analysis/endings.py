@@ -48,7 +48,10 @@ def rank(
     first = grids.members[0]
     unigram = endings.documents.counts(len(first.unigram)) @ np.log(first.unigram)
     normalised = unnormalised - first.temper * unigram
-    pmi = _pmi(cohesion, stories, endings, starts) if cohesion else None
+    pmi = None
+    if cohesion:
+        told = cohesion.terms_in(stories.batch)
+        pmi = cohesion.sums([told[n] for n in owners], cohesion.terms_in(endings.batch))
     scores = normalised if pmi is None else normalised + weight * pmi
 
     rows, values = [], [scores, normalised, unnormalised, *([] if pmi is None else [pmi])]
@@ -77,14 +80,3 @@ def _versions(stories: Documents, endings: Documents, owners: np.ndarray) -> Doc
     last = len(stories.sentence_starts) - 1 + np.arange(len(owners))
     both = Documents(tokens, edges, np.array([0, len(edges) - 1]))
     return both.regrouped(np.insert(told, starts[1:], last), starts_from(np.diff(starts) + 1))
-
-
-def _pmi(
-    cohesion: Cohesion, stories: Passages, endings: Passages, starts: np.ndarray
-) -> np.ndarray:
-    told, ended = cohesion.terms_in(stories.batch), cohesion.terms_in(endings.batch)
-    sums = np.zeros(len(ended))
-    for n, story in enumerate(told):
-        for e in range(starts[n], starts[n + 1]):
-            sums[e] = cohesion.pmi(story, ended[e]).sum()
-    return sums

@@ -3,6 +3,7 @@
 import logging
 from collections import defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -123,6 +124,8 @@ def answer_of(item: Item) -> int:
     if count < 2:
         raise item.error(f"it has fewer than two endings. {candidates.WHERE_BY_DEFAULT}.")
     answer = next((value for name, value in columns.items() if fold(name) in ANSWERS), "")
-    if answer not in map(str, range(1, count + 1)):
-        raise item.error(f"it needs AnswerRightEnding or answer, a number from 1 to {count}.")
-    return int(answer) - 1
+    with suppress(ValueError):
+        return range(1, count + 1).index(float(answer))  # type: ignore[arg-type]
+    raise item.error(
+        f'it needs AnswerRightEnding or answer, a number from 1 to {count}, not "{answer}".'
+    )

@@ -51,6 +51,16 @@ def test_reading_stored_results_needs_neither_spark_nor_the_compiler(finished, t
     assert not imported & {"pyspark", "numba"}
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["score {0}/model {1} --out {2}", "eval ordering --train {1} --test {1} --ensemble 1"],
+)
+def test_a_few_documents_need_no_spark(finished, story_file, tmp_path, command):
+    arguments = [word.format(finished, story_file, tmp_path / "out") for word in command.split()]
+    ran = call(sys.executable, "-X", "importtime", "-m", "scglib", *arguments)
+    assert (ran.returncode, "numba" in ran.stderr, "pyspark" in ran.stderr) == (0, True, False)
+
+
 def test_a_closed_pipe_is_no_error(finished):
     command = [sys.executable, "-m", "scglib", "export", finished / "corpus"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

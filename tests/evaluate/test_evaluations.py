@@ -59,7 +59,8 @@ def test_a_tie_is_half_right_and_the_files_own_permutations_are_used(ordering):
 
 
 def test_without_headlines_a_pair_that_differs_only_in_them_is_left_out(ordering):
-    row = {"sentences": [TOLD[0][-1], *TOLD[0][::4][:2]], "permutations": [[1, 0, 2], [0, 2, 1]]}
+    rest = list(range(1, len(TOLD[0]) + 1))
+    row = {"sentences": [TOLD[0][-1], *TOLD[0]], "permutations": [[*rest, 0], [0, *rest[::-1]]]}
     found = ordering([row], "--drop-first", "--json").json()
     assert (found["items"], found["accuracy"]) == (1, 1)
 
@@ -77,22 +78,23 @@ def test_a_test_record_is_never_passed_over(ordering):
 
 
 def test_cloze_reports_each_part_and_its_controls(cloze):
-    found = cloze(list(items()), "--json").json()
+    found = cloze(list(items()), "--pmi-weight", 1e6, "--json").json()
     parts = {name: part["accuracy"] for name, part in found["parts"].items()}
     assert set(parts) == {"grid", "unnormalised", "pmi", "endings_only", "other_story"}
-    assert (found["items"], found["accuracy"], parts["grid"]) == (len(TOLD), 1, 1)
+    assert (found["items"], found["accuracy"], parts["grid"]) == (len(TOLD), parts["pmi"], 1)
+    assert cloze(list(items()), "--pmi-weight", 0, "--json").json()["accuracy"] == 1
 
 
 def test_the_answers_reach_nothing_but_the_marking(cloze):
     rows = [[n, *s[:4], s[-1], TOLD[n - 1][-1], 1] for n, s in enumerate(TOLD)]
-    right, wrong = (cloze([[*r[:-1], a] for r in rows], "--json").json() for a in (1, 2))
+    right, wrong = (cloze([[*r[:-1], a] for r in rows], "--json").json() for a in (1, 2.0))
     assert right["accuracy"] == pytest.approx(1 - wrong["accuracy"])
     assert right["accuracy"] > max(
         right["parts"][c]["accuracy"] for c in ("endings_only", "other_story")
     )
 
 
-@pytest.mark.parametrize("answer", ["", 0, 3, "first"])
+@pytest.mark.parametrize("answer", ["", 0, 3, 1.5, "nan", "first"])
 def test_a_bad_answer_is_refused_with_its_line(cloze, answer):
     assert (
         "test.csv, line 2: it needs AnswerRightEnding" in cloze([[*next(items())[:-1], answer]]).err

@@ -144,6 +144,18 @@ def test_odd_text_loses_no_character(spark, name):
         assert "".join(s.text for s in document).replace(" ", "") == wanted
 
 
+def test_a_model_annotates_new_text_as_its_corpus_was(spark, name):
+    frame = spark.createDataFrame([(TEXTS["two"],)], "text string")
+    grid = scglib.SequentialGrid((1, 1, 2), iterations=1, min_count=1)
+    model = grid.fit(scglib.prepare(frame, annotator=name))
+    assert "hound" in model.vocabulary
+    by_text, blank, by_features = model.score(
+        ["Dogs chased cats.", "", [["hound", "chase", "mouse"]]]
+    )
+    assert (by_text, blank.status) == (by_features, "empty")
+    assert model.endings("Dogs chased cats.", ["Zzz.", "Dogs."]).status == "ok"
+
+
 def test_rows_keep_their_order_and_their_other_columns(spark, name):
     day = datetime.date(2001, 2, 3)
     rows = [
