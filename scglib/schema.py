@@ -3,7 +3,7 @@
 import hashlib
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
@@ -31,6 +31,15 @@ class Record:
     annotated: list[Sentence] | None = None  # when the source has lemmas and tags too
     columns: dict[str, str] = field(default_factory=dict)  # the user's other values, without nulls
     blanks: tuple[int, ...] = field(default=(), compare=False)  # the sentences left out, from 0
+
+    def with_blanks(self) -> "Record":
+        """Put the blank sentences back, so that results line up with the user's own list."""
+        if not self.blanks:
+            return self
+        left, blanks = iter(self.sentences or ()), set(self.blanks)
+        count = len(self.sentences or ()) + len(blanks)
+        sentences = ["" if n in blanks else next(left) for n in range(count)]
+        return replace(self, sentences=sentences, blanks=())
 
 
 @dataclass

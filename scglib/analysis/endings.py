@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from scglib.analysis.cohesion import Cohesion
-from scglib.analysis.grids import NO_KNOWN_WORDS, OK, USABLE, Grids, Passages, are_tied
+from scglib.analysis.grids import EMPTY, NO_KNOWN_WORDS, OK, USABLE, Grids, Passages, are_tied
 from scglib.grid.documents import Documents
 from scglib.ragged import gather, lists_of, starts_from, starts_of
 
@@ -15,6 +15,7 @@ NO_ENDINGS = "no_endings"
 
 class Ending(NamedTuple):
     text: str
+    status: str  # an empty one has no rank; one with no_known_words is judged by no word
     rank: int | None = None  # from 1; endings that tie share one
     score: float | None = None  # `normalised`, plus the weighted `pmi`
     normalised: float | None = None  # `unnormalised`, less the ending's unigram score
@@ -28,8 +29,8 @@ class Ranking(NamedTuple):
     endings: list[Ending]  # as they were given
 
 
-_ENDING = [("text", pa.string()), ("rank", pa.int32())]
-_ENDING += [(name, pa.float64()) for name in Ending._fields[2:]]
+_ENDING = [("text", pa.string()), ("status", pa.string()), ("rank", pa.int32())]
+_ENDING += [(name, pa.float64()) for name in Ending._fields[3:]]
 SCHEMA = pa.schema(
     [("status", pa.string()), ("best", pa.int32()), ("endings", pa.list_(pa.struct(_ENDING)))]
 )
@@ -54,22 +55,31 @@ def rank(
         pmi = cohesion.sums([told[n] for n in owners], cohesion.terms_in(endings.batch))
     scores = normalised if pmi is None else normalised + weight * pmi
 
-    rows, values = [], [scores, normalised, unnormalised, *([] if pmi is None else [pmi])]
-    for n, status in enumerate(stories.statuses):
-        own = range(starts[n], starts[n + 1])
-        texts, status = [endings.texts(e)[0] for e in own], OK if status in USABLE else status
-        if status not in (OK, NO_KNOWN_WORDS) or not own:
-            fault = NO_ENDINGS if status in (OK, NO_KNOWN_WORDS) else status
-            rows.append(Ranking(fault, None, list(map(Ending, texts))))
-            continue
-        if not any(endings.statuses[e] in USABLE for e in own):
-            status = NO_KNOWN_WORDS
-        ranks = [
-            1 + int(((scores[own] > s) & ~are_tied(scores[own], s)).sum()) for s in scores[own]
-        ]
-        found = map(Ending, texts, ranks, *(column[own].tolist() for column in values))
-        rows.append(Ranking(status, ranks.index(1), list(found)))
-    return rows
+    values = np.array([scores, normalised, unnormalised, *([] if pmi is None else [pmi])])
+    states = [OK if status in USABLE else status for status in endings.statuses]
+    texts = [endings.texts(e)[0] for e in range(len(owners))]
+    given = [
+        Ending(text, state if text else EMPTY) for text, state in zip(texts, states, strict=True)
+    ]
+    return [
+        _ranked(status, given[start:end], values[:, start:end])
+        for status, start, end in zip(stories.statuses, starts[:-1], starts[1:], strict=True)
+    ]
+
+
+def _ranked(status: str, endings: list[Ending], values: np.ndarray) -> Ranking:
+    real = [n for n, ending in enumerate(endings) if ending.status != EMPTY]
+    status = OK if status in USABLE else status
+    if status not in (OK, NO_KNOWN_WORDS):
+        return Ranking(status, None, endings)
+    if not real:
+        return Ranking(NO_ENDINGS, None, endings)
+    scores = values[0, real]
+    for n, score in zip(real, scores, strict=True):
+        place = 1 + int(((scores > score) & ~are_tied(scores, score)).sum())
+        endings[n] = Ending(*endings[n][:2], place, *values[:, n].tolist())
+    status = status if any(ending.status == OK for ending in endings) else NO_KNOWN_WORDS
+    return Ranking(status, [ending.rank for ending in endings].index(1), endings)
 
 
 def _versions(stories: Documents, endings: Documents, owners: np.ndarray) -> Documents:

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from scglib.grid.inference import Inference
 
 OK, EMPTY, NO_KNOWN_WORDS, ONE_SENTENCE = "ok", "empty", "no_known_words", "one_sentence"
+BAD_FEATURES = "bad_features"
 USABLE = (OK, ONE_SENTENCE)
 
 
@@ -47,12 +48,15 @@ class Grids:
         self.are_words = recipe.are_words(vocabulary.terms)
 
     def read(self, batch: pa.RecordBatch) -> Passages:
-        documents, unknown = self.vocabulary.encode(self.recipe.features(batch))
+        misfits: list[int] = []
+        documents, unknown = self.vocabulary.encode(self.recipe.features(batch, misfits))
         edges = documents.sentence_starts[documents.document_starts]
         words = np.diff(starts_from(self.are_words[documents.tokens])[edges])
         lengths = documents.lengths
         faults = [lengths == 0, words == 0, lengths == 1]
         statuses = np.select(faults, [EMPTY, NO_KNOWN_WORDS, ONE_SENTENCE], OK).tolist()
+        for row in misfits:
+            statuses[row] = BAD_FEATURES
         if "reason" in batch.schema.names:
             pairs = zip(batch["reason"].to_pylist(), statuses, strict=True)
             statuses = [reason or status for reason, status in pairs]

@@ -1,5 +1,6 @@
 """The steps of training, wherever the documents are: classes, vocabulary, and EM for each seed."""
 
+import hashlib
 import logging
 import time
 import warnings
@@ -9,6 +10,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from scglib.errors import InputError, ScgWarning
 from scglib.grid import em
@@ -16,6 +18,7 @@ from scglib.grid.documents import Documents, Vocabulary
 from scglib.grid.engine import Engine, Terms
 from scglib.grid.geometry import Geometry
 from scglib.grid.initial import continued, initial_parameters
+from scglib.ragged import lists_of, starts_of
 from scglib.settings.training import TrainSettings, show
 from scglib.store.models import Trained
 from scglib.text import extras
@@ -38,11 +41,11 @@ def fit(
     vocabulary = _vocabulary(engine, recipe.features, settings)
     _check_columns(recipe, vocabulary)
 
-    def encoder(batch: pa.RecordBatch) -> Documents:
-        return vocabulary.encode(recipe.features(batch))[0]
+    def encoder(batch: pa.RecordBatch) -> tuple[Documents, np.ndarray]:
+        return vocabulary.encode(recipe.features(batch))[0], held_out(batch, settings.holdout)
 
     words, tokens = len(vocabulary.terms), int(vocabulary.counts.sum())
-    survey = engine.encode(encoder, words, geometry.layers, settings.holdout)
+    survey = engine.encode(encoder, words, geometry.layers)
     if settings.holdout and survey.tokens in (0, tokens):
         raise InputError(
             f"--holdout {settings.holdout:g} takes {'none' if survey.tokens else 'all'} of the "
@@ -61,8 +64,8 @@ def fit(
             start = continued(start, earlier.fits[member].parameters, places, settings)
         engine.restart()
         report = _reporter(settings, member, survey.tokens, tokens - survey.tokens)
-        held_out = engine.held_out if settings.holdout else None
-        fits.append(em.fit(start, engine.expect, settings, report, held_out))
+        check = engine.held_out if settings.holdout else None
+        fits.append(em.fit(start, engine.expect, settings, report, check))
     sizes = survey.documents, survey.sentences
     return Trained(tuple(fits), vocabulary, recipe, *sizes, recorded(settings), {}, None)
 
@@ -70,6 +73,16 @@ def fit(
 def recorded(settings: TrainSettings) -> dict[str, Any]:
     """Return the settings that a model stores. The others are of one run, and not inherited."""
     return {k: v for k, v in settings.to_dict().items() if k not in ("work_dir", "warm_start")}
+
+
+def held_out(batch: pa.RecordBatch, share: float) -> np.ndarray:
+    """Choose by a hash of all of a document's words, so that every run holds out the same ones."""
+    if not share:
+        return np.zeros(len(batch), bool)
+    words = Recipe().words_in(batch)
+    texts = pc.binary_join(lists_of(starts_of(words), pc.binary_join(words.flatten(), " ")), "\n")
+    keys = [hashlib.sha256(text).digest()[:8] for text in texts.cast(pa.binary()).to_pylist()]
+    return np.frombuffer(b"".join(keys), "<u8") / 2.0**64 < share
 
 
 def _geometry(settings: TrainSettings) -> Geometry:

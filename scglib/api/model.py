@@ -1,6 +1,7 @@
 """A trained grid, or an ensemble of them."""
 
-from collections.abc import Iterable
+import warnings
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -16,12 +17,13 @@ from scglib.api import passages
 from scglib.api.corpus import Corpus
 from scglib.api.review import check_annotator
 from scglib.api.tasks import Task, grids_of
-from scglib.errors import InputError
+from scglib.errors import InputError, ScgWarning
 from scglib.formats.records import clean
 from scglib.grid.documents import Documents
 from scglib.grid.em import History
 from scglib.grid.memory import Document, features_of
 from scglib.report.words import layer_words
+from scglib.settings.reading import ReadSettings
 from scglib.settings.training import show
 from scglib.store.draft import Draft, previous_state
 from scglib.store.models import Trained, read_model, write_model
@@ -76,8 +78,7 @@ class Model:
         if isinstance(documents, str) or not isinstance(documents, Iterable):
             raise InputError("score takes a list of documents. For one, give [document].")
         worker = Task.of("score", self._trained, {"shuffles": shuffles}).worker(self._grids)
-        batches = passages.from_values(documents, self._trained.annotator)
-        return [row for batch in batches for row in worker(batch)]
+        return [row for batch in self._batches(documents) for row in worker(batch)]
 
     def align(self, document: Text, salient: int | None = None) -> Alignment:
         """Return each sentence's cell on the likeliest path, with its `salient` words (3)."""
@@ -107,7 +108,9 @@ class Model:
         batch = passages.appended(batch, "endings", column)
         return self._do("endings", batch, sketches=sketches, pmi_weight=pmi_weight)
 
-    def transform(self, corpus: Any, task: str = "score", **settings: Any) -> "DataFrame":
+    def transform(
+        self, corpus: Any, task: str = "score", text_column: str | None = None, **settings: Any
+    ) -> "DataFrame":
         """Add the results of score, align, reorder or endings to a Corpus or a DataFrame.
 
         The new columns are named scg_*. The settings are the flags of that command.
@@ -119,7 +122,8 @@ class Model:
         frame = frames.require_frame(given, "a Corpus or DataFrame")
         if corpora.is_prepared(frame):
             check_annotator(own, corpora.annotator_of(frame), "The model")
-        return scoring.transform(frame, job, cache(lambda: passages.annotator_for(own)))
+        reading = ReadSettings.resolve({"text_column": text_column})
+        return scoring.transform(frame, job, reading, cache(lambda: passages.annotator_for(own)))
 
     def __repr__(self) -> str:
         count = len(self._trained.fits)
@@ -138,7 +142,15 @@ class Model:
         return self._grids.read(batch).documents
 
     def _batch(self, document: Text) -> pa.RecordBatch:
-        return next(passages.from_values([document], self._trained.annotator))
+        return next(self._batches([document]))
+
+    def _batches(self, documents: Iterable[Text]) -> Iterator[pa.RecordBatch]:
+        if columns := self._trained.recipe.columns:
+            message = (
+                f'The model also takes features from "{columns[0]}", which only transform reads.'
+            )
+            warnings.warn(message, ScgWarning, stacklevel=3)
+        return passages.from_values(documents, self._trained.annotator)
 
     def _do(self, task: str, batch: pa.RecordBatch, **settings: Any) -> Any:
         return Task.of(task, self._trained, settings).worker(self._grids)(batch)[0]

@@ -13,7 +13,7 @@ from scglib.errors import InputError
 from scglib.formats.candidates import endings_of
 from scglib.formats.discover import InputFile
 from scglib.formats.read import read_file
-from scglib.formats.records import clean, from_sentences, from_text
+from scglib.formats.records import from_sentences, from_text
 from scglib.grid.memory import features_of
 from scglib.ragged import lists_of, starts_from
 from scglib.schema import PASSAGES, SENTENCES, Note, Record, Skip, text_digest
@@ -55,7 +55,8 @@ def from_files(
     files: Iterable[InputFile], settings: ReadSettings, annotator: str
 ) -> Iterator[pa.RecordBatch]:
     """Yield a row for each record, those that a reader set aside included."""
-    return (batch_of(items, annotator) for items in read_in_groups(files, settings))
+    for items in read_in_groups(files, settings):
+        yield batch_of([(source, _whole(item)) for source, item in items], annotator)
 
 
 def read_in_groups(files: Iterable[InputFile], settings: ReadSettings) -> Iterator[list[Found]]:
@@ -107,10 +108,11 @@ def is_textual(document: str | list[Any]) -> bool:
 def _record(document: str | list[str]) -> Record | Skip:
     if isinstance(document, str):
         return from_text(0, document)
-    record = from_sentences(0, document, None, {})
-    if isinstance(record, Record):  # blank sentences stay, so that results line up with the list
-        record.sentences = list(map(clean, document))
-    return record
+    return _whole(from_sentences(0, document, None, {}))
+
+
+def _whole(item: Record | Skip) -> Record | Skip:
+    return item.with_blanks() if isinstance(item, Record) else item
 
 
 def batch_of(items: list[Found], annotator: str) -> pa.RecordBatch:

@@ -42,7 +42,7 @@ def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
     folder = local_path(out)
     preparing, selection, training, sketching = share_out(settings, *RUN_STAGES)
     # What can be told without the corpus is checked before the first stage writes.
-    plan(training, previous_state(folder / "model", "model"), quiet=True)
+    plan(training, before := previous_state(folder / "model", "model"), quiet=True)
     previous_state(folder / "sketches", "sketches")
     SketchSettings.resolve(sketching)
     Selection.resolve(selection)
@@ -58,6 +58,8 @@ def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
     mixture = None
     if model._trained.settings["mixture"]:
         mixture = write_map(folder / "model", folder / "mixture.png", figure="mixture")
+    elif before and before.manifest["settings"]["mixture"]:
+        (folder / "mixture.png").unlink(missing_ok=True)
     return RunResult(summary, Corpus.open(folder / "corpus"), model, sketches, report, mixture)
 
 

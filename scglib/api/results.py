@@ -120,11 +120,8 @@ class Job:
             raise InputError(f"No documents were found in {', '.join(self.inputs[:LISTED])}.")
         names = {name for pairs in first["columns"].to_pylist() for name, _ in pairs or ()}
         wanted = self.task.ending_columns
-        if wanted is not None and len(candidates.ending_columns(names, wanted)) < max(
-            len(wanted), 1
-        ):
-            which = f"the columns {', '.join(wanted)}" if wanted else "endings"
-            raise InputError(f"The first records do not have {which}. {candidates.WHERE}")
+        if wanted is not None:
+            candidates.required_columns(names, wanted, "The first records have")
         for name in (name for name in self.task.model.recipe.columns if name not in names):
             logger.warning(
                 'The model takes features from "%s", which the first records lack.', name

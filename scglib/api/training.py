@@ -76,7 +76,7 @@ def plan(
     """Return the settings and recipe for an output, and any model to start from."""
     own, earlier = split_warm_start(given)
     stored = earlier.settings if earlier else previous.manifest["settings"] if previous else None
-    settings = resolve(TrainSettings, own, stored, quiet)
+    settings = resolve(TrainSettings, own, stored, quiet or bool(earlier))
     if earlier:
         check_fits(earlier, settings)
     return settings, recipe_for(settings), earlier

@@ -6,12 +6,8 @@ from scglib.cli import results
 from scglib.cli.output import aligned
 from scglib.cli.summaries import counted
 
-PARTS = {
-    "grid": "grid",
-    "unnormalised": "grid, unnormalised",
-    "mixture": "grid + unigram mixture",
-    "clusters": "grid + Brown clusters",
-    "sentiment": "grid + sentiment",
+VARIANTS = {"mixture": "unigram mixture", "clusters": "Brown clusters", "sentiment": "sentiment"}
+CONTROLS = {
     "pmi": "PMI alone",
     "endings_only": "control: the endings alone",
     "other_story": "control: another item's story",
@@ -29,8 +25,11 @@ def of_ordering(found: dict[str, Any]) -> list[str]:
 
 def of_cloze(found: dict[str, Any]) -> list[str]:
     lines = [line for row in found["examples"] for line in (*results.of_ranking(row), "")]
-    rows = {"grid + PMI": found} if found["pmi_weight"] else {}
-    rows |= {name: found["parts"][part] for part, name in PARTS.items() if part in found["parts"]}
+    own = " + ".join(["grid", *(name for key, name in VARIANTS.items() if found["settings"][key])])
+    names = {"grid": own, "unnormalised": f"{own}, unnormalised", "plain": "grid"}
+    names |= {key: f"grid + {name}" for key, name in VARIANTS.items()} | CONTROLS
+    rows = {f"{own} + PMI": found} if found["pmi_weight"] else {}
+    rows |= {name: found["parts"][part] for part, name in names.items() if part in found["parts"]}
     return [*lines, f"{counted(found['items'], 'item')}, {_seeds(found)}", *_table(rows)]
 
 

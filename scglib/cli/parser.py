@@ -10,7 +10,7 @@ from scglib.cli import commands
 from scglib.errors import InputError
 from scglib.settings.base import Settings, flag
 from scglib.settings.config import read_config
-from scglib.settings.evaluation import TUNED, ClozeSettings, OrderingSettings
+from scglib.settings.evaluation import NOT_EVALUATED, TUNED, ClozeSettings, OrderingSettings
 from scglib.settings.reading import ReadSettings
 from scglib.settings.stages import (
     RUN_STAGES,
@@ -44,7 +44,7 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     options = build_parser().parse_args(arguments)
     options.settings = read_config(options.config, *options.stages) if options.config else {}
     for key in (key for stage in options.stages for key in stage.names()):
-        if (value := getattr(options, key)) is not None:
+        if (value := getattr(options, key, None)) is not None:
             options.settings[key] = value
     return options
 
@@ -74,9 +74,8 @@ def build_parser() -> Parser:
         sub.add_argument("--config", metavar="FILE", help="read settings from TOML; flags win")
         sub.add_argument("-q", "--quiet", action="store_true", help="show no progress")
         for stage in stages:
-            _add_flags(
-                sub.add_argument_group(f"{stage.stage} settings"), stage, TUNED.get(name, {})
-            )
+            flags = sub.add_argument_group(f"{stage.stage} settings")
+            _add_flags(flags, stage, TUNED.get(name, {}), NOT_EVALUATED * (name in TUNED))
         return sub
 
     add("demo", commands.demo).add_argument(
@@ -100,7 +99,12 @@ def build_parser() -> Parser:
     )
     for stage in (OrderingSettings, ClozeSettings):
         sub = add(
-            stage.stage, getattr(commands, stage.stage), (), None, [stage, TrainSettings], tasks
+            stage.stage,
+            getattr(commands, stage.stage),
+            (),
+            None,
+            [stage, TrainSettings, ReadSettings],
+            tasks,
         )
         sub.add_argument(
             "--train", metavar="FILE", required=True, help="the documents to learn from"
@@ -110,8 +114,10 @@ def build_parser() -> Parser:
     return parser
 
 
-def _add_flags(group: Any, stage: type[Settings], defaults: dict[str, Any]) -> None:
-    for field in dataclasses.fields(stage):
+def _add_flags(
+    group: Any, stage: type[Settings], defaults: dict[str, Any], omitted: Sequence[str]
+) -> None:
+    for field in (field for field in dataclasses.fields(stage) if field.name not in omitted):
         about, metavar = field.metadata["about"], field.metadata["metavar"]
         default = defaults.get(field.name, field.default)
         if isinstance(default, bool):

@@ -39,7 +39,7 @@ def of_ranking(row: Row) -> list[str]:
         (
             str(ending["rank"] or ""),
             *(_number(ending[name]) for name in names),
-            _one(ending["text"]) + " (right)" * (n == row.get("answer")),
+            _one(ending["text"]) + _flag(ending) + " (right)" * (n == row.get("answer")),
         )
         for n, ending in enumerate(row["endings"])
     ]
@@ -75,7 +75,11 @@ def _reordering(row: Row) -> list[str]:
 
 
 def _title(row: Row) -> str:
-    return _name(row) + (f" ({row['status']})" if row["status"] != "ok" else "")
+    return _name(row) + _flag(row)
+
+
+def _flag(row: Row) -> str:
+    return f" ({row['status']})" if row["status"] != "ok" else ""
 
 
 def _name(row: Row) -> str:

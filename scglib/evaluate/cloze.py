@@ -2,7 +2,7 @@
 
 import logging
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -23,6 +23,7 @@ from scglib.ragged import lists_of, starts_of
 from scglib.schema import SENTENCES, Sentence
 from scglib.settings.base import share_out
 from scglib.settings.evaluation import ClozeSettings
+from scglib.settings.reading import ReadSettings
 from scglib.settings.training import TrainSettings
 from scglib.sketch import bottomk
 from scglib.sketch.ranks import RankIndex
@@ -35,13 +36,16 @@ VARIANTS = ("mixture", "clusters", "sentiment")  # each is a setting, and a row 
 
 
 def evaluate(train: str, test: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    training, own = share_out(given, TrainSettings, ClozeSettings)
+    training, own, reading = share_out(given, TrainSettings, ClozeSettings, ReadSettings)
     settings, options = experiment.settings_for("cloze", training), ClozeSettings(**own)
     weight = options.weight(settings.preset)
-    items = experiment.read_test(test)
-    answers = list(map(answer_of, items))
-    tested = passages.with_endings(experiment.annotated([items])[0], (), experiment.ANNOTATOR)
-    batches = experiment.annotated(experiment.read_training(train))
+    items = experiment.read_test(test, ReadSettings(**reading))
+    answers = [answer_of(item, options.ending_columns) for item in items]
+    tested = passages.with_endings(
+        experiment.annotated([items])[0], options.ending_columns, experiment.ANNOTATOR
+    )
+    experiment.check_features(tested, settings)
+    batches = experiment.annotated(experiment.read_training(train, ReadSettings(**reading)))
     cohesion = exact_cohesion(batches) if weight else None
 
     marks: dict[str, list[np.ndarray]] = defaultdict(list)
@@ -56,9 +60,13 @@ def evaluate(train: str, test: str, given: Mapping[str, Any]) -> dict[str, Any]:
             others = rank(grids, grids.read(batch), cohesion, weight)
             marks[part].append(marks_of(others, answers, "score"))
         examples = examples or _examples(grids, tested, rankings[: options.examples], answers)
-    for variant in VARIANTS if options.variants else ():
-        logger.info("The variant with %s", variant)
-        varied = TrainSettings.resolve(settings.to_dict() | {variant: True})
+    bare = settings.to_dict() | dict.fromkeys(VARIANTS, False)
+    for variant in ("plain", *VARIANTS) if options.variants else ():
+        varied = TrainSettings.resolve(bare | ({} if variant == "plain" else {variant: True}))
+        if varied == settings:
+            marks[variant] = marks["grid"]
+            continue
+        logger.info("The variant: %s", variant)
         for grids in experiment.trained(batches, varied, options.runs):
             rankings = rank(grids, grids.read(tested), None, 0)
             marks[variant].append(marks_of(rankings, answers, "normalised"))
@@ -118,11 +126,13 @@ def _examples(
     ]
 
 
-def answer_of(item: Item) -> int:
+def answer_of(item: Item, wanted: Sequence[str] = ()) -> int:
     columns = item.record.columns
-    count = len(candidates.endings_of(columns, ()))
-    if count < 2:
-        raise item.error(f"it has fewer than two endings. {candidates.WHERE_BY_DEFAULT}.")
+    endings = candidates.endings_of(columns, wanted)
+    if (count := len(endings)) < 2:
+        raise item.error(f"it has fewer than two endings. {candidates.WHERE}")
+    if not all(ending.strip() for ending in endings):
+        raise item.error("one of its endings is blank.")
     answer = next((value for name, value in columns.items() if fold(name) in ANSWERS), "")
     with suppress(ValueError):
         return range(1, count + 1).index(float(answer))  # type: ignore[arg-type]

@@ -15,13 +15,14 @@ from scglib.errors import InputError
 from scglib.formats.discover import find_inputs
 from scglib.grid.memory import InMemory
 from scglib.schema import Record, Skip
-from scglib.settings.evaluation import PAPER, TUNED
+from scglib.settings.evaluation import NOT_EVALUATED, PAPER, TUNED
 from scglib.settings.reading import ReadSettings
 from scglib.settings.training import TrainSettings
+from scglib.text.features import Recipe
 
 logger = logging.getLogger(__name__)
 
-ANNOTATOR = "default"
+ANNOTATOR, PLAIN = "default", ReadSettings()
 
 
 class Item(NamedTuple):
@@ -35,17 +36,15 @@ class Item(NamedTuple):
 
 
 def settings_for(task: str, given: Mapping[str, Any]) -> TrainSettings:
-    if given.get("warm_start"):
-        raise InputError("An evaluation trains from nothing. Leave out --warm-start.")
     base = PAPER if given.get("preset") == "paper" else TUNED
     own = dict(base[task])
     if "grid" in given:  # a window suits only the grid that it was chosen for
         own.pop("window", None)
-    return TrainSettings.resolve({**own, **given})
+    return TrainSettings.resolve({**own, **given, **dict.fromkeys(NOT_EVALUATED)})
 
 
-def read_training(path: str) -> list[list[passages.Found]]:
-    groups = list(passages.read_in_groups(find_inputs([path])[0], ReadSettings()))
+def read_training(path: str, reading: ReadSettings = PLAIN) -> list[list[passages.Found]]:
+    groups = list(passages.read_in_groups(find_inputs([path])[0], reading))
     skips = [item for group in groups for _, item in group if isinstance(item, Skip)]
     if len(skips) == sum(map(len, groups)):
         raise InputError(f"No documents were found in {path}.")
@@ -55,10 +54,10 @@ def read_training(path: str) -> list[list[passages.Found]]:
     return [[found for found in group if isinstance(found[1], Record)] for group in groups]
 
 
-def read_test(path: str) -> list[Item]:
+def read_test(path: str, reading: ReadSettings = PLAIN) -> list[Item]:
     """Refuse a record that cannot be used, since leaving it out would change the accuracy."""
     items = []
-    for group in passages.read_in_groups(find_inputs([path])[0], ReadSettings()):
+    for group in passages.read_in_groups(find_inputs([path])[0], reading):
         for source, item in group:
             if isinstance(item, Skip):
                 raise InputError(f"{source}, line {item.line}: {item.detail}. Mend or remove it.")
@@ -71,6 +70,10 @@ def read_test(path: str) -> list[Item]:
 def annotated(groups: list[list[Any]]) -> list[pa.RecordBatch]:
     logger.info(f"Annotating {sum(map(len, groups)):,} documents")
     return [passages.batch_of(group, ANNOTATOR) for group in groups if group]
+
+
+def check_features(tested: pa.RecordBatch, settings: TrainSettings) -> None:
+    Recipe(columns=settings.features).features(tested)
 
 
 def trained(batches: list[pa.RecordBatch], settings: TrainSettings, runs: int) -> Iterator[Grids]:

@@ -23,6 +23,7 @@ from scglib.grid.documents import Documents
 from scglib.ragged import lists_of, starts_from, starts_of
 from scglib.settings.base import share_out
 from scglib.settings.evaluation import OrderingSettings
+from scglib.settings.reading import ReadSettings
 from scglib.settings.tasks import AlignSettings, ReorderSettings
 from scglib.settings.training import TrainSettings
 
@@ -32,13 +33,18 @@ PERMUTATIONS = 20  # for a document that brings none, as in Barzilay and Lapata 
 
 
 def evaluate(train: str, test: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    training, own = share_out(given, TrainSettings, OrderingSettings)
+    training, own, reading = share_out(given, TrainSettings, OrderingSettings, ReadSettings)
     settings, options = experiment.settings_for("ordering", training), OrderingSettings(**own)
-    items = experiment.read_test(test)
+    if options.drop_first and settings.features:
+        raise InputError(
+            "--drop-first would leave the lists of --features too long. Give only one."
+        )
+    items = experiment.read_test(test, ReadSettings(**reading))
     (tested,) = experiment.annotated([items])
     lengths = np.diff(starts_of(tested["sentences"])).tolist()
     orders = [_orders(item, n, lengths[n]) for n, item in enumerate(items)]
-    batches = experiment.annotated(experiment.read_training(train))
+    experiment.check_features(tested, settings)
+    batches = experiment.annotated(experiment.read_training(train, ReadSettings(**reading)))
     if options.drop_first:
         tested, batches = without_first(tested), list(map(without_first, batches))
         orders = list(map(_orders_without_first, orders))

@@ -80,19 +80,10 @@ class Documents(NamedTuple):
         shape = len(self.sentence_starts) - 1, words
         return csr_matrix((np.ones(len(self.tokens)), self.tokens, self.sentence_starts), shape)
 
-    def split(self, share: float) -> "tuple[Documents, Documents]":
-        """Return the documents to train on, and about a `share` of them to hold out.
-
-        A hash of its words places a document, so neither partitions nor copies have any effect.
-        """
-        if not share:
-            return self, self.take(np.arange(0))
-        edges = self.sentence_starts[self.document_starts]
-        places = np.arange(len(self.tokens)) - np.repeat(edges[:-1], np.diff(edges))
-        mixed = _scramble((places << 32 | self.tokens).astype(np.uint64))
-        sums = np.concatenate([np.zeros(1, np.uint64), np.cumsum(mixed)])
-        held = _scramble(np.diff(sums[edges])) / 2.0**64 < share
-        return self.take(np.flatnonzero(~held)), self.take(np.flatnonzero(held))
+    def split(self, held: np.ndarray) -> "tuple[Documents, Documents]":
+        """Return the documents to train on, and those that are `held` out."""
+        rest = self.take(np.flatnonzero(~held)) if held.any() else self
+        return rest, self.take(np.flatnonzero(held))
 
 
 class Batch(NamedTuple):
@@ -104,14 +95,6 @@ class Batch(NamedTuple):
     @classmethod
     def fresh(cls, documents: Documents, mixture: bool) -> "Batch":
         return cls(documents, np.full(len(documents.tokens), 0.5, np.float32) if mixture else None)
-
-
-def _scramble(values: np.ndarray) -> np.ndarray:
-    """SplitMix64's output function (Steele, Lea and Flood, 2014)."""
-    values = values + np.uint64(0x9E3779B97F4A7C15)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
-        values = (values ^ values >> np.uint64(shift)) * np.uint64(factor)
-    return values ^ values >> np.uint64(31)
 
 
 def count_terms(terms: pa.Array) -> pa.RecordBatch:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Protocol
 
+import numpy as np
 import pyarrow as pa
 
 from scglib.grid.documents import Documents
@@ -10,7 +11,7 @@ from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
 
 Terms = Callable[[pa.RecordBatch], pa.Array]
-Encoder = Callable[[pa.RecordBatch], Documents]
+Encoder = Callable[[pa.RecordBatch], tuple[Documents, np.ndarray]]  # and which are held out
 
 
 class Engine(Protocol):
@@ -19,7 +20,7 @@ class Engine(Protocol):
     def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
         """Return the `most` commonest that occur `least` times, by falling `count`, then `term`."""
 
-    def encode(self, encoder: Encoder, words: int, layers: int, holdout: float) -> Survey:
+    def encode(self, encoder: Encoder, words: int, layers: int) -> Survey:
         """Turn the documents into word ids for the other passes, and survey those not held out."""
 
     def restart(self) -> None:

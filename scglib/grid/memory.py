@@ -52,8 +52,8 @@ class InMemory:
         common = totals.filter(pc.field("count") >= least)
         return common.sort_by([("count", "descending"), ("term", "ascending")]).slice(0, most)
 
-    def encode(self, encoder: Encoder, words: int, layers: int, holdout: float) -> Survey:
-        parts = (encoder(batch).split(holdout) for batch in self.batches)
+    def encode(self, encoder: Encoder, words: int, layers: int) -> Survey:
+        parts = (Documents.split(*encoder(batch)) for batch in self.batches)
         self.trained, self.held = zip(*parts, strict=True)
         return Survey.of(self.trained, words, layers)
 

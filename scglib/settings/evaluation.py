@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scglib.settings.base import Settings, setting
-from scglib.settings.parsers import real, switch, whole
+from scglib.settings.parsers import real, strings, switch, whole
 from scglib.settings.tasks import EndingsSettings
 
 # benchmarks/settings.py weighs these against others, without the test sets.
@@ -35,6 +35,7 @@ TUNED: dict[str, dict[str, Any]] = {
         "ensemble": 5,
     },
 }
+NOT_EVALUATED = ("warm_start", "partitions", "work_dir")  # it trains from nothing, in one process
 # Frozen, and laid over the paper preset. The paper gives no window for ordering, and no min_count.
 PAPER: dict[str, dict[str, Any]] = {
     "ordering": {"grid": (3, 3, 15), "window": (2, 2), "iterations": 3, "min_count": 1},
@@ -62,6 +63,7 @@ class OrderingSettings(EvalSettings):
 class ClozeSettings(EvalSettings):
     stage = "cloze"
 
+    ending_columns: tuple[str, ...] = setting((), strings, "COLUMN...", "as in scg endings")
     variants: bool = setting(False, switch, "", "train each variant of Table 1")
     pmi_weight: float | None = setting(
         None, real(0, 1e6), "WEIGHT", "of the PMI (default: as in endings; 0 for the paper)"

@@ -43,7 +43,9 @@ def prepared_frame(frame: DataFrame, choice: ColumnChoice, annotator: dict[str, 
     return with_annotator(rows.select(*OWN, status, *others), annotator)
 
 
-def annotate_beside(frame: DataFrame, choice: ColumnChoice, annotator: str) -> DataFrame:
+def annotate_beside(
+    frame: DataFrame, choice: ColumnChoice, annotator: str, blanks: bool = False
+) -> DataFrame:
     """Return `id`, `text`, `sentences`, `reason`, and the input row whole in the struct `given`."""
     read = pa.schema([RECORDS.field(name) for name in (*OWN, "split", "reason")])
     packed, used = frame.select(F.struct("*").alias("given")), _used(frame, choice)
@@ -54,7 +56,7 @@ def annotate_beside(frame: DataFrame, choice: ColumnChoice, annotator: str) -> D
             items = read_batch(
                 pa.RecordBatch.from_struct_array(batch["given"]).select(used), choice
             )
-            rows = pa.RecordBatch.from_pylist(list(map(row_of, items)), read)
+            rows = pa.RecordBatch.from_pylist([row_of(item, blanks) for item in items], read)
             yield pa.RecordBatch.from_arrays([*rows.columns, batch["given"]], schema.names)
 
     return annotate(map_batches(packed, task, schema), annotator)
@@ -116,9 +118,9 @@ def as_columns(frame: DataFrame, names: Sequence[str], within: str | None = None
         renamed = f"input_{name}"
         found = renamed if name in OWN and renamed in kinds else name
         if found not in kinds:
-            known = ", ".join(other for other in kinds if other not in OWN) or "none"
+            known = ", ".join(other for other in kinds if other != "sentences")
             raise InputError(
-                f'There is no column "{name}".{suggest(name, kinds)} Your columns are: {known}.'
+                f'There is no column "{name}".{suggest(name, kinds)} The columns are {known}.'
             )
         nested = kinds[found].startswith(("array", "struct", "map"))
         value = F.col(within)[found] if within else column(found)

@@ -37,11 +37,15 @@ TASK_BYTES = 32 << 20
 
 
 def from_files(
-    spark: SparkSession, files: Sequence[InputFile], settings: ReadSettings, cores: int
+    spark: SparkSession,
+    files: Sequence[InputFile],
+    settings: ReadSettings,
+    cores: int,
+    blanks: bool = False,
 ) -> DataFrame:
     def read(group: list[tuple[int, InputFile]]) -> Batches:
         return _batches(
-            {**row_of(item), "source": file.printable, "file": number, "position": position}
+            {**row_of(item, blanks), "source": file.printable, "file": number, "position": position}
             for number, file in group
             for position, item in enumerate(read_file(file, settings))
         )
@@ -81,7 +85,7 @@ def columns_of(frame: DataFrame, settings: ReadSettings) -> ColumnChoice:
     return choose_columns(schema, settings, "The DataFrame", pa.RecordBatch.from_pylist(rows))
 
 
-def row_of(item: Record | Skip | Note) -> dict[str, Any]:
+def row_of(item: Record | Skip | Note, blanks: bool = False) -> dict[str, Any]:
     if isinstance(item, Note):
         return {"reason": item.kind, "detail": printable(item.text)}
     if isinstance(item, Skip):
@@ -94,7 +98,7 @@ def row_of(item: Record | Skip | Note) -> dict[str, Any]:
         "sentences": item.annotated,
         "columns": list(item.columns.items()),
         "line": item.line,
-        "split": item.sentences,
+        "split": (item.with_blanks() if blanks else item).sentences,
         "english": None if item.annotated else looks_english(item.text),
     }
 

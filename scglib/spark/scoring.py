@@ -37,7 +37,9 @@ class Task(Protocol):
     def arrow_worker(self) -> Callable[[pa.RecordBatch], pa.RecordBatch]: ...
 
 
-def transform(frame: DataFrame, task: Task, annotator: Callable[[], str]) -> DataFrame:
+def transform(
+    frame: DataFrame, task: Task, reading: ReadSettings, annotator: Callable[[], str]
+) -> DataFrame:
     """Add the task's result to each row of a DataFrame, prepared or not."""
     added = [F.col("result")[name].alias(f"scg_{name}") for name in task.schema.names]
     names = [f"scg_{name}" for name in task.schema.names]
@@ -51,8 +53,8 @@ def transform(frame: DataFrame, task: Task, annotator: Callable[[], str]) -> Dat
     if corpora.is_prepared(frame):
         rows = frame.select(F.struct("*").alias("given"), "sentences")
     else:
-        choice = records.columns_of(frame.drop(*map(column, endings)), ReadSettings())
-        rows = corpora.annotate_beside(frame, choice, annotator()).drop("text")
+        choice = records.columns_of(frame.drop(*map(column, endings)), reading)
+        rows = corpora.annotate_beside(frame, choice, annotator(), blanks=True).drop("text")
     if "id" not in rows.columns:
         known = F.col("given.id") if "id" in frame.columns else F.lit(None)
         rows = rows.withColumn("id", known.cast("string"))
@@ -65,7 +67,7 @@ def of_files(
 ) -> DataFrame:
     """Return `id`, `source`, `line` and the result, for each record."""
     spark = get_session()
-    read = records.from_files(spark, files, settings, cores(spark))
+    read = records.from_files(spark, files, settings, cores(spark), blanks=True)
     read = read.where(~F.coalesce("reason", F.lit("")).isin(*records.NOTES))
     rows = read.select(*ORIGIN.names, "text", "split", "sentences", "columns", "reason")
     if len(files) < cores(spark):
@@ -103,9 +105,7 @@ def _run(rows: DataFrame, kept: list[str], task: Task, annotator: Callable[[], s
 def _ending_columns(frame: DataFrame, task: Task) -> list[str]:
     if task.ending_columns is None:
         return []
-    if not (found := candidates.ending_columns(frame.columns, task.ending_columns)):
-        raise InputError(f"The DataFrame has no column of endings. {candidates.WHERE}")
-    return found
+    return candidates.required_columns(frame.columns, task.ending_columns, "The DataFrame has")
 
 
 def _with_endings(rows: DataFrame, wanted: Sequence[str], annotator: str) -> DataFrame:

@@ -46,7 +46,6 @@ class Shards:
         self.rows = frame.select("id", *for_recipe(frame, recipe))
         _probe(self.spark, work)
         self.partitions = count or cores(self.spark)
-        self.holdout = 0.0
         self.files: list[Path] = []
         self.shares: list[Path] = []
 
@@ -60,19 +59,23 @@ class Shards:
         rows = best.take(min(most, 2**31 - 2))
         return pa.table([[row[0] for row in rows], [row[1] for row in rows]], schema=schema)
 
-    def encode(self, encoder: Encoder, words: int, layers: int, holdout: float) -> Survey:
+    def encode(self, encoder: Encoder, words: int, layers: int) -> Survey:
         """Write the shards. Their content and order depend on the ids alone."""
-        work, self.holdout = self.work, holdout
-        schema = pa.schema([("id", pa.string()), ("words", WORD_IDS)])
+        work = self.work
+        schema = pa.schema([("id", pa.string()), ("words", WORD_IDS), ("held", pa.bool_())])
 
         def to_ids(batches: Batches) -> Batches:
             for batch in batches:
-                columns = [batch["id"], encoder(batch).to_arrow()]
+                documents, held = encoder(batch)
+                columns = [batch["id"], documents.to_arrow(), held]
                 yield pa.RecordBatch.from_arrays(columns, schema.names)
 
         def write(batches: Batches) -> Batches:
             if (first := next(batches, None)) is not None:
-                parts = (Documents.from_arrow(batch["words"]) for batch in chain([first], batches))
+                parts = (
+                    [*Documents.from_arrow(batch["words"]), np.array(batch["held"])]
+                    for batch in chain([first], batches)
+                )
                 yield _write(work, first["shard"][0].as_py(), chain.from_iterable(parts))
 
         encoded = map_batches(self.rows, to_ids, schema).repartition(self.partitions, "id")
@@ -80,7 +83,7 @@ class Shards:
         self.files = self._collect(map_batches(ordered, write, WRITTEN))
 
         def survey(shard: Path) -> Results:
-            return [Survey.of(_trained_on(shard, holdout), words, layers).to_arrays()]
+            return [Survey.of(_trained_on(shard), words, layers).to_arrays()]
 
         return reduce(add, map(Survey.from_arrays, self._take(self._map(self.files, survey))))
 
@@ -90,7 +93,7 @@ class Shards:
         self.shares = []
 
     def expect(self, hmm: Hmm) -> Statistics:
-        holdout, mixture = self.holdout, hmm.mixing is not None
+        mixture = hmm.mixing is not None
 
         def expect_shard(files: tuple[Path, Path | None]) -> Results:
             from scglib.grid.inference import Estep  # the driver has no need of the compiler
@@ -98,7 +101,7 @@ class Shards:
             step, earlier = Estep(model()), read_arrays(files[1]) if files[1] else None
 
             def updated_shares() -> Iterator[np.ndarray]:
-                for documents in _trained_on(files[0], holdout):
+                for documents in _trained_on(files[0]):
                     batch = Batch.fresh(documents, mixture)
                     batch = Batch(documents, next(earlier)) if earlier else batch
                     step.add(batch)
@@ -125,12 +128,10 @@ class Shards:
         return Statistics.sum_of(hmm, self._take(parts))
 
     def held_out(self, hmm: Hmm) -> float:
-        holdout = self.holdout
-
         def score(shard: Path) -> Results:
             from scglib.grid.inference import Inference
 
-            held = (documents.split(holdout)[1] for documents in _read_shard(shard))
+            held = (documents for _, documents in _read_shard(shard))
             return [[np.array([Inference(model()).total(held)])]]
 
         with self._shipped(hmm) as model:
@@ -174,13 +175,13 @@ def _write(work: Path, number: int, arrays: Iterable[np.ndarray]) -> pa.RecordBa
     return pa.RecordBatch.from_pydict({"number": [number], "name": [name]}, WRITTEN)
 
 
-def _read_shard(path: Path) -> Iterator[Documents]:
+def _read_shard(path: Path) -> Iterator[tuple[Documents, Documents]]:
     arrays = read_arrays(path)
-    return map(Documents, arrays, arrays, arrays)
+    return map(Documents.split, map(Documents, arrays, arrays, arrays), arrays)
 
 
-def _trained_on(shard: Path, holdout: float) -> Iterator[Documents]:
-    return (documents.split(holdout)[0] for documents in _read_shard(shard))
+def _trained_on(shard: Path) -> Iterator[Documents]:
+    return (documents for documents, _ in _read_shard(shard))
 
 
 def _probe(spark: SparkSession, work: Path) -> None:

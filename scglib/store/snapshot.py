@@ -18,6 +18,7 @@ FORMAT_VERSION = 1
 MANIFESTS = "_manifests"
 CACHE = "_cache"
 FIELDS = {"kind", "format_version", "state", "documents", "settings", "inputs", "tables"}
+OWN_FIELDS = {"model": {"members", "history", "recipe"}}
 NOUNS = {
     "corpus": "a corpus",
     "model": "a model",
@@ -111,6 +112,8 @@ def _read_manifest(path: Path) -> dict[str, Any]:
         )
     if not isinstance(version, int) or not manifest.keys() >= FIELDS:
         raise _damaged(path, "fields are missing")
+    if missing := OWN_FIELDS.get(str(manifest["kind"]), set()) - manifest.keys():
+        raise _damaged(path, f"it lacks {min(missing)}")
     return manifest
 
 

@@ -47,8 +47,13 @@ def _analyzer() -> Any:
     return SentimentIntensityAnalyzer()
 
 
-def from_column(batch: pa.RecordBatch, column: str, lengths: np.ndarray) -> pa.Array:
-    """Read one of `columns`: a JSON list with an entry for each sentence, or a value for all."""
+def from_column(
+    batch: pa.RecordBatch, column: str, lengths: np.ndarray, misfits: list[int] | None
+) -> pa.Array:
+    """Read one of `columns`: a JSON list with an entry for each sentence, or a value for all.
+
+    A list of another length is an error, unless there are `misfits` to add its row to.
+    """
     cells = pc.map_lookup(batch["columns"], pa.scalar(column), "first").to_pylist()
     sentences: list[list[str]] = []
     for row, (cell, length) in enumerate(zip(cells, lengths.tolist(), strict=True)):
@@ -56,6 +61,9 @@ def from_column(batch: pa.RecordBatch, column: str, lengths: np.ndarray) -> pa.A
         if length and cell and cell.startswith("["):
             with suppress(ValueError, RecursionError):
                 entries = json.loads(cell)
+        if len(entries) != length and misfits is not None:
+            misfits.append(row)
+            entries = [None] * length
         if len(entries) != length:
             raise InputError(
                 f'The column "{column}" of the document "{batch["id"][row]}" has {len(entries)} '

@@ -33,7 +33,7 @@ class Recipe:
     weight: int = 1  # how often the sentiment and the columns' features are counted
     classes: Mapping[str, str] = field(default_factory=dict)  # each word's Brown cluster
 
-    def features(self, batch: pa.RecordBatch) -> pa.Array:
+    def features(self, batch: pa.RecordBatch, misfits: list[int] | None = None) -> pa.Array:
         """Return documents > sentences > features. No sentence is lost.
 
         The batch has `sentences`, or else `features` to take as they are. It may have `columns`.
@@ -54,7 +54,7 @@ class Recipe:
         if "columns" in batch.schema.names:
             lengths = np.diff(starts_of(words))
             parts += [
-                extras.from_column(batch, name, lengths) for name in self.columns
+                extras.from_column(batch, name, lengths, misfits) for name in self.columns
             ] * self.weight
         return lists_of(starts_of(words), joined(*parts)) if len(parts) > 1 else words
 

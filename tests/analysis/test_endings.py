@@ -34,6 +34,13 @@ def test_endings_that_tie_share_a_rank(model, told):
     assert ([ending.rank for ending in ranking.endings], ranking.best) == ([3, 1, 1], 1)
 
 
+def test_a_blank_ending_has_no_rank_and_an_unknown_one_is_marked(grid):
+    ranking = grid.endings("The jury met.", ["", "Zzz qqq.", "The judge spoke."])
+    assert [ending.status for ending in ranking.endings] == ["empty", "no_known_words", "ok"]
+    assert (ranking.endings[0][2:], ranking.endings[ranking.best].rank) == ((None,) * 5, 1)
+    assert grid.endings("The jury met.", [" "]).status == "no_endings"
+
+
 def test_a_story_without_endings_says_so(model, told):
     assert model.endings(told[0], []) == ("no_endings", None, [])
 

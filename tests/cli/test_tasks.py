@@ -83,7 +83,24 @@ def test_endings_are_found_in_numbered_or_named_columns(scg, finished, tmp_path)
     named = scg(*command, "--ending-columns", "a", "Ending 2", "--sketches", finished / "sketches")
     assert [e["text"] for e in named.json()["endings"]] == ["Police.", ENDINGS[1]]
     assert named.json()["endings"][1]["pmi"] is not None
-    assert "do not have the columns b" in scg(*command, "--ending-columns", "b").err
+    assert 'no column "b"' in scg(*command, "--ending-columns", "b").err
+
+
+def test_blanks_keep_sentences_and_endings_in_their_places(scg, finished, tmp_path, monkeypatch):
+    row = {"sentences": [STORY[-1], "", STORY[0]], "ending1": "", "ending2": STORY[-1]}
+    arguments = [finished / "model", write_lines(tmp_path / "in.jsonl", row), "--json"]
+    assert scg("endings", *arguments).json()["best"] == 1
+    found = scg("reorder", *arguments).json()
+    assert (sorted(found["order"]), [n for n in found["order"] if n != 1]) == ([0, 1, 2], [2, 0])
+    monkeypatch.setattr(results, "MOST_HERE", 0)
+    scg("reorder", *arguments, "--out", tmp_path / "out")
+    assert stored(tmp_path / "out") == [found]
+
+
+def test_a_model_whose_manifest_lacks_a_field_is_called_damaged(scg, finished, tmp_path):
+    manifest = shutil.copytree(finished / "model", tmp_path / "m") / "_manifests" / "00000001.json"
+    manifest.write_text(manifest.read_text().replace('"members"', '"other"'))
+    assert "is damaged (it lacks members)" in scg("info", tmp_path / "m").err
 
 
 def test_mistakes_are_refused_and_nothing_is_written(scg, finished, mixed, story_file, tmp_path):
@@ -94,7 +111,7 @@ def test_mistakes_are_refused_and_nothing_is_written(scg, finished, mixed, story
         (["score", model, mixed, "--out", tmp_path / "scores.csv"], "--json"),
         (["score", finished / "corpus", mixed], "model"),
         (["score", model, tmp_path / "absent.txt"], "absent.txt"),
-        (["endings", model, story_file, "--out", tmp_path / "out"], "do not have endings"),
+        (["endings", model, story_file, "--out", tmp_path / "out"], "no column of endings"),
         (["map", model, "--figure", "mixture", "--out", tmp_path / "a.png"], "--mixture"),
         (["map", model, "--figure", "mixture", "--out", tmp_path / "a.html"], ".png"),
     ]:

@@ -85,6 +85,25 @@ def test_cloze_reports_each_part_and_its_controls(cloze):
     assert cloze(list(items()), "--pmi-weight", 0, "--json").json()["accuracy"] == 1
 
 
+def test_each_variant_adds_its_one_thing_to_the_plain_grid(cloze):
+    rows = [[n, *s[:4], s[-1], TOLD[n - 1][-1], 1] for n, s in enumerate(TOLD)]
+    parts = cloze(rows, "--variants", "--cluster-count", 20, "--json").json()["parts"]
+    plain = cloze(rows, "--no-sentiment", "--json").json()["parts"]["grid"]
+    assert (parts["plain"], parts["sentiment"]) == (plain, parts["grid"])
+    assert "grid + sentiment + PMI" in cloze(rows).out
+
+
+def test_other_columns_can_be_named_and_a_blank_ending_is_refused(scg, tmp_path):
+    rows = [{"a": " ".join(s[:-1]), "b": s[0], "c": s[-1], "answer": 2} for s in TOLD]
+    test = write_lines(tmp_path / "test.jsonl", *rows)
+    flags = ["--train", test, *SMALL, "--text-column", "a", "--ending-columns", "b", "c", "--json"]
+    assert scg("eval", "cloze", "--test", test, *flags).json()["items"] == len(TOLD)
+    blank = write_lines(tmp_path / "blank.jsonl", rows[0] | {"b": ""})
+    assert (
+        "line 1: one of its endings is blank" in scg("eval", "cloze", "--test", blank, *flags).err
+    )
+
+
 def test_the_answers_reach_nothing_but_the_marking(cloze):
     rows = [[n, *s[:4], s[-1], TOLD[n - 1][-1], 1] for n, s in enumerate(TOLD)]
     right, wrong = (cloze([[*r[:-1], a] for r in rows], "--json").json() for a in (1, 2.0))

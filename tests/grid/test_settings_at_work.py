@@ -54,7 +54,7 @@ def test_extra_features_join_the_vocabulary_but_are_not_words():
     assert sum(term.startswith("CLASS=") for term in model.vocabulary) == 20
     assert {"SENTIMENT=negative", "SENTIMENT=positive"} <= set(model.vocabulary)
     salient = [word for place in model.align(UNSEEN[0], 50).sentences for word in place.salient]
-    assert not [word for word in [*salient, *sum(model.layer_words(), [])] if "=" in word]
+    assert not [word for words in [salient, *model.layer_words()] for word in words if "=" in word]
     assert model.score([[["zzz"], ["qqq"]]])[0].status == "no_known_words"
 
 
@@ -71,6 +71,14 @@ def test_training_stops_after_the_held_out_peak_and_keeps_that_iteration():
     assert (model.history.stop_reason, len(held)) == ("held_out", best + 2)
     short = SequentialGrid(**settings, iterations=best).fit(STORIES[:40])
     np.testing.assert_array_equal(model.log_likelihood(UNSEEN), short.log_likelihood(UNSEEN))
+
+
+def test_the_same_documents_are_held_out_whatever_the_vocabulary_or_their_order():
+    grown = [*STORIES[::-1], [["novel"] * 10_000]]
+    one, other = (SequentialGrid(**SMALL, holdout=0.3).fit(d)._trained for d in (STORIES, grown))
+    assert other.vocabulary.terms[0] == "novel"
+    assert 80 < one.documents < 130
+    assert (other.documents - one.documents, other.sentences - one.sentences) in [(0, 0), (1, 1)]
 
 
 def test_a_holdout_that_takes_nothing_is_refused():

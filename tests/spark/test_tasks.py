@@ -59,7 +59,9 @@ def test_the_users_features_are_learned_and_then_used(spark, scg, tmp_path):
     assert {"STAGE=0", "STAGE=4", f"KIND={rows[0]['kind']}"} <= set(model.vocabulary)
 
     one = write_lines(tmp_path / "one.jsonl", rows[0])
-    scored, (bare,) = scg("score", out, one, "--json").json(), model.score([rows[0]["sentences"]])
+    scored = scg("score", out, one, "--json").json()
+    with pytest.warns(scglib.ScgWarning, match="only transform reads"):
+        (bare,) = model.score([rows[0]["sentences"]])
     assert scored["tokens"] == bare.tokens + 2 * bare.sentences
     frame = spark.createDataFrame(
         [rows[0]], "sentences array<string>, stage array<int>, kind string"
@@ -67,7 +69,9 @@ def test_the_users_features_are_learned_and_then_used(spark, scg, tmp_path):
     assert model.transform(frame).first().scg_score == pytest.approx(scored["score"])
 
     short = write_lines(tmp_path / "short.jsonl", rows[0] | {"stage": [1]})
-    assert '"stage" of the document "synthetic-0-0" has 1 ' in scg("score", out, short).err
+    assert scg("score", out, short, "--json").json()["status"] == "bad_features"
+    refused = scg("eval", "ordering", "--train", short, "--test", short, "--features", "stage")
+    assert '"stage" of the document "synthetic-0-0" has 1 ' in refused.err
     assert "Did you mean stage?" in scg("train", tmp_path / "corpus", *flags, "stagee").err
 
 
@@ -76,11 +80,11 @@ def test_the_users_features_are_learned_and_then_used(spark, scg, tmp_path):
 )
 def test_transform_aligns_and_reorders(spark, model, task, column):
     texts = [*map(" ".join, TOLD), "Zzz qqq. Qqq!", "The jury met.", ""]
-    frame = spark.createDataFrame(list(enumerate([*texts, None])), "n int, text string")
-    rows = sorted(model.transform(frame, task).collect())
+    frame = spark.createDataFrame(list(enumerate([*texts, None])), "n int, own string")
+    rows = sorted(model.transform(frame, task, text_column="own").collect())
     expected = plain([getattr(model, task)(text) for text in [*texts, ""]])
     assert [row[column].asDict(recursive=True) for row in rows] == expected
-    assert rows[0].__fields__ == ["n", "text", column]
+    assert rows[0].__fields__ == ["n", "own", column]
 
 
 def test_transform_ranks_endings_with_sketches(spark, finished, model):
@@ -95,6 +99,8 @@ def test_transform_ranks_endings_with_sketches(spark, finished, model):
     assert [row["best"] for row in expected] == [1, 1, 1, None]
     with pytest.raises(InputError, match="no column of endings"):
         model.transform(frame.drop("endings"), "endings")
+    with pytest.raises(InputError, match='no column "other"'):
+        model.transform(frame, "endings", ending_columns=["endings", "other"])
     with pytest.raises(InputError, match='no task "rank"'):
         model.transform(frame, "rank")
 
