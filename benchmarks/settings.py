@@ -1,7 +1,8 @@
-"""Weigh the defaults of `scg eval` against other settings, without a test set.
+"""Weigh the defaults of `scg eval` and `scg train` against other settings, without a test set.
 
 python benchmarks/settings.py ordering TRAINING_FILE...
 python benchmarks/settings.py cloze STORIES VALIDATION_FILE
+python benchmarks/settings.py train DOCUMENTS
 """
 
 import argparse
@@ -16,6 +17,7 @@ from scglib.analysis.scores import orders_of
 from scglib.api import passages
 from scglib.evaluate import cloze, experiment, ordering
 from scglib.ragged import starts_of
+from scglib.settings.training import TrainSettings
 
 FOLDS, PERMUTATIONS = 10, 60
 ORDERING: list[dict[str, Any]] = [
@@ -37,6 +39,18 @@ CLOZE = [
     for grid, stop, weight in itertools.product(
         ["4x4x5", "8x8x5"], ["none", "english"], [0, 1, 3, 6]
     )
+]
+TRAIN: list[dict[str, Any]] = [
+    {},
+    {"smoothing": 0.1},
+    {"smoothing": 0.3},
+    {"temper": 0.5},
+    {"end": "learned"},
+    {"mixture": True},
+    {"init": "random"},
+    {"start": "uniform"},
+    {"iterations": 10},
+    {"ensemble": 3},
 ]
 PMI_WEIGHTS = [0, 0.01, 0.03, 0.1]
 
@@ -81,9 +95,30 @@ def weigh_cloze(stories: str, validation: str) -> None:
     print(f"cross-validated: {table[np.take(best, folds), np.arange(len(items))].mean():.3f}")
 
 
+def weigh_train(path: str) -> None:
+    """Print the likelihood of a token, and the ordering accuracy, of every tenth document."""
+    batches = experiment.annotated(experiment.read_training(path))
+    rest = [batch.filter(pa.array(np.arange(len(batch)) % FOLDS > 0)) for batch in batches]
+    for given in TRAIN:
+        (grids,) = experiment.trained(rest, TrainSettings(**given), 1)
+        held = [grids.read(b.take(np.arange(0, len(b), FOLDS))).documents for b in batches]
+        likelihood = sum(grids.log_likelihoods(part).sum() for part in held)
+        marks = [
+            ordering.marks_of(
+                grids,
+                part,
+                [orders_of(int(length), 20, n)[1:] for n, length in enumerate(part.lengths)],
+            )
+            for part in held
+        ]
+        tokens = sum(len(part.tokens) for part in held)
+        print(f"{likelihood / tokens:.3f} {np.concatenate(marks).mean():.3f}", given, flush=True)
+
+
 if __name__ == "__main__":
+    tasks = {"ordering": weigh_ordering, "cloze": weigh_cloze, "train": weigh_train}
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=["ordering", "cloze"])
+    parser.add_argument("task", choices=tasks)
     parser.add_argument("files", nargs="+")
     options = parser.parse_args()
-    (weigh_ordering if options.task == "ordering" else weigh_cloze)(*options.files)
+    tasks[options.task](*options.files)

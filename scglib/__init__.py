@@ -17,6 +17,7 @@ _HOMES = {
     "SketchIndex": "scglib.api.index",
     "build_sketches": "scglib.api.sketches",
     "info": "scglib.api.describe",
+    "merge_sketches": "scglib.api.merging",
     "prepare": "scglib.api.corpus",
     "run": "scglib.api.pipeline",
 }

@@ -3,6 +3,7 @@ from scglib.api.corpus import Corpus as Corpus
 from scglib.api.corpus import prepare as prepare
 from scglib.api.describe import info as info
 from scglib.api.index import SketchIndex as SketchIndex
+from scglib.api.merging import merge_sketches as merge_sketches
 from scglib.api.model import GridEnsemble as GridEnsemble
 from scglib.api.model import GridModel as GridModel
 from scglib.api.pipeline import run as run

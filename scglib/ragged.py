@@ -23,8 +23,13 @@ def gather(starts: np.ndarray, chosen: np.ndarray) -> tuple[np.ndarray, np.ndarr
     """Return the places of the chosen lists' values, end to end, and where each then starts."""
     first = starts[chosen]
     lengths = starts[chosen + 1] - first
-    new = starts_from(lengths)
-    return np.arange(new[-1]) + np.repeat(first - new[:-1], lengths), new
+    return spans(first, lengths), starts_from(lengths)
+
+
+def spans(firsts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """Return ranges of numbers, end to end."""
+    starts = starts_from(lengths)
+    return np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)
 
 
 def joined(*parts: pa.Array) -> pa.Array:

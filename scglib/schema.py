@@ -117,5 +117,12 @@ SKIPPED = pa.schema(
 # New documents for a model's task, besides their `sentences`. `reason` is that of a Skip.
 ORIGIN = pa.schema([("id", pa.string()), ("source", pa.string()), ("line", pa.int64())])
 PASSAGES = pa.schema([*ORIGIN, ("columns", COLUMNS), ("reason", pa.string())])
-SKETCHES = pa.schema([("term", pa.string()), ("df", pa.int64()), ("hashes", pa.list_(pa.int64()))])
+SKETCHES = pa.schema(
+    [
+        ("term", pa.string()),
+        ("df", pa.int64()),
+        ("hashes", pa.list_(pa.int64())),
+        ("positions", pa.list_(pa.int16())),
+    ]
+)
 HASHES = pa.schema([("hash", pa.int64())])

@@ -6,18 +6,17 @@ import numpy as np
 import pyarrow as pa
 
 from scglib.ragged import gather, lists_of, starts_of
-from scglib.sketch.estimators import SMOOTHING
-from scglib.sketch.ranks import RankIndex
-from scglib.sketch.sampling import known_extents
-from scglib.text.features import terms
+from scglib.sketch.ranking import smoothed
+from scglib.sketch.sampling import Sampler
+from scglib.text.terms import terms
 
 TOGETHER = 64  # pairs of texts: they share their common terms, whose lists are the long ones
 
 
 class Cohesion:
-    def __init__(self, index: RankIndex, kind: str) -> None:
-        self.index, self.kind, self.extents = index, kind, known_extents(index)
-        self._ids = {term: number for number, term in enumerate(index.terms)}
+    def __init__(self, sampler: Sampler, kind: str) -> None:
+        self.index, self.kind, self.extents = sampler.index, kind, sampler.extents
+        self._ids = {term: number for number, term in enumerate(self.index.terms)}
 
     def terms_in(self, batch: pa.RecordBatch) -> list[np.ndarray]:
         """Return the ids of each document's distinct terms."""
@@ -55,7 +54,7 @@ class Cohesion:
         joint = (held[: len(first)] @ held[len(first) :].T).toarray()
         shares = index.df[first] / index.documents, index.df[second] / index.documents
         expected = np.minimum.outer(self.extents[first], self.extents[second]) * np.outer(*shares)
-        return np.log((joint + SMOOTHING) / (expected + SMOOTHING))
+        return smoothed(joint, expected)
 
     def _known(self, found: Iterable[str]) -> np.ndarray:
         return np.array(sorted({self._ids[term] for term in found if term in self._ids}), np.int64)

@@ -134,9 +134,9 @@ class Corpus:
 class Source:
     """The documents that a model or sketches are made from, and what an output records of them."""
 
-    def __init__(self, given: Any) -> None:
+    def __init__(self, given: Any, needs_text: bool = True) -> None:
         given = Corpus.open(given) if isinstance(given, str | os.PathLike) else given
-        self.given = given
+        self.given, self.needs_text = given, needs_text
         self.annotator: dict[str, str] | None = None
         self.inputs: dict[str, Any] = {}
         if isinstance(given, Corpus):
@@ -149,7 +149,7 @@ class Source:
                 "batches": given._snapshot.writes("documents"),
                 "selection": given._selection.to_dict(),
             }
-        else:
+        elif needs_text:
             from scglib.spark.corpora import annotator_of, require_prepared
 
             self.annotator = annotator_of(require_prepared(given))
@@ -167,8 +167,10 @@ class Source:
     def frame(self, batches: list[str] | None = None) -> "DataFrame":
         """Return one row for each document, or for each in some batches. There is at least one."""
         if not isinstance(self.given, Corpus):
-            from scglib.spark.corpora import distinct_documents
+            from scglib.spark.corpora import distinct_documents, with_unique_ids
 
+            if not self.needs_text:
+                return with_unique_ids(self.given)
             frame = distinct_documents(self.given)
             if self.given.where("size(sentences) > 0").isEmpty():
                 raise InputError("The DataFrame is empty: none of its rows has any text.")

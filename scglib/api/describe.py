@@ -3,6 +3,7 @@
 from typing import Any
 
 from scglib.errors import InputError
+from scglib.sketch.ranks import index_bytes
 from scglib.store.snapshot import FORMAT_VERSION, MAKERS, PathLike, Snapshot, local_path
 
 
@@ -36,9 +37,19 @@ def _describe(snapshot: Snapshot) -> dict[str, Any]:
     manifest = snapshot.manifest
     return {
         **manifest,
+        **({"index": _index_sizes(manifest)} if manifest["kind"] == "sketches" else {}),
         "path": str(snapshot.root),
         "rows": {
             name: sum(e["rows"] for e in entries) for name, entries in manifest["tables"].items()
         },
         "tables": {name: list(map(str, snapshot.files(name))) for name in manifest["tables"]},
+    }
+
+
+def _index_sizes(manifest: dict[str, Any]) -> dict[str, int]:
+    shape = manifest["terms"], manifest["documents"]
+    return {
+        "directions": 2,
+        "bytes": index_bytes(*shape, manifest["postings"]),
+        "exact_bytes": index_bytes(*shape, manifest["exact_postings"]),
     }

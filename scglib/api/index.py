@@ -1,35 +1,47 @@
 """Ask stored sketches what goes with some terms."""
 
-from bisect import bisect_left
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
-from scglib.errors import InputError, suggest
-from scglib.schema import nfc
-from scglib.settings.stages import PmiSettings
-from scglib.sketch import estimators, sampling
+from scglib.api import associations
+from scglib.api.evidence import Evidence
+from scglib.api.lookup import find_all
+from scglib.api.scripts import Script, find
+from scglib.errors import InputError
+from scglib.settings.queries import (
+    MOST_COUNTED,
+    AssociationSettings,
+    CountSettings,
+    PmiSettings,
+    Ranking,
+    ScriptSettings,
+)
+from scglib.sketch import tables
+from scglib.sketch.ranking import Association, Ranker, best_of
+from scglib.sketch.sampling import Meetings, Sampler
 from scglib.store.indexes import load_index
+from scglib.store.models import read_model
 from scglib.store.snapshot import PathLike, Snapshot
 
-
-class Association(NamedTuple):
-    term: str
-    score: float  # what the ranking is by
-    pmi: float  # of the seeds and the term jointly, as a natural logarithm
-    support: int  # the sampled documents that hold them all
-    low: float  # the 95% interval of `pmi`
-    high: float
+Terms = str | Iterable[str]
+SHORTLIST = 4  # times as many terms as are asked for, and at least 100, are counted exactly
 
 
 class SketchIndex:
-    """Sketches, ready for queries, which need no Spark. Get one from `open`."""
+    """Sketches, ready for queries, which need no Spark. Get one from `open`.
+
+    A method's keywords are the flags of its command.
+    """
 
     def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+        self._snapshot, self._made = snapshot, snapshot.manifest["settings"]
         self._index = load_index(snapshot)
-        self._extents = sampling.known_extents(self._index)
+        self._samplers = {
+            name: Sampler(self._index, self._made["k"], name == "paper")
+            for name in ("default", "paper")
+        }
 
     @classmethod
     def open(cls, path: PathLike) -> "SketchIndex":
@@ -39,33 +51,62 @@ class SketchIndex:
         """Return the exact number of documents that hold each term."""
         return dict(zip(self._index.terms, self._index.df.tolist(), strict=True))
 
-    def top(
-        self,
-        terms: str | Iterable[str],
-        n: int | None = None,
-        min_df: int | None = None,
-        preset: str | None = None,
-    ) -> list[Association]:
-        """Return the `n` terms (25) that go best with all of `terms` together.
+    def lookup(self, terms: Terms) -> list[str]:
+        """Return the terms that some words stand for in a query: "Pleaded" is "plead"."""
+        return [self._index.terms[term] for term in self._find(terms)]
 
-        A term is listed if it is in `min_df` documents (50), and meets the seeds in the sample.
-        """
-        settings = PmiSettings.resolve({"top": n, "min_df": min_df, "preset": preset})
-        seeds = sorted(
-            {self._find(term) for term in ([terms] if isinstance(terms, str) else terms)}
+    def top(self, terms: Terms, n: int | None = None, **settings: Any) -> list[Association]:
+        """Return the `n` terms (25) that go best with all of `terms` together."""
+        asked = PmiSettings.resolve({"top": n, **_with_paths(settings)})
+        seeds, ranker = self._find(terms), self._ranker(asked)
+        meetings = ranker.sampler.meet(seeds)
+        if asked.exact:
+            scores = ranker._replace(min_support=1).scores(meetings)
+            shortlist = best_of(scores, meetings.support, max(SHORTLIST * asked.top, 100))
+            meetings = self._recount(seeds, shortlist, asked.corpus)
+        best = best_of(scores := ranker.scores(meetings), meetings.support, asked.top)
+        rows = ranker.rows(meetings, scores, best)
+        if not asked.corpus:
+            return rows
+        groups = [[*seeds, term] for term in best.tolist()]
+        examples = self._evidence(asked.corpus).examples(groups, asked.examples, whole=True)
+        return [row._replace(examples=own) for row, own in zip(rows, examples, strict=True)]
+
+    def count(self, terms: Terms, **settings: Any) -> tables.Count:
+        """Return how many documents hold all of the terms, and each other choice of them."""
+        asked, found = CountSettings.resolve(_with_paths(settings)), self._find(terms)
+        if len(found) > MOST_COUNTED:
+            raise InputError(f"Give at most {MOST_COUNTED} terms: each doubles the table.")
+        sampler, index = self._samplers[asked.preset], self._index
+        if asked.exact:
+            held, documents = self._evidence(asked.corpus).patterns(found, 0)
+            cells = 1 << np.arange(len(found))[::-1]
+            sampled = np.bincount(cells @ held, documents, 1 << len(found)).astype(np.int64)
+        else:
+            sampled = sampler.table(found)
+        names = [index.terms[term] for term in found]
+        result = tables.count(names, sampled, index.df[found], index.documents, sampler.paper)
+        if not asked.corpus:
+            return result
+        (examples,) = self._evidence(asked.corpus).examples([found], asked.examples, whole=True)
+        return result._replace(examples=examples)
+
+    def scripts(self, terms: Terms = (), **settings: Any) -> list[Script]:
+        """Return the script of some terms, or with none the collection's strongest scripts."""
+        model = settings.get("model")
+        trained = getattr(model, "_trained", None)
+        asked = ScriptSettings.resolve(
+            _with_paths(settings) | {"model": None if trained else model}
         )
-        if not seeds:
-            raise InputError("Give at least one term.")
-        index, paper = self._index, settings.preset == "paper"
-        exact = self._snapshot.manifest["settings"]["k"] == "all"
-        extents = sampling.paper_extents(index) if paper and not exact else self._extents
-        samples = sampling.draw(index, extents, seeds, settings.min_df)
-        found = (estimators.as_in_the_paper if paper else estimators.with_exact_margins)(samples)
-        # Ties go to the better supported, and then by term. Rounding lets equal scores tie.
-        best = np.lexsort((-samples.support, -found.score.round(12)))[: settings.top]
-        names = [index.terms[term] for term in samples.candidates[best]]
-        columns = (found.score, found.pmi, samples.support, found.low, found.high)
-        return list(map(Association, names, *(values[best].tolist() for values in columns)))
+        seeds = find_all(self._index, self._made["terms"], self._snapshot.path, terms)
+        evidence = self._evidence(asked.corpus) if asked.corpus else None
+        trained = read_model(Snapshot.open(asked.model, "model")) if asked.model else trained
+        return find(self._ranker(asked), seeds, asked, trained, evidence)
+
+    def write_associations(self, path: PathLike, **settings: Any) -> None:
+        """Store every term's top associations, and the trigger pairs, as two Parquet tables."""
+        asked = AssociationSettings.resolve(settings)
+        associations.write(self._snapshot, self._ranker(asked), asked, path)
 
     def __repr__(self) -> str:
         return (
@@ -73,12 +114,28 @@ class SketchIndex:
             f"in {self._index.documents:,} documents>"
         )
 
-    def _find(self, term: Any) -> int:
-        known, wanted = self._index.terms, nfc(str(term)).strip().lower()
-        place = bisect_left(known, wanted)
-        if known[place : place + 1] == [wanted]:
-            return place
-        verbs = self._snapshot.manifest["settings"]["terms"] == "verbs"
-        held = "the base forms of verbs (--terms all takes every lemma)" if verbs else "lemmas"
-        near = suggest(wanted, known) or " No term is near it."
-        raise InputError(f'"{term}" is not in {self._snapshot.path}, which holds {held}.{near}')
+    def _find(self, terms: Terms) -> list[int]:
+        if not (found := find_all(self._index, self._made["terms"], self._snapshot.path, terms)):
+            raise InputError("Give at least one term.")
+        return found
+
+    def _ranker(self, asked: Ranking) -> Ranker:
+        return Ranker(self._samplers[asked.preset], asked.rank, asked.min_df, asked.min_support)
+
+    def _evidence(self, corpus: str | None) -> Evidence:
+        return Evidence(self._snapshot, self._index, corpus)
+
+    def _recount(self, seeds: list[int], shortlist: np.ndarray, corpus: str | None) -> Meetings:
+        held, documents = self._evidence(corpus).patterns([*seeds, *shortlist], len(seeds))
+        counts, index = held @ documents, self._index
+        size, support, together = (
+            np.full(len(index.df), n) for n in (index.documents, 0, counts[0])
+        )
+        support[shortlist] = counts[len(seeds) :]
+        return Meetings(index, seeds, size, support, together)
+
+
+def _with_paths(settings: dict[str, Any]) -> dict[str, Any]:
+    """Let a Corpus stand for its path."""
+    corpus = settings.get("corpus")
+    return settings | {"corpus": getattr(corpus, "path", corpus)}

@@ -18,14 +18,14 @@ from scglib.formats import candidates
 from scglib.formats.discover import InputFile, find_inputs
 from scglib.schema import ORIGIN
 from scglib.settings.reading import ReadSettings
-from scglib.store.draft import Draft, previous_state
+from scglib.store.draft import Draft
 from scglib.store.models import read_model
+from scglib.store.results import results_draft
 from scglib.store.snapshot import PathLike, Snapshot, local_path
 
 logger = logging.getLogger(__name__)
 
 MOST_HERE = 10_000_000  # bytes of input for which starting Spark is not worth it
-FILE_SUFFIXES = (".csv", ".tsv", ".json", ".jsonl", ".xlsx", ".txt")
 
 
 class Job:
@@ -63,12 +63,7 @@ class Job:
 
     def write(self, out: PathLike) -> Snapshot:
         """Store the results, in place of any that are there. A large input goes to Spark."""
-        if local_path(out).suffix.lower() in FILE_SUFFIXES:
-            raise InputError(
-                f"--out names a folder for a Parquet table, and {out} is named as a file. "
-                "For JSON Lines, use --json and redirect the output."
-            )
-        with Draft(out, "results", previous_state(out, "results")) as draft:
+        with results_draft(out, " For JSON Lines, use --json and redirect the output.") as draft:
             folder = draft.folder("results")
             if self._size() > MOST_HERE and find_spec("pyspark"):
                 next(self._checked())  # most mistakes show before Spark starts

@@ -6,10 +6,13 @@ from typing import TYPE_CHECKING, Any
 from scglib.api.corpus import Source, selected
 from scglib.api.index import SketchIndex
 from scglib.api.inheriting import resolve
-from scglib.settings.base import share_out
+from scglib.errors import InputError
+from scglib.settings.base import flag, share_out
 from scglib.settings.stages import Selection, SketchSettings
 from scglib.store.draft import Draft, previous_state
-from scglib.store.snapshot import PathLike
+from scglib.store.indexes import sizes_of
+from scglib.store.snapshot import PathLike, Snapshot, local_path
+from scglib.text.terms import column_of
 
 if TYPE_CHECKING:
     from scglib.spark.frames import DataFrame
@@ -25,7 +28,7 @@ class Sketches:
         self._settings = SketchSettings.resolve(given)
 
     def to_df(self) -> "DataFrame":
-        """Return `term`, `df` and `hashes`."""
+        """Return `term`, `df`, `hashes` and `positions`."""
         from scglib.spark.sketching import sketch_frame
 
         return sketch_frame(self._source.frame(), self._settings, [])
@@ -56,10 +59,15 @@ class Sketches:
                 ["sketches", "documents"],
                 append=["documents"] if new else [],
                 documents=before + draft.rows("documents"),
-                terms=draft.rows("sketches"),
+                **sizes_of(draft, settings.k),
                 annotator=source.annotator,
                 settings=settings.to_dict(),
                 inputs=source.inputs,
+            )
+        made = snapshot.manifest
+        if (name := column_of(settings.terms)) and made["exact_postings"] <= made["documents"]:
+            logger.warning(
+                'Few rows of "%s" hold a list of terms. Any other value is one term.', name
             )
         return SketchIndex(snapshot)
 
@@ -69,13 +77,24 @@ def build_sketches(
 ) -> Sketches:
     """Describe sketches of a Corpus, its path or a prepared DataFrame. `.save` computes them.
 
-    Each term keeps `k` documents (10,000, or "all"). `terms` is "verbs" (the default) or "all".
+    Each term keeps `k` documents (10,000, or "all"). `terms` is "verbs" (the default), "all" or
+    "column:NAME", for which a DataFrame needs only `id` and that column of lists.
     """
-    return Sketches(Source(corpus), {"k": k, "terms": terms, "hash_seed": hash_seed})
+    source = Source(
+        corpus, needs_text=not column_of(SketchSettings.resolve({"terms": terms}).terms)
+    )
+    return Sketches(source, {"k": k, "terms": terms, "hash_seed": hash_seed})
 
 
 def sketch(corpus: PathLike, out: PathLike, **given: Any) -> SketchIndex:
-    """Sketch a stored corpus into a folder, inheriting that folder's selection."""
+    """Sketch a stored corpus, or Parquet lists of terms, inheriting the folder's settings."""
     selection, own = share_out(given, Selection, SketchSettings)
-    chosen = selected(corpus, selection, previous_state(out, "sketches"))
-    return build_sketches(chosen, **own).save(out)
+    previous = previous_state(out, "sketches")
+    kind = SketchSettings.resolve(own, previous.manifest["settings"] if previous else None).terms
+    if not column_of(kind) or Snapshot.find(corpus):
+        return build_sketches(selected(corpus, selection, previous), **own).save(out)
+    if selection:
+        raise InputError(f"{flag(next(iter(selection)))} needs a corpus, and {corpus} is not one.")
+    from scglib.spark.frames import read_parquet
+
+    return Sketches(Source(read_parquet(local_path(corpus)), needs_text=False), own).save(out)

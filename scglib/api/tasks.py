@@ -12,7 +12,9 @@ from scglib.analysis.grids import Grids
 from scglib.api.index import SketchIndex
 from scglib.api.review import check_annotator
 from scglib.errors import InputError, suggest
+from scglib.plain import plain
 from scglib.settings import tasks
+from scglib.sketch.sampling import Sampler
 from scglib.store.indexes import load_index
 from scglib.store.models import Trained
 from scglib.store.snapshot import Snapshot
@@ -70,8 +72,8 @@ class Task:
             return lambda batch: ordering.reorder(ready, ready.read(batch), settings.beam)
         cohesion = None
         if self.sketches:
-            kind = self.sketches.manifest["settings"]["terms"]
-            cohesion = Cohesion(load_index(self.sketches), kind)
+            made = self.sketches.manifest["settings"]
+            cohesion = Cohesion(Sampler(load_index(self.sketches), made["k"]), made["terms"])
         return lambda batch: endings.rank(ready, ready.read(batch), cohesion, settings.pmi_weight)
 
     def arrow_worker(self) -> Callable[[pa.RecordBatch], pa.RecordBatch]:
@@ -81,12 +83,3 @@ class Task:
 
 def grids_of(model: Trained) -> Grids:
     return Grids([fit.parameters for fit in model.fits], model.vocabulary, model.recipe)
-
-
-def plain(value: Any) -> Any:
-    """Turn named tuples into dicts, at any depth."""
-    if isinstance(value, list):
-        return list(map(plain, value))
-    if isinstance(value, tuple):
-        return dict(zip(value._fields, map(plain, value), strict=True))  # type: ignore[attr-defined]
-    return value

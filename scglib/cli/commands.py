@@ -5,12 +5,15 @@ Each imports only what it needs, so that help and queries start at once.
 
 import logging
 from argparse import Namespace
+from collections.abc import Callable
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import scglib
-from scglib.cli import evaluations, results, summaries
-from scglib.cli.output import aligned, print_json, print_lines
+from scglib.cli import evaluations, queries, results, summaries, trials
+from scglib.cli.output import print_json, print_lines
+from scglib.plain import plain
+from scglib.settings.queries import MOST_COUNTED
 
 if TYPE_CHECKING:
     from scglib.api.pipeline import RunResult
@@ -81,22 +84,30 @@ def ordering(options: Namespace) -> None:
     """train, and tell documents from permutations of their sentences"""
     from scglib.evaluate.ordering import evaluate
 
-    found = evaluate(options.train, options.test, options.settings)
-    if options.json:
-        print_json(found)
-    else:
-        print_lines(*evaluations.of_ordering(found))
+    _print(
+        evaluate(options.train, options.test, options.settings), evaluations.of_ordering, options
+    )
 
 
 def cloze(options: Namespace) -> None:
     """train, and choose the right ending of each story"""
     from scglib.evaluate.cloze import evaluate
 
-    found = evaluate(options.train, options.test, options.settings)
-    if options.json:
-        print_json(found)
-    else:
-        print_lines(*evaluations.of_cloze(found))
+    _print(evaluate(options.train, options.test, options.settings), evaluations.of_cloze, options)
+
+
+def accuracy(options: Namespace) -> None:
+    """measure what sketches of each size lose, in order to choose k"""
+    from scglib.evaluate.sketches import evaluate
+
+    _print(evaluate(options.inputs, options.out, options.settings), trials.of_accuracy, options)
+
+
+def narrative(options: Namespace) -> None:
+    """guess a held-out event from those around it"""
+    from scglib.evaluate.narrative import evaluate
+
+    _print(evaluate(options.inputs, options.settings), trials.of_narrative, options)
 
 
 def sketch(options: Namespace) -> None:
@@ -107,22 +118,56 @@ def sketch(options: Namespace) -> None:
     _print_stored(options)
 
 
+def merge(options: Namespace) -> None:
+    """merge the sketches of corpora that share no document"""
+    scglib.merge_sketches(options.parts, options.out)
+    _print_stored(options)
+
+
 def pmi(options: Namespace) -> None:
     """list the terms that go with all of the seed terms"""
-    settings = dict(options.settings)
-    index = scglib.SketchIndex.open(options.sketches)
-    found = index.top(options.terms, settings.pop("top", None), **settings)
-    if not found:
+    index, settings = scglib.SketchIndex.open(options.sketches), dict(options.settings)
+    seeds = index.lookup(options.terms)
+    rows = plain(index.top(seeds, settings.pop("top", None), **settings))
+    found: dict[str, Any] = {"results": rows, "terms": seeds}
+    if not rows:
         logger.warning("No term meets the seeds in the sample. Try fewer, or a lower --min-df.")
+    if not rows and len(seeds) <= MOST_COUNTED:
+        count = plain(index.count(seeds, preset=settings.get("preset")))
+        found["seeds"] = {key: count[key] for key in ("joint", "low", "high", "support", "sample")}
+        logger.warning(queries.of_joint(count))
     if options.json:
-        print_json({"results": [row._asdict() for row in found]})
+        print_json(_without_examples(found, settings))
+    elif rows:
+        print_lines(*queries.of_associations(rows))
+
+
+def count(options: Namespace) -> None:
+    """count the documents that hold some terms, and say how alike those are"""
+    found = plain(
+        scglib.SketchIndex.open(options.sketches).count(options.terms, **options.settings)
+    )
+    if options.json:
+        print_json(_without_examples(found, options.settings))
+    else:
+        print_lines(*queries.of_count(found))
+
+
+def script(options: Namespace) -> None:
+    """grow an ordered chain of events from some terms, or find the collection's own"""
+    found = plain(
+        scglib.SketchIndex.open(options.sketches).scripts(options.seeds, **options.settings)
+    )
+    if options.json:
+        print_json(_without_examples({"scripts": found}, options.settings))
     elif found:
-        rows = [
-            (term, f"{score:.2f}", f"{pmi:.2f}", f"{support:,}", summaries.interval(low, high))
-            for term, score, pmi, support, low, high in found
-        ]
-        header = ("term", "score", "pmi", "support", "95% interval")
-        print_lines(*aligned([header, *rows], right=[1, 2, 3, 4]))
+        print_lines(*queries.of_scripts(found, in_full=bool(options.seeds)))
+
+
+def associations(options: Namespace) -> None:
+    """write every term's top associations, and the trigger pairs, to tables"""
+    scglib.SketchIndex.open(options.sketches).write_associations(options.out, **options.settings)
+    _print_stored(options)
 
 
 def draw(options: Namespace) -> None:
@@ -160,6 +205,21 @@ def _apply(task: str, options: Namespace) -> None:
     else:
         for line in results.lines_of(task, rows):
             print_lines(line)
+
+
+def _print(found: dict[str, Any], show: Callable[[Any], list[str]], options: Namespace) -> None:
+    if options.json:
+        print_json(found)
+    else:
+        print_lines(*show(found))
+
+
+def _without_examples(found: dict[str, Any], settings: dict[str, Any]) -> dict[str, Any]:
+    """Leave the key out where no corpus was given."""
+    if not settings.get("corpus"):
+        for row in found.get("results", found.get("scripts", [found])):
+            del row["examples"]
+    return found
 
 
 def _print_stored(options: Namespace) -> None:

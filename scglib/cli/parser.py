@@ -10,12 +10,19 @@ from scglib.cli import commands
 from scglib.errors import InputError
 from scglib.settings.base import Settings, flag
 from scglib.settings.config import read_config
-from scglib.settings.evaluation import NOT_EVALUATED, TUNED, ClozeSettings, OrderingSettings
+from scglib.settings.evaluation import (
+    NOT_EVALUATED,
+    TUNED,
+    AccuracySettings,
+    ClozeSettings,
+    NarrativeSettings,
+    OrderingSettings,
+)
+from scglib.settings.queries import AssociationSettings, CountSettings, PmiSettings, ScriptSettings
 from scglib.settings.reading import ReadSettings
 from scglib.settings.stages import (
     RUN_STAGES,
     MapSettings,
-    PmiSettings,
     PrepareSettings,
     Selection,
     SketchSettings,
@@ -30,6 +37,8 @@ ARGUMENTS: dict[str, dict[str, Any]] = {
     "model": {"metavar": "MODEL", "help": "a folder made by scg train"},
     "sketches": {"metavar": "SKETCHES", "help": "a folder made by scg sketch"},
     "terms": {"metavar": "TERM", "nargs": "+", "help": "the seed terms, taken together"},
+    "seeds": {"metavar": "TERM", "nargs": "*", "help": "the events to start from, if any"},
+    "parts": {"metavar": "SKETCHES", "nargs": "+", "help": "folders made by scg sketch"},
     "path": {"metavar": "PATH", "help": "any folder that scg has written"},
 }
 
@@ -41,7 +50,12 @@ class Parser(argparse.ArgumentParser):
 
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     """Return the options. `.settings` holds those given by a flag or in the TOML file."""
-    options = build_parser().parse_args(arguments)
+    parser = build_parser()
+    options, rest = parser.parse_known_args(arguments)
+    if options.command is commands.script and not any(word.startswith("-") for word in rest):
+        options.seeds += rest  # argparse takes terms that follow a flag for strays
+    elif rest:
+        parser.error(f"unrecognized arguments: {' '.join(rest)}")
     options.settings = read_config(options.config, *options.stages) if options.config else {}
     for key in (key for stage in options.stages for key in stage.names()):
         if (value := getattr(options, key, None)) is not None:
@@ -92,8 +106,12 @@ def build_parser() -> Parser:
         )
     add("sketch", commands.sketch, ["corpus"], "SKETCHES", [SketchSettings, Selection])
     add("pmi", commands.pmi, ["sketches", "terms"], None, [PmiSettings])
+    add("count", commands.count, ["sketches", "terms"], None, [CountSettings])
+    add("script", commands.script, ["sketches", "seeds"], None, [ScriptSettings])
+    add("associations", commands.associations, ["sketches"], "TABLES", [AssociationSettings])
+    add("merge", commands.merge, ["parts"], "SKETCHES")
     add("map", commands.draw, ["model"], "FILE", [MapSettings])
-    about = "run one of the grid paper's tasks"
+    about = "run one of the papers' experiments"
     tasks = group.add_parser("eval", help=about, description=about).add_subparsers(
         title="tasks", metavar="TASK", required=True
     )
@@ -110,6 +128,19 @@ def build_parser() -> Parser:
             "--train", metavar="FILE", required=True, help="the documents to learn from"
         )
         sub.add_argument("--test", metavar="FILE", required=True, help="the items to test on")
+    add(
+        "sketches", commands.accuracy, ["inputs"], None, [AccuracySettings, ReadSettings], tasks
+    ).add_argument(
+        "--out", metavar="DIR", help="write the plots, and the figures as JSON, to this folder"
+    )
+    add(
+        "narrative-cloze",
+        commands.narrative,
+        ["inputs"],
+        None,
+        [NarrativeSettings, ReadSettings],
+        tasks,
+    )
     add("info", commands.info, ["path"])
     return parser
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from scglib.cli.output import aligned
-from scglib.settings.stages import PmiSettings
+from scglib.settings.queries import PmiSettings
 from scglib.settings.training import show
 
 if TYPE_CHECKING:
@@ -45,6 +45,9 @@ def of_output(about: dict[str, Any]) -> str:
             + f"{documents}, {stop} {done}"
             + (f", of which {held.index(max(held)) + 1} was best on held-out text" if held else "")
         )
+    if about.get("task") == "associations":
+        pairs = counted(about["rows"]["triggers"], "trigger pair")
+        return f"{counted(about['rows']['associations'], 'association')} and {pairs}"
     if about["kind"] == "results":
         statuses = ", ".join(f"{count:,} {status}" for status, count in about["statuses"].items())
         return f"the results of {about['task']} for {documents}: {statuses}"
@@ -89,11 +92,24 @@ def of_info(about: dict[str, Any]) -> list[str]:
         rows += [("corpus", corpus), ("selection", _pairs(about["inputs"]["selection"]))]
     if columns := about.get("columns"):
         rows.append(("columns", ", ".join(f"{name} ({kind})" for name, kind in columns.items())))
+    if index := about.get("index"):
+        share = about["postings"] / max(about["exact_postings"], 1)
+        sizes = (
+            f"{_size(index['bytes'])}, against {_size(index['exact_bytes'])} for the exact index"
+        )
+        rows.append(
+            ("postings", f"{about['postings']:,} of {about['exact_postings']:,} ({share:.0%})")
+        )
+        rows.append(("query index", sizes))
     rows.append(("settings", _pairs(about["settings"])))
     for name, files in about["tables"].items():
         size = f"{counted(about['rows'][name], 'row')} in {counted(len(files), 'file')}"
         rows.append((f"table {name}", size))
     return aligned(rows)
+
+
+def _size(count: int) -> str:
+    return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:.1f} kB"
 
 
 def _pairs(settings: dict[str, Any]) -> str:
@@ -110,6 +126,7 @@ def _next_steps(result: "RunResult") -> list[tuple[str, str]]:
         rare = frequencies[common[-1]] < PmiSettings().min_df
         query = [scg, "pmi", str(out / "sketches"), common[-1], *["--min-df", "1"] * rare]
         steps.append((query, "list the events that go with this one"))
+        steps.append(([scg, "script", str(out / "sketches")], "find the collection's scripts"))
     steps.append(([scg, "info", str(out / "model")], "see the settings that were used"))
     return [(shlex.join(command), f"# {purpose}") for command, purpose in steps]
 

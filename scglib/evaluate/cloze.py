@@ -13,12 +13,12 @@ from scglib.analysis.cohesion import Cohesion
 from scglib.analysis.endings import Ranking, rank
 from scglib.analysis.grids import Grids, are_tied
 from scglib.api import fitting, passages
-from scglib.api.tasks import plain
 from scglib.evaluate import experiment
 from scglib.evaluate.experiment import Item
 from scglib.evaluate.measures import accuracy
 from scglib.formats import candidates
 from scglib.formats.columns import fold
+from scglib.plain import plain
 from scglib.ragged import lists_of, starts_of
 from scglib.schema import SENTENCES, Sentence
 from scglib.settings.base import share_out
@@ -27,7 +27,8 @@ from scglib.settings.reading import ReadSettings
 from scglib.settings.training import TrainSettings
 from scglib.sketch import bottomk
 from scglib.sketch.ranks import RankIndex
-from scglib.text.features import terms
+from scglib.sketch.sampling import Sampler
+from scglib.text.terms import terms
 
 logger = logging.getLogger(__name__)
 
@@ -102,7 +103,7 @@ def exact_cohesion(batches: list[pa.RecordBatch]) -> Cohesion:
         for batch, end in zip(batches, ends, strict=True)
     ]
     sketches = pa.Table.from_batches([bottomk.merge(parts, None)])
-    return Cohesion(RankIndex.build(sketches, np.arange(ends[-1])), "all")
+    return Cohesion(Sampler(RankIndex.build(sketches, np.arange(ends[-1])), "all"), "all")
 
 
 def _controls(tested: pa.RecordBatch) -> dict[str, pa.RecordBatch]:

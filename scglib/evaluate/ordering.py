@@ -14,12 +14,12 @@ from scglib.analysis.ordering import MOST_SENTENCES, best_order
 from scglib.analysis.scores import orders_of
 from scglib.api import fitting
 from scglib.api.passages import appended
-from scglib.api.tasks import plain
 from scglib.errors import InputError
 from scglib.evaluate import experiment
 from scglib.evaluate.experiment import Item
 from scglib.evaluate.measures import accuracy
 from scglib.grid.documents import Documents
+from scglib.plain import plain
 from scglib.ragged import lists_of, starts_from, starts_of
 from scglib.settings.base import share_out
 from scglib.settings.evaluation import OrderingSettings

@@ -1,10 +1,18 @@
-"""The settings of the paper's two tasks, and what each changes in training."""
+"""The settings of the papers' tasks, and what each changes in training."""
 
 from dataclasses import dataclass
 from typing import Any
 
-from scglib.settings.base import Settings, setting
-from scglib.settings.parsers import real, strings, switch, whole
+from scglib.settings.base import Settings, preset_setting, setting
+from scglib.settings.parsers import (
+    count_or_all,
+    counts,
+    kind_of_terms,
+    real,
+    strings,
+    switch,
+    whole,
+)
 from scglib.settings.tasks import EndingsSettings
 
 # benchmarks/settings.py weighs these against others, without the test sets.
@@ -72,3 +80,45 @@ class ClozeSettings(EvalSettings):
     def weight(self, preset: str) -> float:
         default = 0.0 if preset == "paper" else EndingsSettings().pmi_weight
         return default if self.pmi_weight is None else self.pmi_weight
+
+
+@dataclass(frozen=True)
+class TrialSettings(Settings):
+    """What both trials of sketches take."""
+
+    preset: str = preset_setting()
+    terms: str = setting("verbs", kind_of_terms, "verbs|all|column:NAME", "as in scg sketch")
+    hash_seed: int = setting(0, whole(-(2**63)), "S", "the seed of the documents' permutation")
+    seed: int = setting(0, whole(0), "S", "the seed by which queries are drawn")
+    min_df: int = setting(50, whole(0), "N", "leave out terms found in fewer documents")
+
+
+@dataclass(frozen=True)
+class AccuracySettings(TrialSettings):
+    stage = "sketches"
+
+    sizes: tuple[int, ...] = setting(
+        (),
+        counts(2),
+        "K...",
+        "the values of k (default: those that keep 10% to 80% of the postings)",
+    )
+    queries: int = setting(200, whole(1), "N", "how many to draw, of each kind and length")
+    table_terms: tuple[str, ...] = setting(
+        (),
+        strings,
+        "TERM...",
+        "the seeds of Table 1 (default: plead admit convict, if they are common)",
+    )
+
+
+@dataclass(frozen=True)
+class NarrativeSettings(TrialSettings):
+    stage = "narrative-cloze"
+
+    k: int | str = setting(10_000, count_or_all(2), "N|all", "as in scg sketch")
+    queries: int = setting(2_000, whole(1), "N", "the most documents to hold out")
+    context: int = setting(3, whole(1, 50), "N", "the nearest events that are given")
+
+
+EVALUATIONS = (OrderingSettings, ClozeSettings, AccuracySettings, NarrativeSettings)

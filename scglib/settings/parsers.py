@@ -85,6 +85,20 @@ def file_or(*choices: str) -> Parser:
     return parse
 
 
+def kind_of_terms(value: Any) -> str:
+    if not isinstance(value, str) or not re.fullmatch("verbs|all|column:.+", value):
+        raise ValueError("verbs, all or column:NAME")
+    return value
+
+
+def counts(least: int) -> Parser:
+    def parse(value: Any) -> tuple[int, ...]:
+        values = value if isinstance(value, list | tuple) else [value]
+        return tuple(sorted(set(map(whole(least, 2**31 - 1), values))))
+
+    return parse
+
+
 def string(value: Any) -> str:
     if not isinstance(value, str):
         raise ValueError("a string")

@@ -1,13 +1,12 @@
 """The settings of each stage."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, ClassVar
 
-from scglib.settings.base import Settings, preset_setting, setting
-from scglib.settings.evaluation import ClozeSettings, OrderingSettings
+from scglib.settings.base import Settings, setting
+from scglib.settings.evaluation import EVALUATIONS
 from scglib.settings.parsers import (
     count_or_all,
+    kind_of_terms,
     name,
     one_of,
     real,
@@ -16,6 +15,7 @@ from scglib.settings.parsers import (
     switch,
     whole,
 )
+from scglib.settings.queries import QUERIES
 from scglib.settings.reading import ReadSettings
 from scglib.settings.tasks import TASKS
 from scglib.settings.training import TrainSettings
@@ -55,18 +55,10 @@ class SketchSettings(Settings):
     k: int | str = setting(
         10_000, count_or_all(2), "N|all", "the documents kept for each term; all is an exact index"
     )
-    terms: str = setting("verbs", one_of("verbs", "all"), "verbs|all", "the lemmas to index")
+    terms: str = setting(
+        "verbs", kind_of_terms, "verbs|all|column:NAME", "the lemmas to index, or lists of your own"
+    )
     hash_seed: int = setting(0, whole(-(2**63)), "S", "the seed of the documents' permutation")
-
-
-@dataclass(frozen=True)
-class PmiSettings(Settings):
-    stage = "pmi"
-    paper: ClassVar[Mapping[str, Any]] = {"min_df": 50}
-
-    preset: str = preset_setting()
-    top: int = setting(25, whole(1), "N", "how many terms to list")
-    min_df: int = setting(50, whole(0), "N", "leave out terms found in fewer documents")
 
 
 @dataclass(frozen=True)
@@ -79,4 +71,4 @@ class MapSettings(Settings):
 
 
 RUN_STAGES = (PrepareSettings, Selection, TrainSettings, SketchSettings)
-STAGES = (*RUN_STAGES, PmiSettings, MapSettings, *TASKS, OrderingSettings, ClozeSettings)
+STAGES = (*RUN_STAGES, *QUERIES, MapSettings, *TASKS, *EVALUATIONS)

@@ -1,10 +1,11 @@
 """Build and merge sketches: for each term, its document frequency and its k smallest hashes.
 
-A `k` of None keeps every hash.
+Beside each hash is where that document first mentions the term. A `k` of None keeps every hash.
 """
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -15,13 +16,26 @@ from scglib.schema import SKETCHES
 
 PENDING = 4_000_000  # hashes that may wait before they are merged
 PIECE = 1_000_000  # hashes in a batch that is handed on
+END = 2**15  # the position just past a document's last term
+
+
+class _Postings(NamedTuple):
+    codes: np.ndarray
+    hashes: np.ndarray
+    positions: np.ndarray
+
+    def take(self, chosen: np.ndarray) -> "_Postings":
+        return _Postings(*(column[chosen] for column in self))
 
 
 def sketch(terms: pa.Array, hashes: np.ndarray, k: int | None) -> pa.RecordBatch:
-    """Sketch documents, given each one's list of terms and its hash."""
-    names, codes = _encode(terms.flatten())
-    codes, postings = _distinct(codes, np.repeat(hashes, np.diff(starts_of(terms))))
-    return _cut(names, np.bincount(codes, minlength=len(names)), codes, postings, k)
+    """Sketch documents, given each one's hash and its terms in the order of the text."""
+    (names, codes), starts = _encode(terms.flatten()), starts_of(terms)
+    owners = np.repeat(np.arange(len(terms)), np.diff(starts))
+    places = np.arange(len(codes)) - starts[owners]
+    positions = ((2 * places + 1) * (END // 2) // np.diff(starts)[owners]).astype(np.int16)
+    postings = _distinct(_Postings(codes, hashes[owners], positions))
+    return _cut(names, np.bincount(postings.codes, minlength=len(names)), postings, k)
 
 
 def merge(parts: list[pa.RecordBatch], k: int | None) -> pa.RecordBatch:
@@ -30,8 +44,11 @@ def merge(parts: list[pa.RecordBatch], k: int | None) -> pa.RecordBatch:
     df = np.zeros(len(names), np.int64)
     np.add.at(df, rows, np.concatenate([part["df"].to_numpy() for part in parts]))
     lengths = np.concatenate([np.diff(starts_of(part["hashes"])) for part in parts])
-    hashes = np.concatenate([part["hashes"].flatten().to_numpy() for part in parts])
-    return _cut(names, df, *_distinct(np.repeat(rows, lengths), hashes), k)
+    hashes, positions = (
+        np.concatenate([part[name].flatten().to_numpy() for part in parts])
+        for name in ("hashes", "positions")
+    )
+    return _cut(names, df, _distinct(_Postings(np.repeat(rows, lengths), hashes, positions)), k)
 
 
 def merge_stream(parts: Iterable[pa.RecordBatch], k: int | None) -> Iterator[pa.RecordBatch]:
@@ -58,20 +75,19 @@ def _encode(terms: pa.Array) -> tuple[pa.Array, np.ndarray]:
     return names, pc.index_in(terms, names).to_numpy()
 
 
-def _distinct(codes: np.ndarray, hashes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    order = np.lexsort((hashes, codes))
-    codes, hashes = codes[order], hashes[order]
+def _distinct(postings: _Postings) -> _Postings:
+    """Sort by term and hash. The sort is stable, so it is a first mention that stays."""
+    codes, hashes, _ = postings = postings.take(np.lexsort((postings.hashes, postings.codes)))
     fresh = np.ones(len(codes), bool)
     fresh[1:] = (codes[1:] != codes[:-1]) | (hashes[1:] != hashes[:-1])
-    return codes[fresh], hashes[fresh]
+    return postings.take(fresh)
 
 
-def _cut(
-    names: pa.Array, df: np.ndarray, codes: np.ndarray, hashes: np.ndarray, k: int | None
-) -> pa.RecordBatch:
+def _cut(names: pa.Array, df: np.ndarray, postings: _Postings, k: int | None) -> pa.RecordBatch:
+    codes = postings.codes
     lengths = np.bincount(codes, minlength=len(names))
     if k is not None:
-        hashes = hashes[np.arange(len(codes)) - starts_from(lengths)[codes] < k]
+        postings = postings.take(np.arange(len(codes)) - starts_from(lengths)[codes] < k)
         lengths = np.minimum(lengths, k)
-    columns = [names, df, lists_of(starts_from(lengths), hashes)]
-    return pa.RecordBatch.from_arrays(columns, schema=SKETCHES)
+    lists = (lists_of(starts_from(lengths), column) for column in postings[1:])
+    return pa.RecordBatch.from_arrays([names, df, *lists], schema=SKETCHES)

@@ -1,4 +1,4 @@
-"""From samples to joint PMI: log of the joint probability over the product of the marginals."""
+"""From samples to joint counts, and joint PMI: their log ratio to what independence would give."""
 
 from typing import NamedTuple
 
@@ -7,46 +7,78 @@ import numpy as np
 from scglib.sketch.sampling import Samples
 
 Z_95 = 1.959964
-SMOOTHING = 2
+PRECISION = 1e-3  # documents, in solving for a pair's count
 
 
 class Estimates(NamedTuple):
-    score: np.ndarray
-    pmi: np.ndarray
-    low: np.ndarray  # of the 95% interval for the PMI that the whole corpus would give
-    high: np.ndarray
+    """Each is (3, candidates): the estimate, and the ends of its 95% interval."""
+
+    joint: np.ndarray
+    pmi: np.ndarray  # -inf where `joint` is 0
 
 
-def with_exact_margins(samples: Samples) -> Estimates:
-    """Scale up the support, within what the exact frequencies allow, and rank by smoothed PMI."""
-    terms, total = len(samples.df), samples.documents
-    unseen = samples.df - samples.counts
-    least = samples.support + np.maximum(unseen.sum(0) - (terms - 1) * (total - samples.size), 0)
-    most = samples.support + unseen.min(0)
-    chance = np.log(samples.df / total).sum(0)
-    pmi, low, high = (
-        np.log(np.clip(share * total, least, most) / total) - chance for share in _share(samples)
-    )
-    expected = samples.seed_support * samples.df[-1] / total
-    score = np.log((samples.support + SMOOTHING) / (expected + SMOOTHING))
-    return Estimates(score, pmi, low, high)
+def estimate(samples: Samples, paper: bool = False, intervals: bool = True) -> Estimates:
+    """In the paper, every probability comes from the sample (its section 2)."""
+    total, z = samples.documents, np.array([0, -Z_95, Z_95] if intervals else [0.0])[:, None]
+    shares = samples.df / total
+    if paper:
+        joint = total * wilson(samples.support, samples.size, z, total)
+        shares = np.where(samples.counts > 0, samples.counts / samples.size, shares)
+    else:
+        joint = _with_exact_margins(samples, z)
+    with np.errstate(divide="ignore"):
+        return Estimates(joint, np.log(joint / total) - np.log(shares).sum(axis=0))
 
 
-def as_in_the_paper(samples: Samples) -> Estimates:
-    """Take every probability from the sample, and rank by raw PMI (section 2)."""
-    chance = np.log(samples.counts / samples.size).sum(0)
-    pmi, low, high = (np.log(share) - chance for share in _share(samples))
-    return Estimates(pmi, pmi, low, high)
+def wilson(
+    hits: np.ndarray, draws: np.ndarray, z: np.ndarray, population: np.ndarray | int | None = None
+) -> np.ndarray:
+    """Return the share that is `z` standard errors from the observed one, by Wilson's method.
 
-
-def _share(samples: Samples) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """Return the share of documents that hold every term, and Wilson's interval for it.
-
-    The sample is drawn without replacement, so the interval closes as it nears the whole corpus.
+    Draws from a `population` are without replacement, so the interval closes as they near it.
     """
-    share = samples.support / samples.size
-    unsampled = (samples.documents - samples.size) / max(samples.documents - 1, 1)
-    spread = Z_95**2 * unsampled / samples.size
-    centre = (share + spread / 2) / (1 + spread)
-    half = np.sqrt(spread * share * (1 - share) + spread**2 / 4) / (1 + spread)
-    return share, np.minimum(centre - half, share), np.maximum(centre + half, share)
+    unseen = 1 if population is None else (population - draws) / np.maximum(population - 1, 1)
+    count = np.maximum(draws, 1e-12)  # with no draws, the interval is from 0 to 1
+    share, spread = hits / count, z**2 * unseen / count
+    half = np.sign(z) * np.sqrt(spread * share * (1 - share) + spread**2 / 4)
+    return np.clip((share + (spread / 2 + half)) / (1 + spread), 0, 1)
+
+
+def _with_exact_margins(samples: Samples, z: np.ndarray) -> np.ndarray:
+    """The sample's own count, and the frequencies left outside it, bound the result."""
+    unseen, outside = samples.df - samples.counts, samples.documents - samples.size
+    least = samples.support + np.maximum(unseen.sum(0) - (len(unseen) - 1) * outside, 0)
+    most = samples.support + unseen.min(0)
+    if len(unseen) == 2:
+        joint = _of_pairs(samples, z, least, most)
+    else:  # the share of the rarest term's sampled documents, times its frequency
+        rarest = np.lexsort((unseen, samples.df), axis=0)[0], np.arange(len(least))
+        df = samples.df[rarest]
+        joint = np.clip(df * wilson(samples.support, samples.counts[rarest], z, df), least, most)
+    return np.where((samples.support == 0) & (z <= 0), least, joint)
+
+
+def _of_pairs(samples: Samples, z: np.ndarray, least: np.ndarray, most: np.ndarray) -> np.ndarray:
+    """Li and Church's (2007) maximum likelihood given the margins, and its score interval.
+
+    One count settles a 2 x 2 table. Bisect for where the log-likelihood's slope is 0, and for
+    where it is `z` times its own standard error.
+    """
+    joint = np.tile(least.astype(float), (len(z), 1))
+    if not (unsure := least < most).any():
+        return joint
+    total, least, most = samples.documents, least[unsure], most[unsure]
+    size, both = samples.size[unsure], samples.support[unsure]
+    counts, df = samples.counts[:, unsure], samples.df[:, unsure]
+    signs = np.array([1.0, -1, -1, 1])[:, None, None]
+    seen = signs * np.array([both, *(counts - both), size - counts.sum(0) + both])[:, None]
+    bases = np.array([0 * both, *df, total - df.sum(0)], float)[:, None]
+    scale = z * np.sqrt(size / total * (total - size) / (total - 1))
+    found, step = np.tile((least + most) / 2, (len(z), 1)), (most - least) / 4
+    for _ in range(int(np.log2(total / PRECISION)) + 1):
+        inverses = 1 / (bases + signs * found)
+        found += np.copysign(step, (seen * inverses).sum(0) + scale * np.sqrt(inverses.sum(0)))
+        step = step / 2
+    ends = [found < least + PRECISION, found > most - PRECISION]
+    joint[:, unsure] = np.select(ends, [least, most], found)
+    return joint

@@ -115,17 +115,37 @@ def as_columns(frame: DataFrame, names: Sequence[str], within: str | None = None
     """
     kinds, entries = dict(frame.dtypes), []
     for name in names:
-        renamed = f"input_{name}"
-        found = renamed if name in OWN and renamed in kinds else name
-        if found not in kinds:
-            known = ", ".join(other for other in kinds if other != "sentences")
-            raise InputError(
-                f'There is no column "{name}".{suggest(name, kinds)} The columns are {known}.'
-            )
+        found = own_column(frame, name)
         nested = kinds[found].startswith(("array", "struct", "map"))
         value = F.col(within)[found] if within else column(found)
         entries += [F.lit(name), F.to_json(value) if nested else value.cast("string")]
     return F.create_map(*entries).cast("map<string,string>").alias("columns")
+
+
+def own_column(frame: DataFrame, name: str) -> str:
+    """Return the name under which the frame holds one of the user's columns."""
+    renamed, names = f"input_{name}", frame.columns
+    found = renamed if name in OWN and renamed in names else name
+    if found not in names:
+        known = ", ".join(other for other in names if other != "sentences")
+        raise InputError(
+            f'There is no column "{name}".{suggest(name, names)} The columns are {known}.'
+        )
+    return found
+
+
+def with_unique_ids(value: object) -> DataFrame:
+    """Return a DataFrame that needs no text, having checked its ids."""
+    frame = require_frame(value, "a Corpus, its path, or a DataFrame")
+    if "id" not in frame.columns:
+        raise InputError("The table needs a column named id, with a value for each row.")
+    frame = frame.withColumn("id", F.col("id").cast("string"))
+    if fault := frame.groupBy("id").count().where("id is null or count > 1").first():
+        what = "A row has no id" if fault.id is None else f'The id "{fault.id}" is in several rows'
+        raise InputError(f"{what}. Give one row for each document, with its own id.")
+    if frame.isEmpty():
+        raise InputError("The table is empty.")
+    return frame
 
 
 def _free_names(names: Iterable[str], own: Iterable[str]) -> dict[str, str]:

@@ -96,10 +96,25 @@ def read_table(spark: SparkSession, files: Sequence[Path], schema: pa.Schema) ->
     if not files:
         nulls = [F.lit(None).cast(field.dataType).alias(field.name) for field in fields]
         return spark.range(0).select(nulls)
-    # Spark reads every path as a glob.
-    return spark.read.schema(fields).parquet(
-        *(re.sub(r"([*?\[\]{}\\])", r"\\\1", address(file)) for file in files)
-    )
+    return spark.read.schema(fields).parquet(*map(_literally, files))
+
+
+def read_parquet(path: Path) -> DataFrame:
+    """Open a user's Parquet file or folder."""
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    try:
+        frame = session.get_session().read.parquet(_literally(path.resolve()))
+        return frame.select(*map(column, frame.columns))  # Spark Connect looks only when asked
+    except SPARK_ERRORS:
+        raise InputError(
+            f"{path} is neither a corpus nor Parquet. `scg prepare` makes a corpus."
+        ) from None
+
+
+def _literally(path: Path) -> str:
+    """Spark reads every path as a glob."""
+    return re.sub(r"([*?\[\]{}\\])", r"\\\1", address(path))
 
 
 def write_table(frame: DataFrame, folder: Path) -> list[Path]:

@@ -1,17 +1,21 @@
 """Sketch on Spark: bottom-k within each partition, then a merge. No whole postings list moves."""
 
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
-from scglib.schema import SKETCHES
+from scglib.errors import InputError
+from scglib.schema import HASHES, SKETCHES
 from scglib.settings.stages import SketchSettings
 from scglib.sketch import bottomk
-from scglib.spark.corpora import tokens_of
-from scglib.spark.frames import Batches, map_batches, read_table, write_table
-from scglib.text.features import terms
+from scglib.sketch.patterns import PATTERNS, patterns_of
+from scglib.spark.corpora import own_column, tokens_of
+from scglib.spark.frames import Batches, column, map_batches, read_table, write_table
+from scglib.text.terms import column_of, own_terms, terms
 
 
 def document_hash(seed: int) -> Column:
@@ -22,15 +26,15 @@ def document_hash(seed: int) -> Column:
 def sketch_frame(documents: DataFrame, settings: SketchSettings, earlier: list[Path]) -> DataFrame:
     """Sketch documents, and merge in the stored sketches of other documents."""
     k = settings.k if isinstance(settings.k, int) else None
+    source, read = _terms_of(documents, settings.terms)
 
     def task(batches: Batches) -> Batches:
         parts = (
-            bottomk.sketch(terms(batch["tokens"], settings.terms), batch["hash"].to_numpy(), k)
-            for batch in batches
+            bottomk.sketch(read(batch["terms"]), batch["hash"].to_numpy(), k) for batch in batches
         )
         return bottomk.merge_stream(parts, k)
 
-    rows = documents.select(document_hash(settings.hash_seed), tokens_of().alias("tokens"))
+    rows = documents.select(document_hash(settings.hash_seed), source)
     stored = read_table(documents.sparkSession, earlier, SKETCHES)
     by_term = map_batches(rows, task, SKETCHES).unionByName(stored).repartition("term")
     return map_batches(by_term, partial(bottomk.merge_stream, k=k), SKETCHES)
@@ -38,3 +42,36 @@ def sketch_frame(documents: DataFrame, settings: SketchSettings, earlier: list[P
 
 def write_hashes(documents: DataFrame, seed: int, folder: Path) -> None:
     write_table(documents.select(document_hash(seed)), folder)
+
+
+def count_patterns(
+    documents: DataFrame,
+    settings: SketchSettings,
+    hashes: list[Path],
+    wanted: list[str],
+    seeds: int,
+) -> list[tuple[bytes, int]]:
+    """Total `patterns_of` over the documents whose hashes are in some files."""
+    source, read = _terms_of(documents, settings.terms)
+    sketched = read_table(documents.sparkSession, hashes, HASHES)
+    rows = documents.select(document_hash(settings.hash_seed), source).join(
+        sketched, "hash", "semi"
+    )
+
+    def task(batches: Batches) -> Batches:
+        return (patterns_of(read(batch["terms"]), wanted, seeds) for batch in batches)
+
+    totals = map_batches(rows, task, PATTERNS).groupBy("pattern").sum("documents").collect()
+    return [(bytes(pattern), count) for pattern, count in totals]
+
+
+def _terms_of(documents: DataFrame, kind: str) -> tuple[Column, Callable[[pa.Array], pa.Array]]:
+    """Return the column that terms are made from, and the function that makes them."""
+    if not column_of(kind):
+        return tokens_of().alias("terms"), partial(terms, kind=kind)
+    name = own_column(documents, column_of(kind))
+    held = dict(documents.dtypes)[name]
+    if "<" in held.removeprefix("array<"):
+        raise InputError(f'The column "{name}" is of type {held}, and a list of terms is needed.')
+    wanted = "array<string>" if held.startswith("array") else "string"
+    return column(name).cast(wanted).alias("terms"), own_terms

@@ -5,16 +5,18 @@ import shutil
 import uuid
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pyarrow.parquet as pq
 
 from scglib.schema import HASHES, SKETCHES
-from scglib.sketch.ranks import RankIndex
+from scglib.sketch.ranks import ARRAYS, RankIndex
 from scglib.store.arrays import map_array, write_arrays
+from scglib.store.draft import Draft
 from scglib.store.snapshot import Snapshot
 
-LAYOUT = "ranks-1"  # a new layout takes a new name, and old caches are then passed over
-ARRAYS = ("df", "term_starts", "ranks", "document_starts", "document_terms")
+LAYOUT = "ranks-2"  # a new layout takes a new name, and old caches are then passed over
 
 
 def load_index(snapshot: Snapshot) -> RankIndex:
@@ -22,11 +24,25 @@ def load_index(snapshot: Snapshot) -> RankIndex:
     folder = snapshot.cache / LAYOUT
     with suppress(OSError, ValueError, EOFError):
         terms = json.loads((folder / "terms.json").read_bytes())
-        return RankIndex(terms, **{name: map_array(folder / f"{name}.npy") for name in ARRAYS})
-    hashes = np.array(snapshot.read("documents", HASHES)["hash"])
-    index = RankIndex.build(snapshot.read("sketches", SKETCHES), hashes)
+        return RankIndex.from_arrays(terms, [map_array(folder / f"{name}.npy") for name in ARRAYS])
+    index = RankIndex.build(snapshot.read("sketches", SKETCHES), read_hashes(snapshot))
     _keep(index, folder)
     return index
+
+
+def read_hashes(snapshot: Snapshot) -> np.ndarray:
+    """Return every document's hash, by rank."""
+    return np.sort(np.array(snapshot.read("documents", HASHES)["hash"]))
+
+
+def sizes_of(draft: Draft, k: int | str) -> dict[str, Any]:
+    """Return what a manifest says of newly written sketches."""
+    df = np.zeros(0, np.int64)
+    for path in draft.folder("sketches").glob("*.parquet"):
+        with pq.ParquetFile(path) as file:
+            df = np.append(df, file.read(["df"])["df"].to_numpy())
+    kept = df if k == "all" else np.minimum(df, k)
+    return {"terms": len(df), "postings": int(kept.sum()), "exact_postings": int(df.sum())}
 
 
 def _keep(index: RankIndex, folder: Path) -> None:
@@ -34,8 +50,8 @@ def _keep(index: RankIndex, folder: Path) -> None:
     with suppress(OSError):  # read-only, full, or another reader was quicker
         staged.mkdir(parents=True)
         (staged / "terms.json").write_text(json.dumps(index.terms), "utf-8")
-        for name in ARRAYS:
-            write_arrays(staged / f"{name}.npy", [getattr(index, name)])
+        for name, array in zip(ARRAYS, index.to_arrays(), strict=True):
+            write_arrays(staged / f"{name}.npy", [array])
         shutil.rmtree(folder, ignore_errors=True)
         staged.rename(folder)
     shutil.rmtree(staged, ignore_errors=True)

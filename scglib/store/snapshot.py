@@ -3,7 +3,7 @@
 import json
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -18,7 +18,10 @@ FORMAT_VERSION = 1
 MANIFESTS = "_manifests"
 CACHE = "_cache"
 FIELDS = {"kind", "format_version", "state", "documents", "settings", "inputs", "tables"}
-OWN_FIELDS = {"model": {"members", "history", "recipe"}}
+OWN_FIELDS = {
+    "model": {"members", "history", "recipe"},
+    "sketches": {"terms", "postings", "exact_postings"},
+}
 NOUNS = {
     "corpus": "a corpus",
     "model": "a model",
@@ -90,6 +93,21 @@ class Snapshot:
         for path in self.files(table):
             with _reading(path), pq.ParquetFile(path) as file:
                 yield from file.iter_batches(rows, columns=columns)
+
+    def rows_where(
+        self, table: str, key: str, test: Callable[[pa.Table], Any], columns: list[str]
+    ) -> Iterator[pa.RecordBatch]:
+        """Yield the rows whose `key` passes a test. Other columns are read only where some do."""
+        for path in self.files(table):
+            with _reading(path), pq.ParquetFile(path) as file:
+                for group in range(file.num_row_groups):
+                    left = test(file.read_row_group(group, [key]))
+                    batches = file.iter_batches(1_024, [group], [key, *columns])
+                    while left.any():
+                        batch = next(batches)
+                        wanted, left = left[: len(batch)], left[len(batch) :]
+                        if wanted.any():
+                            yield batch if wanted.all() else batch.filter(pa.array(wanted))
 
     @property
     def cache(self) -> Path:

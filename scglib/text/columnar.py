@@ -9,6 +9,9 @@ import pyarrow.compute as pc
 
 from scglib.ragged import starts_of
 
+MARKS = ("PUNCT", "SYM")
+HAS_LETTER_OR_DIGIT = r"[\pL\pN]"
+
 
 class Tokens(NamedTuple):
     """The tokens of some documents, end to end."""
@@ -30,3 +33,10 @@ class Tokens(NamedTuple):
 
 def among(values: pa.Array, choices: Iterable[str]) -> np.ndarray:
     return pc.is_in(values, pa.array(list(choices), pa.string())).to_numpy(zero_copy_only=False)
+
+
+def matches(strings: pa.Array, pattern: str) -> np.ndarray:
+    """Test each distinct string once: there are far fewer of them than tokens."""
+    coded = strings.dictionary_encode()
+    found = pc.match_substring_regex(coded.dictionary, pattern).take(coded.indices)
+    return found.fill_null(False).to_numpy(zero_copy_only=False)

@@ -75,7 +75,7 @@ def test_pmi_prints_a_table_or_json(scg, finished):
     lines = scg(*arguments).out.splitlines()
     assert [line.split()[0] for line in lines] == ["term", *(row["term"] for row in results)]
     apart = scg("pmi", finished / "sketches", "plead", "evacuate", "--json")
-    assert (apart.json(), "No term meets" in apart.err) == ({"results": []}, True)
+    assert (apart.json()["results"], "No term meets" in apart.err) == ([], True)
 
 
 MISTAKES = {

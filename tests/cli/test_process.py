@@ -38,6 +38,8 @@ def test_results_go_to_standard_output_and_sparks_log_to_a_file(story_file, tmp_
         "--help",
         "info {0}",
         "pmi {0}/sketches plead",
+        "count {0}/sketches plead convict --exact --corpus {0}/corpus",
+        "script {0}/sketches --model {0}/model",
         "export {0}/corpus",
         "map {0}/model --out {1}",
     ],

@@ -7,7 +7,7 @@ import pytest
 import scglib
 from scglib import GridModel, SequentialGrid
 from scglib.api import results
-from scglib.api.tasks import plain
+from scglib.plain import plain
 from scglib.synthetic.generator import stories
 from tests.grid.oracles import story_lists
 from tests.support import contents, write_lines

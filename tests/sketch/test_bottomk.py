@@ -20,12 +20,12 @@ def sketch(documents, k):
 
 
 def by_hand(corpus, k):
-    postings = defaultdict(set)
-    for key, terms in corpus.items():
+    postings = defaultdict(dict)
+    for key, terms in sorted(corpus.items()):
         for term in terms:
-            postings[term].add(key)
+            postings[term][key] = int(2**15 * (terms.index(term) + 0.5) / len(terms))
     return [
-        {"term": term, "df": len(keys), "hashes": sorted(keys)[:k]}
+        {"term": term, "df": len(keys), "hashes": [*keys][:k], "positions": [*keys.values()][:k]}
         for term, keys in sorted(postings.items())
     ]
 
@@ -41,6 +41,19 @@ def test_order_and_partitioning_do_not_change_the_sketch(corpus, k, count, rando
         patch.setattr(bottomk, "PIECE", 4)
         streamed = [row for part in bottomk.merge_stream(parts, k) for row in part.to_pylist()]
     assert streamed == by_hand(corpus, k)
+
+
+@settings(derandomize=True, deadline=None, max_examples=100)
+@given(corpora, st.sampled_from([2, 5, None]), st.randoms())
+def test_merging_is_associative_and_commutative(corpus, k, random):
+    homes = {key: random.randrange(3) for key in corpus}
+    a, b, c = (sketch([d for d in corpus.items() if homes[d[0]] == n], k) for n in range(3))
+
+    def merge(*parts):
+        return bottomk.merge(list(parts), k)
+
+    assert merge(a, b) == merge(b, a)
+    assert merge(merge(a, b), c) == merge(a, merge(b, c)) == sketch(list(corpus.items()), k)
 
 
 def test_an_empty_partition_gives_no_sketch():

@@ -61,7 +61,7 @@ def test_with_k_all_pmi_equals_a_direct_count(corpus, exact, seeds, preset):
             expected[term] = pytest.approx((score, pmi, joint, pmi, pmi), abs=1e-12)
     rows = exact.top(seeds, n=1000, min_df=10, preset=preset)
     assert len(expected) > 10
-    assert {row.term: row[1:] for row in rows} == expected
+    assert {row.term: row[1:6] for row in rows} == expected
     scores = [round(row.score, 9) for row in rows]
     assert scores == sorted(scores, reverse=True)
     assert exact.top(seeds, n=3, min_df=10, preset=preset) == rows[:3]

@@ -6,7 +6,7 @@ import pytest
 
 import scglib
 from scglib import Corpus, GridEnsemble, GridModel, InputError, SequentialGrid
-from scglib.api.tasks import plain
+from scglib.plain import plain
 from scglib.schema import SENTENCES
 from scglib.synthetic.generator import stories
 from scglib.text.features import Recipe

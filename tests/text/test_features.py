@@ -1,7 +1,8 @@
 import pyarrow as pa
 
 from scglib.schema import SENTENCES, Sentence
-from scglib.text.features import Recipe, terms
+from scglib.text.features import Recipe
+from scglib.text.terms import terms
 
 
 def sentence(tagged, *phrases):

@@ -1,0 +1,122 @@
+"""Go back from sketches to their corpus: for examples, and for exact counts."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+from importlib.util import find_spec
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from scglib.errors import InputError
+from scglib.settings.stages import SketchSettings
+from scglib.sketch.hashing import hashes_of
+from scglib.sketch.patterns import patterns_of, unpacked
+from scglib.sketch.ranks import RankIndex
+from scglib.store.indexes import read_hashes
+from scglib.store.snapshot import PathLike, Snapshot
+from scglib.text.terms import column_of, columns_for, terms_by_sentence, terms_in
+
+logger = logging.getLogger(__name__)
+
+MOST_HERE = 500_000_000  # bytes of a corpus for which starting Spark is not worth it
+
+
+class Mention(NamedTuple):
+    sentence: int  # from 0
+    terms: list[str]  # those that it is the first to mention
+    text: str
+
+
+class Example(NamedTuple):
+    id: str
+    sentences: list[Mention]
+
+
+class Evidence:
+    """Only the documents that were sketched are read, so the corpus may have more."""
+
+    def __init__(self, sketches: Snapshot, index: RankIndex, corpus: PathLike | None) -> None:
+        path = corpus or sketches.manifest["inputs"].get("corpus")
+        if not path:
+            raise InputError(f"--exact needs --corpus: {sketches.path} does not name its own.")
+        self.sketches, self.index, self.corpus = sketches, index, Snapshot.open(path, "corpus")
+        self.settings = SketchSettings(**sketches.manifest["settings"])
+        self.columns = columns_for(self.settings.terms)
+
+    def examples(
+        self, groups: list[list[int]], most: int, whole: bool
+    ) -> list[tuple[Example, ...]]:
+        """Return documents for each group of terms. Unless `whole`, they may lack some of them."""
+        chosen = [self._hashes[self._best(group, most, whole)] for group in groups]
+        wanted = np.unique(np.concatenate([np.zeros(0, np.int64), *chosen]))
+        rows = {}
+        for batch in self._rows(wanted, [*self.columns, "sentences.list.element.text"]):
+            rows.update({key: batch[n : n + 1] for n, key in enumerate(self._keys(batch))})
+        if len(rows) < len(wanted):
+            logger.warning(f"{self.corpus.path} lacks some of the documents that were sketched.")
+        return [
+            tuple(self._example(rows[key], group) for key in keys if key in rows)
+            for group, keys in zip(groups, chosen, strict=True)
+        ]
+
+    def patterns(self, terms: list[int], seeds: int) -> tuple[np.ndarray, np.ndarray]:
+        """Count as `patterns_of` does, over the whole corpus, and return it `unpacked`."""
+        wanted, totals = [self.index.terms[term] for term in terms], Counter[bytes]()
+        logger.info("Counting on %s", self.corpus.path)
+        size = sum(entry["bytes"] for entry in self.corpus.manifest["tables"]["documents"])
+        if size > MOST_HERE and find_spec("pyspark"):
+            totals.update(dict(self._patterns_on_spark(wanted, seeds)))
+        else:
+            for batch in self._rows(self._hashes, self.columns):
+                found = patterns_of(terms_in(batch, self.settings.terms), wanted, seeds)
+                totals.update(dict(zip(*found.to_pydict().values(), strict=True)))
+        if totals.total() != self.index.documents:
+            raise InputError(
+                f"{self.corpus.path} holds {totals.total():,} of the {self.index.documents:,} "
+                "documents that were sketched. Give their own corpus as --corpus."
+            )
+        return unpacked(totals.items(), len(terms))
+
+    @cached_property
+    def _hashes(self) -> np.ndarray:
+        return read_hashes(self.sketches)
+
+    def _best(self, terms: list[int], most: int, whole: bool) -> np.ndarray:
+        """Prefer documents with more of the terms, and then those with little else."""
+        lists = np.concatenate(list(map(self.index.ranks_of, terms)))
+        ranks, held = np.unique(lists, return_counts=True)
+        order = np.lexsort((self.index.lengths_of(ranks), -held))[:most]
+        return ranks[order[held[order] >= (len(terms) if whole else 2)]]
+
+    def _keys(self, batch: pa.RecordBatch) -> np.ndarray:
+        return hashes_of(batch["id"], self.settings.hash_seed)
+
+    def _rows(self, hashes: np.ndarray, columns: list[str]) -> Iterator[pa.RecordBatch]:
+        def among(batch: pa.RecordBatch) -> np.ndarray:
+            keys = self._keys(batch)
+            return hashes.take(np.searchsorted(hashes, keys), mode="clip") == keys
+
+        return (
+            self.corpus.rows_where("documents", "id", among, columns) if len(hashes) else iter(())
+        )
+
+    def _example(self, row: pa.RecordBatch, group: list[int]) -> Example:
+        """The user's own terms are in no one sentence, so the first stands for the document."""
+        left, kind = dict.fromkeys(self.index.terms[term] for term in group), self.settings.terms
+        told = terms_in(row, kind) if column_of(kind) else terms_by_sentence(row["sentences"], kind)
+        texts, mentions = row["sentences"].flatten().field("text"), []
+        for number, terms in enumerate(told.to_pylist()):
+            if first := [term for term in terms if left.pop(term, False) is None]:
+                mentions.append(Mention(number, first, texts[number].as_py()))
+        return Example(row["id"][0].as_py(), mentions)
+
+    def _patterns_on_spark(self, wanted: list[str], seeds: int) -> list[tuple[bytes, int]]:
+        from scglib.spark import corpora, frames, sketching
+
+        files, hashes = self.corpus.files("documents"), self.sketches.files("documents")
+        with frames.explained():
+            documents = corpora.stored_frame(files, self.corpus.manifest["columns"])
+            return sketching.count_patterns(documents, self.settings, hashes, wanted, seeds)

@@ -1,0 +1,70 @@
+"""The exact index of some documents, which the trials of sketches measure against."""
+
+import logging
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from scglib.api import passages
+from scglib.errors import InputError
+from scglib.formats.discover import find_inputs
+from scglib.ragged import lists_of, starts_from
+from scglib.schema import SKETCHES
+from scglib.settings.evaluation import TrialSettings
+from scglib.settings.reading import ReadSettings
+from scglib.sketch import bottomk
+from scglib.sketch.hashing import hashes_of
+from scglib.sketch.ranks import RankIndex
+from scglib.store.indexes import load_index
+from scglib.store.snapshot import Snapshot
+from scglib.text.terms import columns_for, terms_in
+
+logger = logging.getLogger(__name__)
+
+
+def exact_index(inputs: Sequence[str], settings: TrialSettings, reading: ReadSettings) -> RankIndex:
+    """The input is sketches made with `-k all`, a corpus, or files."""
+    stored = Snapshot.find(inputs[0]) if len(inputs) == 1 else None
+    if stored and stored.manifest["kind"] == "sketches":
+        if stored.manifest["postings"] < stored.manifest["exact_postings"]:
+            raise InputError(f"{stored.path} is not exact. Give its corpus, or sketch with -k all.")
+        return load_index(stored)
+    logger.info("Indexing the documents")
+    if stored:
+        columns = ["id", *columns_for(settings.terms)]
+        batches = Snapshot.open(inputs[0], "corpus").batches("documents", columns, 1_024)
+    else:
+        batches = passages.from_files(find_inputs(inputs)[0], reading, "default")
+    index = _index_of(batches, settings)
+    if not index.terms:
+        raise InputError(f"{inputs[0]} has no terms of the kind {settings.terms}.")
+    return index
+
+
+def of_documents(index: RankIndex, first: int, last: int) -> pa.Array:
+    """Return the terms of a range of ranks, in the order of their first mention."""
+    ranks = np.arange(first, last)
+    told = pa.array(index.terms, pa.string()).take(index.postings_of(ranks)[1])
+    return lists_of(starts_from(index.lengths_of(ranks)), told)
+
+
+def index_of_first(index: RankIndex, count: int) -> RankIndex:
+    ranks = np.arange(count)
+    sketches = bottomk.sketch(of_documents(index, 0, count), ranks, None)
+    return RankIndex.build(pa.Table.from_batches([sketches]), ranks)
+
+
+def _index_of(batches: Iterable[pa.RecordBatch], settings: TrialSettings) -> RankIndex:
+    seen: set[int] = set()
+
+    def sketch(batch: pa.RecordBatch) -> pa.RecordBatch:
+        if "reason" in batch.schema.names:
+            batch = batch.filter(batch["reason"].is_null())
+        hashes, firsts = np.unique(hashes_of(batch["id"], settings.hash_seed), return_index=True)
+        new = np.array([key not in seen for key in hashes.tolist()], bool)
+        seen.update(hashes.tolist())
+        return bottomk.sketch(terms_in(batch, settings.terms).take(firsts[new]), hashes[new], None)
+
+    table = pa.Table.from_batches(bottomk.merge_stream(map(sketch, batches), None), SKETCHES)
+    return RankIndex.build(table, np.fromiter(seen, np.int64))

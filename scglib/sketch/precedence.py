@@ -1,0 +1,53 @@
+"""The order in which documents first mention terms."""
+
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from scglib.sketch.ranks import RankIndex
+
+
+class Link(NamedTuple):
+    first: str
+    second: str
+    holds: float | None  # the share of `documents` that mention `first` before `second`
+    documents: int  # the sampled ones that hold both
+    ordered: bool  # whether that share is above a half, beyond chance
+
+
+def precedence(index: RankIndex, terms: list[int]) -> np.ndarray:
+    """Return, for each two of the terms, how many documents mention the row's first."""
+    before = np.zeros((len(terms), len(terms)), np.int64)
+    for a, b in combinations(range(len(terms)), 2):
+        _, told = index.postings_of(index.shared_by([terms[a], terms[b]]))
+        firsts = told[(told == terms[a]) | (told == terms[b])][::2]
+        before[a, b], before[b, a] = (firsts == terms[a]).sum(), (firsts == terms[b]).sum()
+    return before
+
+
+def as_told(before: np.ndarray) -> list[int]:
+    """Order terms by how often each precedes the others, and then mend links that run backwards."""
+    order = np.argsort(
+        -((before + 1) / (before + before.T + 2)).sum(axis=1), kind="stable"
+    ).tolist()
+    while wrong := [n for n, (a, b) in enumerate(pairwise(order)) if before[a, b] < before[b, a]]:
+        order.insert(wrong[0], order.pop(wrong[0] + 1))
+    return order
+
+
+def is_ordered(forwards: np.ndarray, backwards: np.ndarray) -> np.ndarray:
+    """Tell where `forwards` is the larger beyond chance: by the sign test, two-sided, at 5%."""
+    from scipy.special import bdtr
+
+    return bdtr(backwards, forwards + backwards, 0.5) < 0.025
+
+
+def links_of(terms: list[str], before: np.ndarray) -> list[Link]:
+    forwards, backwards = before.diagonal(1), before.diagonal(-1)
+    counts = zip(forwards.tolist(), (forwards + backwards).tolist(), strict=True)
+    ordered = is_ordered(forwards, backwards).tolist()
+    return [
+        Link(terms[n], terms[n + 1], held / both if both else None, both, ordered[n])
+        for n, (held, both) in enumerate(counts)
+    ]

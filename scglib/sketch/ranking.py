@@ -1,0 +1,85 @@
+"""Score the terms that meet some seeds."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scglib.sketch.estimators import estimate
+from scglib.sketch.sampling import Meetings, Sampler
+
+SMOOTHING = 2
+
+
+class Association(NamedTuple):
+    term: str
+    score: float  # what the ranking is by
+    pmi: float  # of the seeds and the term jointly, as a natural logarithm
+    support: int  # the sampled documents that hold them all
+    low: float  # the 95% interval of `pmi`
+    high: float
+    examples: tuple[Any, ...] = ()  # given a corpus
+
+
+class Ranker(NamedTuple):
+    sampler: Sampler
+    by: str  # smoothed, pmi or llr
+    min_df: int
+    min_support: int
+
+    def scores(self, meetings: Meetings) -> np.ndarray:
+        """Return a score for every term: -inf for a seed, and for one that misses a minimum."""
+        df, total = meetings.index.df, meetings.index.documents
+        listed = (meetings.support >= self.min_support) & (df >= self.min_df)
+        listed[meetings.seeds] = False
+        scores, terms = np.full(len(df), -np.inf), np.flatnonzero(listed)
+        support, seeds = meetings.support[terms], meetings.seed_support[terms]
+        if self.by == "smoothed":
+            scores[terms] = smoothed(support, seeds * df[terms] / total)
+        elif self.by == "pmi":
+            scores[terms] = estimate(meetings.samples(terms), self.sampler.paper, False).pmi[0]
+        else:
+            samples = meetings.samples(terms)
+            scores[terms] = likelihood_ratio(support, seeds, samples.counts[-1], samples.size)
+        return scores
+
+    def rows(self, meetings: Meetings, scores: np.ndarray, best: np.ndarray) -> list[Association]:
+        pmi, low, high = estimate(meetings.samples(best), self.sampler.paper).pmi
+        columns = (scores[best], pmi, meetings.support[best], low, high)
+        names = [meetings.index.terms[term] for term in best]
+        return list(map(Association, names, *(column.tolist() for column in columns)))
+
+    def top(self, seeds: list[int], n: int) -> np.ndarray:
+        meetings = self.sampler.meet(seeds)
+        return best_of(self.scores(meetings), meetings.support, n)
+
+
+def best_of(scores: np.ndarray, support: np.ndarray, n: int) -> np.ndarray:
+    """Ties go to the better supported, and then by term. Rounding lets equal scores tie."""
+    rounded = scores.round(10)
+    least = np.partition(rounded, -n)[-n] if n < len(scores) else -np.inf
+    terms = np.flatnonzero((rounded >= least) & (rounded > -np.inf))
+    return terms[np.lexsort((-support[terms], -rounded[terms]))[:n]]
+
+
+def smoothed(support: np.ndarray, expected: np.ndarray) -> np.ndarray:
+    return np.log((support + SMOOTHING) / (expected + SMOOTHING))
+
+
+def likelihood_ratio(
+    both: np.ndarray, first: np.ndarray, second: np.ndarray, total: np.ndarray
+) -> np.ndarray:
+    """Return Dunning's (1993) G², negated for two that avoid each other."""
+    sign = np.sign(both * total - first * second)
+    return sign * 2 * total * mutual_information(both, first, second, total)
+
+
+def mutual_information(
+    both: np.ndarray, first: np.ndarray, second: np.ndarray, total: np.ndarray | int
+) -> np.ndarray:
+    """Return the average mutual information of a 2 x 2 table, in nats."""
+    cells = np.array([both, first - both, second - both, total - first - second + both], float)
+    rows = np.array([first, first, total - first, total - first], float)
+    columns = np.array([second, total - second, second, total - second], float)
+    chance = rows * columns
+    ratios = np.divide(cells * total, chance, np.ones_like(cells), where=(cells > 0) & (chance > 0))
+    return np.maximum((cells * np.log(ratios)).sum(axis=0) / total, 0)

@@ -1,0 +1,97 @@
+"""From the contingency table of a sample to that of the corpus, and what follows from it."""
+
+import math
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from scglib.sketch.estimators import estimate
+from scglib.sketch.ranking import mutual_information
+from scglib.sketch.sampling import Samples
+
+ROUNDS = 1_000
+
+
+class Cell(NamedTuple):
+    holds: list[str]  # these terms, and none of the others
+    documents: float  # in the whole corpus
+    sampled: int
+
+
+class Count(NamedTuple):
+    terms: list[str]
+    joint: float  # the documents that hold every term
+    low: float  # its 95% interval
+    high: float
+    support: int  # the sampled documents that do
+    sample: int
+    documents: int
+    unclamped: float  # support * documents / sample
+    pmi: float | None  # None stands for the logarithm of 0
+    pmi_low: float | None
+    pmi_high: float | None
+    frequencies: list[int]
+    table: list[Cell]
+    similarities: dict[str, float | None] | None  # of a pair
+    examples: tuple[Any, ...] = ()
+
+
+def count(terms: list[str], sampled: np.ndarray, df: np.ndarray, total: int, paper: bool) -> Count:
+    """`sampled` is as `Sampler.table` gives it."""
+    held = (np.arange(len(sampled)) >> np.arange(len(terms))[::-1, None] & 1).astype(bool)
+    size, support, counts = int(sampled.sum()), int(sampled[-1]), held @ sampled
+    samples = Samples(np.array([size]), sampled[-1:], counts[:, None], df[:, None], total)
+    joint, pmi = (values[:, 0].tolist() for values in estimate(samples, paper))
+    if paper or size == total:
+        table = sampled * (total / size)
+    else:
+        table = sampled + _outside(sampled, held, df - counts, total - size, joint[0] - support)
+    cells = [
+        Cell([terms[n] for n in np.flatnonzero(held[:, cell])], table[cell].item(), int(seen))
+        for cell, seen in enumerate(sampled)
+    ]
+    return Count(
+        terms,
+        *(joint[0], joint[1], joint[2], support, size, total, support * total / size),
+        *(_finite(pmi[0]), _finite(pmi[1]), _finite(pmi[2])),
+        df.tolist(),
+        cells[::-1],
+        _similarities(joint[0], *(held @ table if paper else df).tolist(), total=total)
+        if len(terms) == 2
+        else None,
+    )
+
+
+def _outside(
+    sampled: np.ndarray, held: np.ndarray, margins: np.ndarray, total: int, joint: float
+) -> np.ndarray:
+    """Share out the unsampled documents as the sample does, but with exact margins (raking)."""
+    if len(margins) == 2:
+        return np.array([total - margins.sum() + joint, *margins[::-1] - joint, joint])
+    shares = (margins[:, None] + 0.5) / (total + 1)
+    table = sampled + np.where(held, shares, 1 - shares).prod(axis=0)  # so no cell is ruled out
+    table[-1] = 0
+    for _ in range(ROUNDS):
+        for side, margin in zip(held, margins, strict=True):
+            for cells, wanted in ((side, margin - joint), (~side, total - margin)):
+                table[cells] *= wanted / max(table[cells].sum(), 1e-200)
+        if np.abs(held @ table + joint - margins).max() < 1e-6:
+            break
+    table[-1] = joint
+    return table
+
+
+def _similarities(both: float, *pair: float, total: int) -> dict[str, float | None]:
+    first, second = pair
+    spread = first * second * max(total - first, 0) * max(total - second, 0)
+    information = mutual_information(np.array(both), np.array(first), np.array(second), total)
+    return {
+        "cosine": both / math.sqrt(first * second) if both else 0.0,
+        "correlation": (both * total - first * second) / math.sqrt(spread) if spread else None,
+        "jaccard": both / (first + second - both),
+        "average_mutual_information": float(information),
+    }
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None
