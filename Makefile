@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 NLP := .venv-sparknlp
 INSTALLED := $(VENV)/.installed
+BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings
 
 # Checked when make starts, so that nobody waits for an install to learn of it.
 ifneq ($(filter demo test test-slow test-sparknlp,$(MAKECMDGOALS)),)
@@ -43,15 +44,17 @@ $(NLP)/.installed: pyproject.toml
 		'pyspark==3.5.*' spark-nlp==5.5.3 setuptools pytest
 	@touch $@
 
-lint: install ## check style, types and the layering of packages
+lint: install ## check style, types and the layering of packages; the page's code needs npx
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIOME)
 
 format: install ## format the code
 	$(BIN)/ruff check --fix-only --quiet .
 	$(BIN)/ruff format .
+	$(BIOME) --write
 
 clean: ## remove the environments and the demo's output
 	rm -rf $(VENV) $(NLP) .venv-models scg-demo

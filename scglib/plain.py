@@ -1,6 +1,26 @@
-"""Results as JSON and Arrow take them."""
+"""Results as JSON, Arrow and pandas take them."""
 
-from typing import Any
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from scglib.errors import InputError
+
+T = TypeVar("T")
+
+
+class Rows(list[T]):
+    """A list of named tuples."""
+
+    def __init__(self, kind: Any, rows: Iterable[T] = ()) -> None:
+        super().__init__(rows)
+        self._columns = list(kind._fields)
+
+    def to_pandas(self) -> Any:
+        try:
+            import pandas as pd
+        except ImportError:
+            raise InputError("to_pandas needs pandas: pip install pandas.") from None
+        return pd.DataFrame(plain(self), columns=self._columns)
 
 
 def plain(value: Any) -> Any:

@@ -1,12 +1,13 @@
 """Where in the grid each sentence lies, and which of its words belong there."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from scglib.analysis.grids import USABLE, Grids, Passages
 from scglib.grid.documents import Documents
+from scglib.plain import Rows
 from scglib.schema import STRINGS
 
 
@@ -23,6 +24,9 @@ class Place(NamedTuple):
 class Alignment(NamedTuple):
     status: str
     sentences: list[Place]
+
+    def to_pandas(self) -> Any:
+        return Rows(Place, self.sentences).to_pandas()
 
 
 _PLACE = [

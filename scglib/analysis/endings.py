@@ -1,6 +1,6 @@
 """Rank the candidate endings of a story (section 4.2)."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -8,6 +8,7 @@ import pyarrow as pa
 from scglib.analysis.cohesion import Cohesion
 from scglib.analysis.grids import EMPTY, NO_KNOWN_WORDS, OK, USABLE, Grids, Passages, are_tied
 from scglib.grid.documents import Documents
+from scglib.plain import Rows
 from scglib.ragged import gather, lists_of, starts_from, starts_of
 
 NO_ENDINGS = "no_endings"
@@ -27,6 +28,9 @@ class Ranking(NamedTuple):
     status: str  # with no_known_words, in the story or in all endings, the ranking means little
     best: int | None  # the number of the first ending of rank 1, from 0
     endings: list[Ending]  # as they were given
+
+    def to_pandas(self) -> Any:
+        return Rows(Ending, self.endings).to_pandas()
 
 
 _ENDING = [("text", pa.string()), ("status", pa.string()), ("rank", pa.int32())]

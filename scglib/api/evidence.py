@@ -1,7 +1,6 @@
 """Go back from sketches to their corpus: for examples, and for exact counts."""
 
 import logging
-from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 from importlib.util import find_spec
@@ -13,8 +12,8 @@ import pyarrow as pa
 from scglib.errors import InputError
 from scglib.settings.stages import SketchSettings
 from scglib.sketch.hashing import hashes_of
-from scglib.sketch.patterns import patterns_of, unpacked
 from scglib.sketch.ranks import RankIndex
+from scglib.sketch.tallies import Tally, Totals, tally
 from scglib.store.indexes import read_hashes
 from scglib.store.snapshot import PathLike, Snapshot
 from scglib.text.terms import column_of, columns_for, terms_by_sentence, terms_in
@@ -55,30 +54,36 @@ class Evidence:
         rows = {}
         for batch in self._rows(wanted, [*self.columns, "sentences.list.element.text"]):
             rows.update({key: batch[n : n + 1] for n, key in enumerate(self._keys(batch))})
-        if len(rows) < len(wanted):
-            logger.warning(f"{self.corpus.path} lacks some of the documents that were sketched.")
-        return [
+        found = [
             tuple(self._example(rows[key], group) for key in keys if key in rows)
             for group, keys in zip(groups, chosen, strict=True)
         ]
+        found = [tuple(example for example in own if example.sentences) for own in found]
+        if sum(map(len, found)) < sum(map(len, chosen)):
+            logger.warning(f"{self.corpus.path} lacks some of the documents that were sketched.")
+        return found
 
-    def patterns(self, terms: list[int], seeds: int) -> tuple[np.ndarray, np.ndarray]:
-        """Count as `patterns_of` does, over the whole corpus, and return it `unpacked`."""
-        wanted, totals = [self.index.terms[term] for term in terms], Counter[bytes]()
+    def tally(self, terms: list[int]) -> Tally:
+        wanted, totals = [self.index.terms[term] for term in terms], Totals()
         logger.info("Counting on %s", self.corpus.path)
-        size = sum(entry["bytes"] for entry in self.corpus.manifest["tables"]["documents"])
-        if size > MOST_HERE and find_spec("pyspark"):
-            totals.update(dict(self._patterns_on_spark(wanted, seeds)))
+        if self.corpus.size("documents") > MOST_HERE and find_spec("pyspark"):
+            totals = self._totals_on_spark(wanted)
         else:
             for batch in self._rows(self._hashes, self.columns):
-                found = patterns_of(terms_in(batch, self.settings.terms), wanted, seeds)
-                totals.update(dict(zip(*found.to_pydict().values(), strict=True)))
-        if totals.total() != self.index.documents:
+                rows = tally(terms_in(batch, self.settings.terms), wanted).to_pydict().values()
+                totals.update({(pattern, term): n for pattern, term, n in zip(*rows, strict=True)})
+        found = Tally.of(totals, len(terms))
+        if (held := found.documents.sum()) != self.index.documents:
             raise InputError(
-                f"{self.corpus.path} holds {totals.total():,} of the {self.index.documents:,} "
-                "documents that were sketched. Give their own corpus as --corpus."
+                f"{self.corpus.path} holds {held:,} of the {self.index.documents:,} "
+                "documents that were sketched. --exact needs one corpus that holds them all."
             )
-        return unpacked(totals.items(), len(terms))
+        if (found.held @ found.documents != self.index.df[terms]).any():
+            raise InputError(
+                f"{self.corpus.path} has other texts than those that were sketched. Give their own "
+                "corpus as --corpus, or sketch this one."
+            )
+        return found
 
     @cached_property
     def _hashes(self) -> np.ndarray:
@@ -113,10 +118,10 @@ class Evidence:
                 mentions.append(Mention(number, first, texts[number].as_py()))
         return Example(row["id"][0].as_py(), mentions)
 
-    def _patterns_on_spark(self, wanted: list[str], seeds: int) -> list[tuple[bytes, int]]:
+    def _totals_on_spark(self, wanted: list[str]) -> Totals:
         from scglib.spark import corpora, frames, sketching
 
         files, hashes = self.corpus.files("documents"), self.sketches.files("documents")
         with frames.explained():
             documents = corpora.stored_frame(files, self.corpus.manifest["columns"])
-            return sketching.count_patterns(documents, self.settings, hashes, wanted, seeds)
+            return sketching.count_exactly(documents, self.settings, hashes, wanted)

@@ -10,6 +10,7 @@ from scglib.api.evidence import Evidence
 from scglib.api.lookup import find_all
 from scglib.api.scripts import Script, find
 from scglib.errors import InputError
+from scglib.plain import Rows
 from scglib.settings.queries import (
     MOST_COUNTED,
     AssociationSettings,
@@ -26,7 +27,6 @@ from scglib.store.models import read_model
 from scglib.store.snapshot import PathLike, Snapshot
 
 Terms = str | Iterable[str]
-SHORTLIST = 4  # times as many terms as are asked for, and at least 100, are counted exactly
 
 
 class SketchIndex:
@@ -55,43 +55,37 @@ class SketchIndex:
         """Return the terms that some words stand for in a query: "Pleaded" is "plead"."""
         return [self._index.terms[term] for term in self._find(terms)]
 
-    def top(self, terms: Terms, n: int | None = None, **settings: Any) -> list[Association]:
+    def top(self, terms: Terms, n: int | None = None, **settings: Any) -> Rows[Association]:
         """Return the `n` terms (25) that go best with all of `terms` together."""
         asked = PmiSettings.resolve({"top": n, **_with_paths(settings)})
         seeds, ranker = self._find(terms), self._ranker(asked)
-        meetings = ranker.sampler.meet(seeds)
-        if asked.exact:
-            scores = ranker._replace(min_support=1).scores(meetings)
-            shortlist = best_of(scores, meetings.support, max(SHORTLIST * asked.top, 100))
-            meetings = self._recount(seeds, shortlist, asked.corpus)
+        meetings = self._recount(seeds, asked.corpus) if asked.exact else ranker.sampler.meet(seeds)
         best = best_of(scores := ranker.scores(meetings), meetings.support, asked.top)
         rows = ranker.rows(meetings, scores, best)
         if not asked.corpus:
-            return rows
+            return Rows(Association, rows)
         groups = [[*seeds, term] for term in best.tolist()]
         examples = self._evidence(asked.corpus).examples(groups, asked.examples, whole=True)
-        return [row._replace(examples=own) for row, own in zip(rows, examples, strict=True)]
+        pairs = zip(rows, examples, strict=True)
+        return Rows(Association, (row._replace(examples=own) for row, own in pairs))
 
     def count(self, terms: Terms, **settings: Any) -> tables.Count:
         """Return how many documents hold all of the terms, and each other choice of them."""
         asked, found = CountSettings.resolve(_with_paths(settings)), self._find(terms)
         if len(found) > MOST_COUNTED:
             raise InputError(f"Give at most {MOST_COUNTED} terms: each doubles the table.")
-        sampler, index = self._samplers[asked.preset], self._index
+        exact = None
         if asked.exact:
-            held, documents = self._evidence(asked.corpus).patterns(found, 0)
+            held, documents, _ = self._evidence(asked.corpus).tally(found)
             cells = 1 << np.arange(len(found))[::-1]
-            sampled = np.bincount(cells @ held, documents, 1 << len(found)).astype(np.int64)
-        else:
-            sampled = sampler.table(found)
-        names = [index.terms[term] for term in found]
-        result = tables.count(names, sampled, index.df[found], index.documents, sampler.paper)
+            exact = np.bincount(cells @ held, documents, 1 << len(found)).astype(np.int64)
+        result = tables.count(self._samplers[asked.preset], found, exact)
         if not asked.corpus:
             return result
         (examples,) = self._evidence(asked.corpus).examples([found], asked.examples, whole=True)
         return result._replace(examples=examples)
 
-    def scripts(self, terms: Terms = (), **settings: Any) -> list[Script]:
+    def scripts(self, terms: Terms = (), **settings: Any) -> Rows[Script]:
         """Return the script of some terms, or with none the collection's strongest scripts."""
         model = settings.get("model")
         trained = getattr(model, "_trained", None)
@@ -101,7 +95,7 @@ class SketchIndex:
         seeds = find_all(self._index, self._made["terms"], self._snapshot.path, terms)
         evidence = self._evidence(asked.corpus) if asked.corpus else None
         trained = read_model(Snapshot.open(asked.model, "model")) if asked.model else trained
-        return find(self._ranker(asked), seeds, asked, trained, evidence)
+        return Rows(Script, find(self._ranker(asked), seeds, asked, trained, evidence))
 
     def write_associations(self, path: PathLike, **settings: Any) -> None:
         """Store every term's top associations, and the trigger pairs, as two Parquet tables."""
@@ -125,17 +119,16 @@ class SketchIndex:
     def _evidence(self, corpus: str | None) -> Evidence:
         return Evidence(self._snapshot, self._index, corpus)
 
-    def _recount(self, seeds: list[int], shortlist: np.ndarray, corpus: str | None) -> Meetings:
-        held, documents = self._evidence(corpus).patterns([*seeds, *shortlist], len(seeds))
-        counts, index = held @ documents, self._index
-        size, support, together = (
-            np.full(len(index.df), n) for n in (index.documents, 0, counts[0])
-        )
-        support[shortlist] = counts[len(seeds) :]
-        return Meetings(index, seeds, size, support, together)
+    def _recount(self, seeds: list[int], corpus: str | None) -> Meetings:
+        companions, index = self._evidence(corpus).tally(seeds).companions, self._index
+        support = np.array([companions.get(term, 0) for term in index.terms])
+        size, together = (np.full(len(support), n) for n in (index.documents, support[seeds[0]]))
+        return Meetings(index, seeds, size, support, together, np.zeros(len(support), bool))
 
 
 def _with_paths(settings: dict[str, Any]) -> dict[str, Any]:
     """Let a Corpus stand for its path."""
     corpus = settings.get("corpus")
+    if settings.get("examples") and corpus is None:
+        raise InputError("--examples needs --corpus, which holds the documents.")
     return settings | {"corpus": getattr(corpus, "path", corpus)}

@@ -17,6 +17,7 @@ HOLDS = {"verbs": "the base forms of verbs (--terms all takes every lemma)", "al
 
 def find_all(index: RankIndex, kind: str, where: object, given: Any) -> list[int]:
     """Return the distinct terms, in the order given. `where` names the sketches in an error."""
+    given = () if given is None else given
     words = [given] if isinstance(given, str) or not isinstance(given, Iterable) else given
     return list(dict.fromkeys(_find(index, kind, where, str(word)) for word in words))
 

@@ -1,28 +1,104 @@
-"""Draw a model."""
+"""Draw a model: the explorer, and figures for print."""
 
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from scglib.analysis import storylines
+from scglib.analysis.journeys import simulate
+from scglib.api.corpus import Corpus
+from scglib.api.index import SketchIndex
+from scglib.api.samples import Sample
 from scglib.errors import InputError
-from scglib.report.page import render_page
-from scglib.settings.stages import MapSettings
+from scglib.formats.records import shorten
+from scglib.plain import plain
+from scglib.report import colours, content, examples, page
+from scglib.report.storylines import describe
+from scglib.settings.maps import MapSettings
 from scglib.store.files import write_whole
-from scglib.store.models import read_model
+from scglib.store.models import Trained, read_model
 from scglib.store.snapshot import PathLike, Snapshot, local_path
 
-SUFFIXES = {"grid": (".html", ".htm"), "mixture": (".png", ".svg", ".pdf")}
+PAGES, IMAGES = (".html", ".htm"), (".png", ".svg", ".pdf")
+
+
+class Map:
+    """A model's map. A notebook shows it, and `save` writes it."""
+
+    def __init__(self, model: Trained, corpus: Any, sketches: Any, given: dict[str, Any]) -> None:
+        self._model, self._settings = model, MapSettings.resolve(given)
+        if self._settings.color_by and corpus is None:
+            raise InputError("--color-by needs --corpus, which holds the columns.")
+        self._sample = None if corpus is None else Sample(model, corpus, self._settings.color_by)
+        opened = sketches is None or isinstance(sketches, SketchIndex)
+        self._sketches = sketches if opened else SketchIndex.open(sketches)
+
+    def save(self, path: PathLike) -> Path:
+        """Write one HTML file that needs no network, or a .png, .svg or .pdf figure."""
+        file, grid = local_path(path), self._settings.figure == "grid"
+        suffix = file.suffix.lower()
+        if suffix not in IMAGES + PAGES * grid or file.is_dir():
+            kinds = f"{'an .html,' if grid else 'a'} .png, .svg or .pdf"
+            raise InputError(f"--out must name {kinds} file, not {file}.")
+        if suffix in PAGES:
+            return write_whole(file, self._page.encode())
+        from scglib.report import images, layers, mixing  # matplotlib is slow to load
+
+        model, colouring, weight = self._model, self._colourings()[-1], self._settings.relevance
+        draw = (
+            (lambda: layers.draw_layers(model, colouring, weight))
+            if grid
+            else lambda: mixing.draw_mixing(model)
+        )
+        return write_whole(file, images.image_bytes(draw, suffix))
+
+    def _repr_html_(self) -> str:
+        return page.framed(self._page)
+
+    @cached_property
+    def _page(self) -> str:
+        model, sample, settings = self._model, self._sample, self._settings
+        parameters, shown = model.fit.parameters, sample if settings.examples else None
+        journeys = (
+            sample.journeys if sample else simulate(parameters, model.sentences / model.documents)
+        )
+        lines = storylines.find(parameters.geometry, journeys, settings.storylines)
+        found = describe(
+            model, journeys, lines, shown.passages.batch["id"].to_pylist() if shown else []
+        )
+        wanted = [name for line in found for name in line.examples]
+        return page.render_page(
+            content.of_model(model)
+            | {
+                "relevance": settings.relevance,
+                "sampled": sample and len(journeys.usable),
+                "colourings": self._colourings(),
+                "storylines": plain(found),
+                "examples": shown
+                and examples.gather(shown.grids, shown.passages, journeys, wanted),
+                "scripts": self._sketches and self._scripts(shown.source.given if shown else None),
+            }
+        )
+
+    def _colourings(self) -> list[dict[str, Any]]:
+        sample, tokens = self._sample, self._model.fit.cell_tokens
+        if not sample or not sample.column:
+            return [colours.by_text(tokens)]
+        own = colours.by_column(sample.passages.batch, sample.column, sample.journeys, len(tokens))
+        return [colours.by_text(tokens), own]
+
+    def _scripts(self, corpus: Any) -> list[dict[str, Any]]:
+        """A small collection gets a lower limit of frequency, or it would have no script."""
+        least = min(50, max(5, self._sketches._index.documents // 20))
+        stored = corpus if isinstance(corpus, Corpus) else None
+        scripts = plain(self._sketches.scripts(min_df=least, corpus=stored))
+        for mention in (
+            m for s in scripts for example in s["examples"] for m in example["sentences"]
+        ):
+            mention["text"] = shorten(mention["text"], examples.CHARACTERS)
+        return scripts
 
 
 def write_map(model: PathLike, out: PathLike, **settings: Any) -> Path:
-    """Write a stored model's map as one HTML file that needs no network, or its mixture's plot."""
-    figure, path = MapSettings.resolve(settings).figure, local_path(out)
-    suffix = path.suffix.lower()
-    if suffix not in SUFFIXES[figure] or path.is_dir():
-        kind = "an .html" if figure == "grid" else "a .png, .svg or .pdf"
-        raise InputError(f"--out must name {kind} file, not {path}.")
-    trained = read_model(Snapshot.open(model, "model"))
-    if figure == "grid":
-        return write_whole(path, render_page(trained).encode())
-    from scglib.report import images, mixing  # matplotlib is slow to load
-
-    return write_whole(path, images.image_bytes(mixing.draw_mixing(trained), suffix))
+    corpus, sketches = settings.pop("corpus", None), settings.pop("sketches", None)
+    return Map(read_model(Snapshot.open(model, "model")), corpus, sketches, settings).save(out)

@@ -38,8 +38,15 @@ def merge_sketches(sketches: Iterable[SketchIndex | PathLike], out: PathLike) ->
     k = min(sizes - {"all"}, default=None)
     if len(sizes) > 1:
         logger.warning(f"The sketches differ in k, so the merged ones take the smallest, {k:,}.")
+    previous = previous_state(out, "sketches")
+    if (
+        previous
+        and "merged" not in previous.manifest["inputs"]
+        and previous.root not in [part.root for part in parts]
+    ):
+        raise InputError(f"{out} holds other sketches. Merge them too, or choose another --out.")
     stored = (b for part in parts for b in part.read("sketches", SKETCHES).to_batches())
-    with Draft(out, "sketches", previous_state(out, "sketches")) as draft:
+    with Draft(out, "sketches", previous) as draft:
         draft.write("sketches", pa.Table.from_batches(merge_stream(stored, k), SKETCHES))
         draft.write("documents", pa.table([np.concatenate(hashes)], schema=HASHES))
         snapshot = draft.publish(

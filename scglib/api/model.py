@@ -15,13 +15,16 @@ from scglib.analysis.ordering import Reordering
 from scglib.analysis.scores import Score
 from scglib.api import passages
 from scglib.api.corpus import Corpus
+from scglib.api.maps import Map
 from scglib.api.review import check_annotator
+from scglib.api.storylines import Storylines
 from scglib.api.tasks import Task, grids_of
 from scglib.errors import InputError, ScgWarning
 from scglib.formats.records import clean
 from scglib.grid.documents import Documents
 from scglib.grid.em import History
 from scglib.grid.memory import Document, features_of
+from scglib.plain import Rows
 from scglib.report.words import layer_words
 from scglib.settings.reading import ReadSettings
 from scglib.settings.training import show
@@ -73,12 +76,12 @@ class Model:
         """Return the natural log of each document's probability."""
         return self._grids.log_likelihoods(self._encode(documents))
 
-    def score(self, documents: Iterable[Text], shuffles: int | None = None) -> list[Score]:
+    def score(self, documents: Iterable[Text], shuffles: int | None = None) -> Rows[Score]:
         """Return each document's likelihood, and its coherence against `shuffles` orders (30)."""
         if isinstance(documents, str) or not isinstance(documents, Iterable):
             raise InputError("score takes a list of documents. For one, give [document].")
         worker = Task.of("score", self._trained, {"shuffles": shuffles}).worker(self._grids)
-        return [row for batch in self._batches(documents) for row in worker(batch)]
+        return Rows(Score, (row for batch in self._batches(documents) for row in worker(batch)))
 
     def align(self, document: Text, salient: int | None = None) -> Alignment:
         """Return each sentence's cell on the likeliest path, with its `salient` words (3)."""
@@ -124,6 +127,17 @@ class Model:
             check_annotator(own, corpora.annotator_of(frame), "The model")
         reading = ReadSettings.resolve({"text_column": text_column})
         return scoring.transform(frame, job, reading, cache(lambda: passages.annotator_for(own)))
+
+    def storylines(self, corpus: Any, count: int | None = None) -> Storylines:
+        """Return the most travelled distinct paths (10) of a Corpus, its path or a DataFrame."""
+        return Storylines(self._trained, corpus, count)
+
+    def map(self, corpus: Any = None, sketches: Any = None, **settings: Any) -> Map:
+        """Return the explorer, to show in a notebook or to save. The settings are `scg map`'s."""
+        return Map(self._trained, corpus, sketches, settings)
+
+    def _repr_html_(self) -> str:
+        return self.map()._repr_html_()
 
     def __repr__(self) -> str:
         count = len(self._trained.fits)

@@ -92,7 +92,7 @@ class Job:
 
     def _size(self) -> int:
         if self.corpus:  # annotated, it takes about as much room compressed as its text does plain
-            return sum(entry["bytes"] for entry in self.corpus.manifest["tables"]["documents"])
+            return self.corpus.size("documents")
         return sum(file.size for file in self.files)
 
     def _annotator(self) -> str:

@@ -49,6 +49,10 @@ def find(
     chains, index = Chains(ranker, asked.method), ranker.sampler.index
     if len(seeds) > asked.length:
         raise InputError(f"{len(seeds)} terms do not fit in a script of --length {asked.length}.")
+    if seeds and not len(index.shared_by(seeds)):
+        logger.warning(
+            "The seeds meet in none of the sample, so the script grows from some of them."
+        )
     if seeds:
         grown = [(seeds, chains.grow(seeds, asked.length))]
     else:

@@ -13,6 +13,7 @@ import scglib
 from scglib.cli import evaluations, queries, results, summaries, trials
 from scglib.cli.output import print_json, print_lines
 from scglib.plain import plain
+from scglib.settings.maps import StorylineSettings
 from scglib.settings.queries import MOST_COUNTED
 
 if TYPE_CHECKING:
@@ -130,12 +131,17 @@ def pmi(options: Namespace) -> None:
     seeds = index.lookup(options.terms)
     rows = plain(index.top(seeds, settings.pop("top", None), **settings))
     found: dict[str, Any] = {"results": rows, "terms": seeds}
-    if not rows:
-        logger.warning("No term meets the seeds in the sample. Try fewer, or a lower --min-df.")
     if not rows and len(seeds) <= MOST_COUNTED:
-        count = plain(index.count(seeds, preset=settings.get("preset")))
+        alike = {key: settings[key] for key in ("preset", "exact", "corpus") if key in settings}
+        count = plain(index.count(seeds, **alike))
         found["seeds"] = {key: count[key] for key in ("joint", "low", "high", "support", "sample")}
         logger.warning(queries.of_joint(count))
+    if not rows:
+        met = found.get("seeds", {}).get("support")
+        advice = "a lower --min-df or --min-support" if met else "fewer seeds"
+        logger.warning(
+            f"No term meets the seeds{' within the limits' if met else ''}. Try {advice}."
+        )
     if options.json:
         print_json(_without_examples(found, settings))
     elif rows:
@@ -171,7 +177,7 @@ def associations(options: Namespace) -> None:
 
 
 def draw(options: Namespace) -> None:
-    """draw a model's layers as one self-contained page"""
+    """draw a model: one page to explore offline, or a figure for print"""
     from scglib.api.maps import write_map
 
     path = write_map(options.model, options.out, **options.settings)
@@ -179,6 +185,21 @@ def draw(options: Namespace) -> None:
         print_json({"path": str(path.resolve())})
     else:
         print_lines(f"{path}: {summaries.FIGURES[options.settings.get('figure', 'grid')]}")
+
+
+def storylines(options: Namespace) -> None:
+    """list the most travelled distinct paths, and say which each document follows"""
+    settings = StorylineSettings.resolve(options.settings)
+    if settings.csv and options.out is None:
+        raise scglib.InputError("--csv needs --out, the folder to write to.")
+    found = scglib.GridEnsemble.load(options.model).storylines(options.corpus, settings.storylines)
+    if options.out is None:
+        _print(
+            {"storylines": plain(found), "sampled": found.sampled}, results.of_storylines, options
+        )
+    else:
+        found.save(options.out, settings.csv)
+        _print_stored(options)
 
 
 def info(options: Namespace) -> None:

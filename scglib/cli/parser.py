@@ -18,11 +18,11 @@ from scglib.settings.evaluation import (
     NarrativeSettings,
     OrderingSettings,
 )
+from scglib.settings.maps import MapSettings, StorylineSettings
 from scglib.settings.queries import AssociationSettings, CountSettings, PmiSettings, ScriptSettings
 from scglib.settings.reading import ReadSettings
 from scglib.settings.stages import (
     RUN_STAGES,
-    MapSettings,
     PrepareSettings,
     Selection,
     SketchSettings,
@@ -111,6 +111,11 @@ def build_parser() -> Parser:
     add("associations", commands.associations, ["sketches"], "TABLES", [AssociationSettings])
     add("merge", commands.merge, ["parts"], "SKETCHES")
     add("map", commands.draw, ["model"], "FILE", [MapSettings])
+    add(
+        "storylines", commands.storylines, ["model", "corpus"], None, [StorylineSettings]
+    ).add_argument(
+        "--out", metavar="TABLES", help="write them, and each document's, to this folder"
+    )
     about = "run one of the papers' experiments"
     tasks = group.add_parser("eval", help=about, description=about).add_subparsers(
         title="tasks", metavar="TASK", required=True

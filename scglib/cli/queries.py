@@ -67,6 +67,9 @@ def of_count(found: Row) -> list[str]:
     ]
     count = len(found["terms"])
     table = aligned([(*found["terms"], "documents", "sampled"), *cells], [count, count + 1])
+    if not found["support"] and found["low"] < found["high"]:  # too little is known to fill it in
+        rows = [(*found["terms"], "sampled"), *((*cell[:count], cell[-1]) for cell in cells)]
+        table = aligned(rows, [count])
     parts = [[of_joint(found)], aligned(measures, [1]), table, _examples(found, "")]
     return [line for part in parts if part for line in ("", *part)][1:]
 
@@ -82,7 +85,8 @@ def of_scripts(scripts: list[Row], in_full: bool) -> list[str]:
         )
         lines.append(" ".join([first, *links]))
         if in_full:
-            lines += ["", *_events(script), ""]
+            together = f"Sampled documents that hold all of it: {script['support']:,}"
+            lines += ["", *_events(script), "", together, ""]
         if examples := _examples(script, "    "):
             lines += [*examples, ""]
     return [*lines, *[""] * bool(lines[-1]), *LEGEND]

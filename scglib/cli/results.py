@@ -48,6 +48,15 @@ def of_ranking(row: Row) -> list[str]:
     return [_title(row), *story, *aligned(table, range(len(names) + 1), "  ")]
 
 
+def of_storylines(found: Row) -> list[str]:
+    rows = [
+        (str(row["storyline"]), f"{row['share']:.0%}", " > ".join(map(", ".join, row["words"])))
+        for row in found["storylines"]
+    ]
+    table = aligned([("", "share", "words, layer by layer"), *rows], [0, 1])
+    return [*table, "", f"Shares are of a sample of {found['sampled']:,} documents."]
+
+
 def _scores(rows: Iterable[Row]) -> list[str]:
     counts, values = (
         ("sentences", "tokens", "unknown"),

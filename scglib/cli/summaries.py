@@ -45,6 +45,8 @@ def of_output(about: dict[str, Any]) -> str:
             + f"{documents}, {stop} {done}"
             + (f", of which {held.index(max(held)) + 1} was best on held-out text" if held else "")
         )
+    if about.get("task") == "storylines":
+        return f"{counted(about['rows']['storylines'], 'storyline')}, and rows for {documents}"
     if about.get("task") == "associations":
         pairs = counted(about["rows"]["triggers"], "trigger pair")
         return f"{counted(about['rows']['associations'], 'association')} and {pairs}"

@@ -32,7 +32,7 @@ def of_accuracy(found: dict[str, Any]) -> list[str]:
     ]
     low, high = found["seed_frequencies"]
     return [
-        "The top terms by estimated PMI, with their true ranks:",
+        "The top terms in the sketches, with their true ranks:",
         *aligned([("seeds", "k", "terms"), *lists], [1], "  "),
         "",
         "How many of the true top 3 are in the top 10, by the number and kind of seeds",

@@ -11,6 +11,7 @@ from scglib.errors import InputError
 from scglib.formats.discover import find_inputs
 from scglib.ragged import lists_of, starts_from
 from scglib.schema import SKETCHES
+from scglib.settings.base import flag
 from scglib.settings.evaluation import TrialSettings
 from scglib.settings.reading import ReadSettings
 from scglib.sketch import bottomk
@@ -25,10 +26,15 @@ logger = logging.getLogger(__name__)
 
 def exact_index(inputs: Sequence[str], settings: TrialSettings, reading: ReadSettings) -> RankIndex:
     """The input is sketches made with `-k all`, a corpus, or files."""
-    stored = Snapshot.find(inputs[0]) if len(inputs) == 1 else None
+    stored, *others = map(Snapshot.find, inputs)
+    if others and any([stored, *others]):
+        raise InputError("Give one corpus or one set of sketches, or else only files.")
     if stored and stored.manifest["kind"] == "sketches":
         if stored.manifest["postings"] < stored.manifest["exact_postings"]:
             raise InputError(f"{stored.path} is not exact. Give its corpus, or sketch with -k all.")
+        for key in ("terms", "hash_seed"):
+            if (own := stored.manifest["settings"][key]) != getattr(settings, key):
+                raise InputError(f"{stored.path} was made with {flag(key)} {own}. Give that too.")
         return load_index(stored)
     logger.info("Indexing the documents")
     if stored:

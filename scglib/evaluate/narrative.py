@@ -45,6 +45,10 @@ def evaluate(inputs: Sequence[str], given: Mapping[str, Any]) -> dict[str, Any]:
             f"{inputs[0]} is too small: no held-out document has two terms that are in "
             f"{settings.min_df:,} others. Add documents, or lower --min-df."
         )
+    if len(ids) < 2 * DEPTH:
+        logger.warning(
+            f"With only {len(ids):,} terms to choose from, any method has a high recall."
+        )
     return {
         "recall_at_50": {
             name: _recall(own) for name, own in zip(METHODS, np.array(marks).T, strict=True)

@@ -44,7 +44,7 @@ def evaluate(inputs: Sequence[str], out: str | None, given: Mapping[str, Any]) -
 
 
 def measure(index: RankIndex, settings: AccuracySettings, where: str) -> dict[str, Any]:
-    truth = Ranker(Sampler(index, "all"), "pmi", settings.min_df, 1)
+    truth = Ranker(Sampler(index, "all"), settings.rank, settings.min_df, 1)
     band = max(settings.min_df, round(BAND[0] * index.documents)), int(BAND[1] * index.documents)
     eligible = (band[0] <= index.df) & (index.df <= band[1])
     rng = np.random.default_rng(settings.seed)
@@ -118,7 +118,7 @@ def _queries(
         seeds = rng.choice(terms, taken, replace=False).tolist() if len(terms) >= taken else []
         while 0 < len(seeds) < length:
             meetings = truth.sampler.meet(seeds)
-            scores = np.where(eligible, truth.scores(meetings), -np.inf)
+            scores = np.where(eligible, truth._replace(by="pmi").scores(meetings), -np.inf)
             best = best_of(scores, meetings.support, 1).tolist()
             seeds = seeds + best if best else []
         if seeds and len(top := truth.top(seeds, TRUE)) == TRUE:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scglib.grid import kernels, logspace
+from scglib.grid import kernels, logspace, viterbi
 from scglib.grid.bands import Bands, gather_moves
 from scglib.grid.documents import Batch, Documents
 from scglib.grid.native import denormals_flushed
@@ -68,9 +68,9 @@ class Inference:
             return logspace.posterior(self.hmm, list(self._each(document))).cells
         return work[1].copy()
 
-    def path(self, document: Documents) -> np.ndarray:
+    def path(self, documents: Documents) -> np.ndarray:
         """Return the likeliest cell of each sentence, taken together."""
-        return logspace.viterbi(self.hmm, self._each(document))
+        return viterbi.paths(self.hmm, documents)
 
     def emitted(self, document: Documents) -> np.ndarray:
         """Return each sentence's log probability in each cell."""

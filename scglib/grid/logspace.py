@@ -1,4 +1,4 @@
-"""Inference in log space: slow, and never doubtful. Viterbi, and the kernels' last resort.
+"""Inference in log space: slow, and never doubtful. The kernels' last resort.
 
 Each function takes a document as its sentences' log probabilities in every cell.
 """
@@ -59,19 +59,3 @@ def posterior(hmm: Hmm, emitted: list[np.ndarray]) -> Posterior:
         beta = _log_sum_by(source, onward, len(beta))
         joint[t - 1] += beta
     return Posterior(total, np.exp(joint - total), moves)
-
-
-def viterbi(hmm: Hmm, emitted: Iterable[np.ndarray]) -> np.ndarray:
-    """Return the likeliest path of a document of one sentence or more."""
-    arrivals = hmm.geometry.arrivals
-    sources, log_moves = hmm.geometry.moves[0][arrivals], np.log(hmm.moves)[arrivals]
-    cells, sentences = np.arange(len(arrivals)), iter(emitted)
-    best, choices = np.log(hmm.start) + next(sentences), []
-    for sentence in sentences:
-        ways = best[sources] + log_moves
-        choices.append(ways.argmax(axis=1).astype(np.uint8))
-        best = ways[cells, choices[-1]] + sentence
-    path = [np.argmax(best + np.log(hmm.end))]
-    for choice in reversed(choices):
-        path.append(sources[path[-1], choice[path[-1]]])
-    return np.array(path[::-1])

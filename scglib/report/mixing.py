@@ -28,7 +28,7 @@ def draw_mixing(model: Trained) -> Figure:
         xscale="log",
         ylim=(-0.02, 1.02),
         xlabel=f"Rank by frequency, of {len(shares):,} words",
-        ylabel="β: the chance that a word comes from the grid",
+        ylabel="β: the chance that it comes from the grid",
     )
     axes.xaxis.set_major_formatter(StrMethodFormatter("{x:,.0f}"))
     axes.tick_params(axis="x", which="minor", labelbottom=False)

@@ -1,5 +1,6 @@
 """Figures 1 and 2 of the sketching paper."""
 
+from collections.abc import Callable
 from typing import Any
 
 from matplotlib import colormaps
@@ -11,13 +12,13 @@ TITLES = {"random": "Seeds at random from a document", "associated": "Seeds of h
 COLOURS = ("#0072b2", "#d55e00", "#009e73")
 
 
-def figures(found: dict[str, Any]) -> dict[str, Figure]:
+def figures(found: dict[str, Any]) -> dict[str, Callable[[], Figure]]:
     shares = {row["k"]: row["share"] for row in found["memory"]}
     return {
-        "figure-1a": _by_rank(found["recall"], "random", shares),
-        "figure-1b": _by_rank(found["recall"], "associated", shares),
-        "figure-1c": _by_memory(found["recall"], shares),
-        "figure-2": _memory(shares, found["sizes"]),
+        "figure-1a": lambda: _by_rank(found["recall"], "random", shares),
+        "figure-1b": lambda: _by_rank(found["recall"], "associated", shares),
+        "figure-1c": lambda: _by_memory(found["recall"], shares),
+        "figure-2": lambda: _memory(shares, found["sizes"]),
     }
 
 

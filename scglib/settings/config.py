@@ -30,7 +30,8 @@ def read_config(path: str, *wanted: type[Settings]) -> dict[str, Any]:
         key: everywhere[key] for stage in wanted for key in stage.names() if key in everywhere
     }
     for stage in wanted:
-        values.update(scoped.get(stage.stage, {}))
+        own = scoped.get(stage.stage, {})
+        values.update({key: own[key] for key in stage.names() if key in own})
     return values
 
 
@@ -48,13 +49,21 @@ def _load(path: str) -> dict[str, Any]:
 
 
 def _checked(table: dict[str, Any], where: str, *stages: type[Settings]) -> dict[str, Any]:
-    owners = {key: stage for stage in stages for key in stage.names()}
     values = {key.replace("-", "_"): value for key, value in table.items()}
     for key, value in values.items():
-        if key not in owners:
-            raise InputError(f'{where} has an unknown key "{key}".{suggest(key, owners)}')
-        try:
-            owners[key].parse(key, value)
-        except InputError as error:
-            raise InputError(f"{where}: {error}") from None
+        owners = [stage for stage in stages if key in stage.names()]
+        if not owners:
+            known = {name for stage in stages for name in stage.names()}
+            raise InputError(f'{where} has an unknown key "{key}".{suggest(key, known)}')
+        faults = list(filter(None, (_fault(stage, key, value) for stage in owners)))
+        if len(faults) == len(owners):  # one name may take other values in another stage
+            raise InputError(f"{where}: {faults[0]}")
     return values
+
+
+def _fault(stage: type[Settings], key: str, value: Any) -> str:
+    try:
+        stage.parse(key, value)
+    except InputError as error:
+        return str(error)
+    return ""

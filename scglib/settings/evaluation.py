@@ -8,11 +8,13 @@ from scglib.settings.parsers import (
     count_or_all,
     counts,
     kind_of_terms,
+    one_of,
     real,
     strings,
     switch,
     whole,
 )
+from scglib.settings.queries import RANKS
 from scglib.settings.tasks import EndingsSettings
 
 # benchmarks/settings.py weighs these against others, without the test sets.
@@ -103,6 +105,7 @@ class AccuracySettings(TrialSettings):
         "K...",
         "the values of k (default: those that keep 10% to 80% of the postings)",
     )
+    rank: str = setting("pmi", one_of(*RANKS), "|".join(RANKS), "the ranking to test")
     queries: int = setting(200, whole(1), "N", "how many to draw, of each kind and length")
     table_terms: tuple[str, ...] = setting(
         (),

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scglib.settings.base import Settings, setting
 from scglib.settings.evaluation import EVALUATIONS
+from scglib.settings.maps import MapSettings, PageSettings, StorylineSettings
 from scglib.settings.parsers import (
     count_or_all,
     kind_of_terms,
@@ -61,14 +62,5 @@ class SketchSettings(Settings):
     hash_seed: int = setting(0, whole(-(2**63)), "S", "the seed of the documents' permutation")
 
 
-@dataclass(frozen=True)
-class MapSettings(Settings):
-    stage = "map"
-
-    figure: str = setting(
-        "grid", one_of("grid", "mixture"), "grid|mixture", "mixture: each word's β, as in Figure 3"
-    )
-
-
-RUN_STAGES = (PrepareSettings, Selection, TrainSettings, SketchSettings)
-STAGES = (*RUN_STAGES, *QUERIES, MapSettings, *TASKS, *EVALUATIONS)
+RUN_STAGES = (PrepareSettings, Selection, TrainSettings, SketchSettings, PageSettings)
+STAGES = (*RUN_STAGES, *QUERIES, MapSettings, StorylineSettings, *TASKS, *EVALUATIONS)

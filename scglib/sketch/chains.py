@@ -23,16 +23,28 @@ class Chains:
         chain, given, steps = seeds, seeds, []
         while given and len(chain) < length:
             scores, support = self.scores(given)
-            scores[chain] = -np.inf
+            smoothed = scores if self.ranker.by == "smoothed" else self._smoothed.scores(given)[0]
+            allowed = smoothed > 0  # raw joint PMI would count the chain's own cohesion
+            allowed[chain] = False
             if among is not None:
-                scores[np.isin(np.arange(len(scores)), among, invert=True)] = -np.inf
-            best = best_of(scores, support, 1).tolist()
-            if not best or scores[best[0]] <= 0:
-                given = given[:-1]
+                allowed &= np.isin(np.arange(len(scores)), among)
+            if not (best := best_of(np.where(allowed, scores, -np.inf), support, 1).tolist()):
+                given = self._fewer(given, seeds)
                 continue
             steps.append(Step(best[0], given, float(scores[best[0]]), int(support[best[0]])))
             chain, given = chain + best, given + best
         return steps
+
+    @property
+    def _smoothed(self) -> "Chains":
+        return Chains(self.ranker._replace(by="smoothed"), self.method)
+
+    def _fewer(self, given: list[int], seeds: list[int]) -> list[int]:
+        """Seeds go last, and in any order: first the one without which the others meet most."""
+        if given[-1] not in seeds or len(given) == 1:
+            return given[:-1]
+        choices = ([term for term in given if term != left] for left in sorted(given))
+        return max(choices, key=lambda rest: len(self.ranker.sampler.index.shared_by(rest)))
 
     def scores(self, given: list[int]) -> tuple[np.ndarray, np.ndarray]:
         """Return each term's score and support: joint, or as in Chambers and Jurafsky (2008)."""

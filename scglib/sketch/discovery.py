@@ -44,12 +44,11 @@ def strongest(chains: Chains, length: int, count: int, usable: np.ndarray) -> li
 
 def _ties(ranker: Ranker, terms: np.ndarray) -> np.ndarray:
     """Return each pair's smoothed PMI, less what comes of their both liking long documents."""
-    index = ranker.sampler.index
     support, expected = np.zeros((2, len(terms), len(terms)), np.float32)
     for row, term in enumerate(terms.tolist()):
         meetings = ranker.sampler.meet([term])
         support[row] = meetings.support[terms]
-        expected[row] = meetings.seed_support[terms] * index.df[terms] / index.documents
+        expected[row] = meetings.expected(terms)
         support[row, row] = expected[row, row] = 0
     for _ in range(8):  # until each term is expected to meet others as often as it does
         scales = np.sqrt((support.sum(axis=1) + 1) / (expected.sum(axis=1) + 1))

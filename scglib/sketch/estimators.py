@@ -51,10 +51,13 @@ def _with_exact_margins(samples: Samples, z: np.ndarray) -> np.ndarray:
     most = samples.support + unseen.min(0)
     if len(unseen) == 2:
         joint = _of_pairs(samples, z, least, most)
-    else:  # the share of the rarest term's sampled documents, times its frequency
+    else:  # the share of the frame's sampled documents, times its size
         rarest = np.lexsort((unseen, samples.df), axis=0)[0], np.arange(len(least))
-        df = samples.df[rarest]
-        joint = np.clip(df * wilson(samples.support, samples.counts[rarest], z, df), least, most)
+        known, drawn = (
+            (samples.df[rarest], samples.counts[rarest]) if samples.frame is None else samples.frame
+        )
+        most = np.minimum(most, samples.support + known - drawn)
+        joint = np.clip((known * wilson(samples.support, drawn, z, known)).round(9), least, most)
     return np.where((samples.support == 0) & (z <= 0), least, joint)
 
 

@@ -28,18 +28,18 @@ class Ranker(NamedTuple):
 
     def scores(self, meetings: Meetings) -> np.ndarray:
         """Return a score for every term: -inf for a seed, and for one that misses a minimum."""
-        df, total = meetings.index.df, meetings.index.documents
+        df = meetings.index.df
         listed = (meetings.support >= self.min_support) & (df >= self.min_df)
         listed[meetings.seeds] = False
         scores, terms = np.full(len(df), -np.inf), np.flatnonzero(listed)
         support, seeds = meetings.support[terms], meetings.seed_support[terms]
         if self.by == "smoothed":
-            scores[terms] = smoothed(support, seeds * df[terms] / total)
+            scores[terms] = smoothed(support, meetings.expected(terms))
         elif self.by == "pmi":
             scores[terms] = estimate(meetings.samples(terms), self.sampler.paper, False).pmi[0]
         else:
-            samples = meetings.samples(terms)
-            scores[terms] = likelihood_ratio(support, seeds, samples.counts[-1], samples.size)
+            counts, size = meetings.counts(terms), meetings.size[terms]
+            scores[terms] = likelihood_ratio(support, seeds, counts, size)
         return scores
 
     def rows(self, meetings: Meetings, scores: np.ndarray, best: np.ndarray) -> list[Association]:

@@ -16,6 +16,9 @@ class Samples(NamedTuple):
     counts: np.ndarray  # the ones that hold each term
     df: np.ndarray  # each term's documents in the whole corpus
     documents: int  # in the whole corpus
+    # The smallest set that holds every joint document and whose size is known: that size, and
+    # its documents in the sample. By default it is the rarest term's.
+    frame: np.ndarray | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +30,20 @@ class Meetings:
     size: np.ndarray
     support: np.ndarray
     seed_support: np.ndarray  # the sampled documents that hold every seed
+    complete: np.ndarray  # whether each term's list speaks for all documents
+
+    def counts(self, terms: np.ndarray) -> np.ndarray:
+        """Return how many documents of its sample hold each term."""
+        counts, part = self.index.df[terms], self.size[terms] < self.index.documents
+        counts[part] = self.index.count_below(terms[part], self.size[terms[part]])
+        return counts
+
+    def expected(self, terms: np.ndarray) -> np.ndarray:
+        """Return the support that independence would give, by the sample's own margins.
+
+        With exact ones, a term that happens to be common in the sample would suit every seed.
+        """
+        return self.seed_support[terms] * self.counts(terms) / np.maximum(self.size[terms], 1)
 
     def samples(self, candidates: np.ndarray) -> Samples:
         index, size = self.index, self.size[candidates]
@@ -34,10 +51,22 @@ class Meetings:
         df = np.array(
             [np.full(len(size), index.df[s]) for s in self.seeds] + [index.df[candidates]]
         )
-        counts = np.where(
-            size == index.documents, df, [*seeds, index.count_below(candidates, size)]
+        counts = np.where(size == index.documents, df, [*seeds, self.counts(candidates)])
+        frame = self._frame(candidates) if len(self.seeds) > 1 else None
+        return Samples(size, self.support[candidates], counts, df, index.documents, frame)
+
+    def _frame(self, candidates: np.ndarray) -> np.ndarray | None:
+        """Complete lists can be intersected exactly."""
+        if not (whole := [seed for seed in self.seeds if self.complete[seed]]):
+            return None
+        shared, size = self.index.shared_by(whole), self.size[candidates]
+        frame = np.array([np.full(len(size), len(shared)), np.searchsorted(shared, size)])
+        documents, terms = self.index.postings_of(shared)
+        own = (
+            np.bincount(t, minlength=len(self.size))
+            for t in (terms, terms[documents < self.size[terms]])
         )
-        return Samples(size, self.support[candidates], counts, df, index.documents)
+        return np.where(self.complete[candidates], [counts[candidates] for counts in own], frame)
 
 
 class Sampler:
@@ -61,7 +90,14 @@ class Sampler:
         documents, terms = self.index.postings_of(shared[shared < extent])
         support = np.bincount(terms[documents < self.extents[terms]], minlength=len(self.extents))
         size = np.minimum(self.extents, extent)
-        return Meetings(self.index, seeds, size, support, np.searchsorted(shared, size))
+        return Meetings(
+            self.index,
+            seeds,
+            size,
+            support,
+            np.searchsorted(shared, size),
+            self.extents == self.index.documents,
+        )
 
     def table(self, terms: list[int]) -> np.ndarray:
         """Count the sampled documents by which terms they hold. The first term is the top bit."""

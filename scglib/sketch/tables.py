@@ -5,9 +5,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from scglib.plain import Rows
 from scglib.sketch.estimators import estimate
 from scglib.sketch.ranking import mutual_information
-from scglib.sketch.sampling import Samples
+from scglib.sketch.sampling import Sampler, Samples
 
 ROUNDS = 1_000
 
@@ -32,15 +33,26 @@ class Count(NamedTuple):
     pmi_high: float | None
     frequencies: list[int]
     table: list[Cell]
-    similarities: dict[str, float | None] | None  # of a pair
+    similarities: dict[str, float | None] | None  # of a pair that has support, or is exact
     examples: tuple[Any, ...] = ()
 
+    def to_pandas(self) -> Any:
+        return Rows(Cell, self.table).to_pandas()
 
-def count(terms: list[str], sampled: np.ndarray, df: np.ndarray, total: int, paper: bool) -> Count:
-    """`sampled` is as `Sampler.table` gives it."""
+
+def count(sampler: Sampler, ids: list[int], exact: np.ndarray | None = None) -> Count:
+    """`exact` is the whole corpus's table, in the form of `Sampler.table`."""
+    index, paper, sampled = (
+        sampler.index,
+        sampler.paper,
+        sampler.table(ids) if exact is None else exact,
+    )
+    terms, df, total = [index.terms[term] for term in ids], index.df[ids], index.documents
     held = (np.arange(len(sampled)) >> np.arange(len(terms))[::-1, None] & 1).astype(bool)
     size, support, counts = int(sampled.sum()), int(sampled[-1]), held @ sampled
     samples = Samples(np.array([size]), sampled[-1:], counts[:, None], df[:, None], total)
+    if len(ids) > 2 and size < total:
+        samples = sampler.meet(ids[:-1]).samples(np.array(ids[-1:]))
     joint, pmi = (values[:, 0].tolist() for values in estimate(samples, paper))
     if paper or size == total:
         table = sampled * (total / size)
@@ -57,7 +69,7 @@ def count(terms: list[str], sampled: np.ndarray, df: np.ndarray, total: int, pap
         df.tolist(),
         cells[::-1],
         _similarities(joint[0], *(held @ table if paper else df).tolist(), total=total)
-        if len(terms) == 2
+        if len(terms) == 2 and (support or joint[1] == joint[2])
         else None,
     )
 

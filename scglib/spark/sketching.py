@@ -12,7 +12,7 @@ from scglib.errors import InputError
 from scglib.schema import HASHES, SKETCHES
 from scglib.settings.stages import SketchSettings
 from scglib.sketch import bottomk
-from scglib.sketch.patterns import PATTERNS, patterns_of
+from scglib.sketch.tallies import TALLIES, Totals, tally
 from scglib.spark.corpora import own_column, tokens_of
 from scglib.spark.frames import Batches, column, map_batches, read_table, write_table
 from scglib.text.terms import column_of, own_terms, terms
@@ -44,14 +44,10 @@ def write_hashes(documents: DataFrame, seed: int, folder: Path) -> None:
     write_table(documents.select(document_hash(seed)), folder)
 
 
-def count_patterns(
-    documents: DataFrame,
-    settings: SketchSettings,
-    hashes: list[Path],
-    wanted: list[str],
-    seeds: int,
-) -> list[tuple[bytes, int]]:
-    """Total `patterns_of` over the documents whose hashes are in some files."""
+def count_exactly(
+    documents: DataFrame, settings: SketchSettings, hashes: list[Path], wanted: list[str]
+) -> Totals:
+    """Total `tally` over the documents whose hashes are in some files."""
     source, read = _terms_of(documents, settings.terms)
     sketched = read_table(documents.sparkSession, hashes, HASHES)
     rows = documents.select(document_hash(settings.hash_seed), source).join(
@@ -59,10 +55,10 @@ def count_patterns(
     )
 
     def task(batches: Batches) -> Batches:
-        return (patterns_of(read(batch["terms"]), wanted, seeds) for batch in batches)
+        return (tally(read(batch["terms"]), wanted) for batch in batches)
 
-    totals = map_batches(rows, task, PATTERNS).groupBy("pattern").sum("documents").collect()
-    return [(bytes(pattern), count) for pattern, count in totals]
+    totals = map_batches(rows, task, TALLIES).groupBy("pattern", "term").sum("documents").collect()
+    return Totals({(pattern and bytes(pattern), term): count for pattern, term, count in totals})
 
 
 def _terms_of(documents: DataFrame, kind: str) -> tuple[Column, Callable[[pa.Array], pa.Array]]:

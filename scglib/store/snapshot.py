@@ -84,12 +84,15 @@ class Snapshot:
                 raise _damaged(path, "it is missing, or its size has changed")
         return paths
 
+    def size(self, table: str) -> int:
+        return sum(entry["bytes"] for entry in self.manifest["tables"][table])
+
     def read(self, table: str, schema: pa.Schema) -> pa.Table:
         batches = self.batches(table, schema.names, rows=65_536)
         parts = [pa.Table.from_batches([batch]).cast(schema) for batch in batches]
         return pa.concat_tables([schema.empty_table(), *parts])
 
-    def batches(self, table: str, columns: list[str], rows: int) -> Iterator[pa.RecordBatch]:
+    def batches(self, table: str, columns: list[str] | None, rows: int) -> Iterator[pa.RecordBatch]:
         for path in self.files(table):
             with _reading(path), pq.ParquetFile(path) as file:
                 yield from file.iter_batches(rows, columns=columns)

@@ -2,11 +2,9 @@ import json
 import re
 import shlex
 import shutil
-from html.parser import HTMLParser
 
 import pytest
 
-from scglib import GridModel, SequentialGrid
 from scglib.synthetic.generator import stories, write_jsonl
 from tests.support import contents, write_lines
 
@@ -122,45 +120,6 @@ def test_a_mistake_gives_exit_2_and_one_message_and_touches_nothing(
     assert (ran.code, ran.out) == (2, "")
     assert re.fullmatch(f"scg: error: .*{message}.*\n", ran.err)
     assert contents(tmp_path) == before
-
-
-class Page(HTMLParser):
-    def __init__(self, path):
-        super().__init__()
-        self.tags, self.texts = [], []
-        self.feed(path.read_text("utf-8"))
-
-    def handle_starttag(self, tag, attributes):
-        self.tags.append((tag, dict(attributes)))
-
-    def handle_data(self, data):
-        self.texts.append(data)
-
-
-def test_the_map_shows_every_cell_and_refers_to_nothing_outside_itself(finished):
-    page = Page(finished / "report.html")
-    titles = [found["title"] for _, found in page.tags if found.get("class") == "cell"]
-    assert len(titles) == 80
-    assert titles[(2 * 4 + 1) * 4 + 3].startswith("Cell 39 (x 3, y 1, z 2)")
-    links = [found.get("href") or found.get("src") for _, found in page.tags]
-    assert all(link.startswith(("#", "data:")) for link in filter(None, links))
-    first, *_, last = GridModel.load(finished / "model").layer_words(20)
-    assert {"child", "warn"} & set(first)
-    assert {"prison", "judge"} & set(last)
-
-
-def test_words_stay_text_on_the_map(scg, tmp_path):
-    hostile = [
-        "</style><script>alert(1)</script>",
-        '"><img src=x onerror=alert(1)>',
-        "$layers &lt;",
-    ]
-    grid = SequentialGrid((1, 1, 3), iterations=5)
-    grid.fit([[[word] * 3 for word in hostile]] * 5).save(tmp_path / "model")
-    assert scg("map", tmp_path / "model", "--out", tmp_path / "map.html").code == 0
-    page = Page(tmp_path / "map.html")
-    assert set(hostile) <= set(page.texts)
-    assert not {"script", "img"} & {tag for tag, _ in page.tags}
 
 
 def test_control_characters_do_not_reach_the_terminal(scg, finished):

@@ -47,7 +47,8 @@ def test_terms_that_never_meet_get_a_bound(scg, small, preset):
     assert "none in the sample" in ran.err
     (script,) = scg("script", *terms, "--min-df", 10, "--json").json()["scripts"]
     assert (script["support"], script["steps"][0]["backed_off"]) == (0, True)
-    assert "backed off to plead" in scg("script", *terms, "--min-df", 10).out
+    ran = scg("script", *terms, "--min-df", 10)
+    assert ("backed off to" in ran.out, "none of the sample" in ran.err) == (True, True)
 
 
 @pytest.mark.parametrize("word", ["Pleaded", "PLEAD", "pleads", " pleading", "pled"])
@@ -78,7 +79,7 @@ def test_exact_gives_what_the_exact_index_does(small, whole, monkeypatch, most_h
     cut, exact = SketchIndex.open(small), SketchIndex.open(whole)
     terms = ["plead", "convict", "arrest"]
     assert cut.count(terms, exact=True) == exact.count(terms) != cut.count(terms)
-    assert cut.top(terms[:2], 5, exact=True, min_df=20) == exact.top(terms[:2], 5, min_df=20)
+    assert cut.top(terms[:2], 999, exact=True, min_df=1) == exact.top(terms[:2], 999, min_df=1)
 
 
 def test_examples_are_real_sentences_that_hold_the_terms(scg, small, finished):

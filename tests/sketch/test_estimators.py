@@ -14,6 +14,7 @@ from scglib.sketch.estimators import estimate
 from scglib.sketch.hashing import hashes_of
 from scglib.sketch.ranking import Ranker
 from scglib.sketch.sampling import Sampler, Samples
+from scglib.sketch.tables import count
 from tests.sketch.indexes import index_of, planted
 
 # Twenty documents, in the permutation's order. With k = 4, "a" is cut after document 6 and "b"
@@ -23,14 +24,6 @@ WORKED = index_of([[t for t in POSTINGS if n in POSTINGS[t]] for n in range(1, 2
 HELD, DOCUMENTS = planted(3_000)
 QUERIES = [*map(list, combinations(range(8), 2)), [0, 1, 2], [2, 3, 4], [0, 1, 2, 3]]
 TRUE = np.array([HELD[:, query].all(axis=1).sum() for query in QUERIES])
-
-
-def count(sampler, terms):
-    index = sampler.index
-    names = [index.terms[term] for term in terms]
-    return tables.count(
-        names, sampler.table(terms), index.df[terms], index.documents, sampler.paper
-    )
 
 
 @cache
@@ -55,7 +48,7 @@ def test_the_default_sample_stops_before_a_cut_and_a_complete_list_does_not_limi
     meetings = ranker.sampler.meet([0])
     assert (meetings.size[1:].tolist(), meetings.support[1:].tolist()) == ([5, 5], [1, 2])
     scores = ranker.scores(meetings)
-    assert scores == pytest.approx([-np.inf, math.log(3 / (3 * 5 / 20 + 2)), math.log(4 / 2.3)])
+    assert scores == pytest.approx([-np.inf, math.log(3 / (3 * 2 / 5 + 2)), math.log(4 / 3.2)])
     # 2 in 5 would scale to 8 documents, but "c" is in only 2.
     (row,) = ranker.rows(meetings, scores, np.array([2]))
     assert row.low == row.pmi == row.high == pytest.approx(math.log(2 * 20 / (8 * 2)))
@@ -91,8 +84,9 @@ def test_the_bias_of_counting_the_last_entry_shows_when_every_permutation_is_tri
 
 
 @pytest.mark.parametrize("queries", [slice(0, -3), slice(-3, None)], ids=["pairs", "more"])
-def test_intervals_hold_the_true_count_about_95_times_in_100(queries):
-    found = over_200_hash_seeds(False)
+@pytest.mark.parametrize("paper", [False, True])
+def test_intervals_hold_the_true_count_about_95_times_in_100(queries, paper):
+    found = over_200_hash_seeds(paper)
     hits = ((found["low"] <= TRUE) & (found["high"] >= TRUE))[:, queries]
     enough = (found["sample"].mean(axis=0) * TRUE / len(HELD))[queries] >= 20
     assert enough.sum() >= 3
@@ -150,6 +144,16 @@ def test_a_pairs_similarities_and_likelihood_ratio_are_the_usual_ones():
     assert Ranker(sampler, "llr", 0, 1).scores(sampler.meet([2]))[5] == pytest.approx(g2)
 
 
+def test_a_further_term_cannot_raise_a_count_that_is_known_exactly():
+    documents = [["c"]] * 50 + [["a", "c"], ["b", "c"]] * 10 + [["a", "b", "c"]] * 3
+    assert count(Sampler(index_of(documents, k=20), 20), [0, 2, 1]).high == 3
+
+
+def test_a_term_that_is_common_in_the_sample_by_chance_does_not_suit_every_seed():
+    index = index_of([["a", "b"]] * 10 + [["a"]] * 500, k=20)
+    assert Ranker(Sampler(index, 20), "smoothed", 0, 1).scores(Sampler(index, 20).meet([0]))[1] == 0
+
+
 def test_terms_that_avoid_each_other_rank_last_by_likelihood_ratio():
     index = index_of([["a", "b", "c"], *[["a", "c"], ["a"], ["b"], ["b"]] * 20])
     assert Ranker(Sampler(index, "all"), "llr", 0, 1).top([0], 5).tolist() == [2, 1]
@@ -158,6 +162,7 @@ def test_terms_that_avoid_each_other_rank_last_by_likelihood_ratio():
 def test_terms_that_never_meet_in_the_sample_have_only_an_upper_bound():
     found = count(Sampler(index_of([["a"], ["b"]] * 100, k=20), 20), [0, 1])
     assert (found.joint, found.low, found.pmi, found.pmi_low) == (0, 0, None, None)
+    assert found.similarities is None
     assert 3 < found.high < 15
     assert found.pmi_high == pytest.approx(math.log(found.high * 200 / 100**2))
 

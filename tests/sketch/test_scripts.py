@@ -44,6 +44,16 @@ def test_a_chain_backs_off_to_its_earlier_terms_and_ends_when_nothing_goes_with_
     ]
 
 
+def test_raw_pmi_takes_no_term_that_avoids_the_chain():
+    index = index_of([text.split() for text in ["a b"] * 30 + ["a b z"] * 10 + ["z"] * 400])
+    assert Chains(Ranker(Sampler(index, "all"), "pmi", 0, 5), "joint").grow([0, 1], 3) == []
+
+
+def test_seeds_that_never_meet_back_off_alike_in_any_order():
+    chains, _ = chains_of(["a b d"] * 20 + ["c e"] * 9 + ["z"] * 99)
+    assert [chains.grow(seeds, 4)[0].term for seeds in ([0, 1, 2], [2, 0, 1])] == [3, 3]
+
+
 def test_a_link_is_ordered_only_beyond_a_coin_toss():
     documents = ["c a b d"] * 11 + ["c b a"] * 9 + ["d b"] * 2 + ["e"]
     index = index_of([text.split() for text in documents])

@@ -52,6 +52,8 @@ def test_other_hash_seeds_and_shared_documents_are_refused(scg, finished, halves
     ]:
         with pytest.raises(InputError, match=message):
             merge_sketches([halves[1], *others], tmp_path / "out")
+    with pytest.raises(InputError, match="holds other sketches"):
+        merge_sketches(halves, tmp_path / "seeded")
     assert contents(tmp_path) == before
 
 
@@ -85,3 +87,9 @@ def test_a_corpus_column_gives_terms_examples_and_exact_counts(spark, scg, tmp_p
     flags = ["--exact", "--corpus", tmp_path / "corpus", "--json"]
     found = scg("count", tmp_path / "out", "Tea", "milk", *flags).json()
     assert (found["joint"], found["examples"][0]["sentences"][0]["text"][:6]) == (2, "Basket")
+    others = write_lines(tmp_path / "b.jsonl", *(row | {"items": ["Tea"]} for row in rows))
+    scg("prepare", others, "--out", tmp_path / "other")
+    assert (
+        "other texts"
+        in scg("pmi", tmp_path / "out", "Tea", "--exact", "--corpus", tmp_path / "other").err
+    )

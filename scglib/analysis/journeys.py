@@ -1,0 +1,48 @@
+"""The paths of many documents through a grid."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scglib.analysis.grids import USABLE, Grids, Passages
+from scglib.grid.parameters import Parameters
+from scglib.ragged import starts_from
+
+SHRINKAGE = 20  # tokens: a few lucky words do not make a document the most typical
+SIMULATED, LONGEST = 3_000, 200
+
+
+class Journeys(NamedTuple):
+    cells: np.ndarray  # of each sentence
+    starts: np.ndarray  # of each document's sentences
+    usable: np.ndarray
+    scores: np.ndarray  # nats a token by which the grid beats the words' overall frequencies
+
+    def of(self, document: int) -> np.ndarray:
+        return self.cells[self.starts[document] : self.starts[document + 1]]
+
+    @property
+    def owners(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self.usable)), np.diff(self.starts))
+
+
+def trace(grids: Grids, passages: Passages) -> Journeys:
+    documents, unigram = passages.documents, grids.members[0].unigram
+    sums = np.concatenate([[0], np.cumsum(np.log(unigram)[documents.tokens])])
+    plain = np.diff(sums[documents.sentence_starts[documents.document_starts]])
+    scores = (grids.log_likelihoods(documents) - plain) / (documents.token_counts + SHRINKAGE)
+    usable = np.array([status in USABLE for status in passages.statuses], bool)
+    return Journeys(grids.scorers[0].path(documents), documents.document_starts, usable, scores)
+
+
+def simulate(parameters: Parameters, mean_length: float) -> Journeys:
+    """Return the paths that the grid itself expects, for documents of the mean length."""
+    rng, (source, target) = np.random.default_rng(0), parameters.geometry.moves
+    length, edges = min(max(round(mean_length), 1), LONGEST), np.cumsum(parameters.moves)
+    firsts = np.searchsorted(source, np.arange(parameters.geometry.cells + 1))
+    steps = [rng.choice(len(parameters.start), SIMULATED, p=parameters.start)]
+    for _ in range(length - 1):  # each cell's moves sum to 1, so those of cell c span c to c + 1
+        moves = np.searchsorted(edges, steps[-1] + rng.random(SIMULATED))
+        steps.append(target[np.clip(moves, firsts[steps[-1]], firsts[steps[-1] + 1] - 1)])
+    starts = starts_from(np.full(SIMULATED, length))
+    return Journeys(np.ravel(steps, "F"), starts, np.ones(SIMULATED, bool), np.zeros(SIMULATED))

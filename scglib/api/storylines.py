@@ -1,0 +1,132 @@
+"""A collection's storylines, and the one that each of its documents follows."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from scglib.analysis import storylines
+from scglib.analysis.journeys import trace
+from scglib.api.corpus import Corpus
+from scglib.api.samples import Sample
+from scglib.api.tasks import grids_of
+from scglib.plain import Rows, plain
+from scglib.report.storylines import Storyline, describe
+from scglib.schema import STRINGS
+from scglib.settings.maps import StorylineSettings
+from scglib.settings.reading import ReadSettings
+from scglib.store.models import Trained
+from scglib.store.results import results_draft
+from scglib.store.snapshot import PathLike
+from scglib.store.spreadsheets import write_csv
+
+if TYPE_CHECKING:
+    from scglib.spark.frames import DataFrame
+
+STORYLINES = pa.schema(
+    [
+        ("storyline", pa.int32()),
+        ("label", pa.string()),
+        ("documents", pa.int64()),
+        ("share", pa.float64()),
+        ("cells", pa.list_(pa.int32())),
+        ("words", pa.list_(STRINGS)),
+        ("examples", STRINGS),
+    ]
+)
+FOLLOWED = pa.schema(
+    [
+        ("status", pa.string()),
+        ("storyline", pa.int32()),
+        ("closeness", pa.float64()),
+        ("score", pa.float64()),
+    ]
+)
+TABLES = ("storylines", "documents")
+
+
+class Storylines(Rows[Storyline]):
+    """A list of storylines, whose shares are those of a sample of `sampled` documents."""
+
+    def __init__(self, model: Trained, corpus: Any, count: int | None) -> None:
+        self._settings, sample = (
+            StorylineSettings.resolve({"storylines": count}),
+            Sample(model, corpus),
+        )
+        lines = storylines.find(
+            model.fit.parameters.geometry, sample.journeys, self._settings.storylines
+        )
+        ids = sample.passages.batch["id"].to_pylist()
+        super().__init__(Storyline, describe(model, sample.journeys, lines, ids))
+        self._source, self._task, self.sampled = sample.source, _Following(model, lines), len(ids)
+
+    def documents(self) -> "DataFrame":
+        """Return every document's id and own columns, and its scg_storyline and scg_score."""
+        from scglib.spark import scoring
+
+        given = self._source.given
+        frame = given.to_df() if isinstance(given, Corpus) else given
+        return scoring.transform(frame, self._task, ReadSettings(), str).drop("text", "sentences")
+
+    def save(self, path: PathLike, csv: bool = False) -> None:
+        """Store both tables, with shares of all documents. `csv` adds a copy of each."""
+        from scglib.spark import frames
+
+        with results_draft(path) as draft, frames.explained():
+            counts: Counter[int | None] = Counter()
+            for part in frames.write_table(self.documents(), draft.folder("documents")):
+                with pq.ParquetFile(part) as file:
+                    counts.update(file.read(["scg_storyline"])[0].to_pylist())
+            rows = [
+                row | {"documents": counts[n], "share": counts[n] / counts.total()}
+                for n, row in enumerate(plain(self))
+            ]
+            draft.write("storylines", pa.Table.from_pylist(rows, STORYLINES))
+            stored = draft.publish(
+                list(TABLES),
+                task="storylines",
+                documents=counts.total(),
+                annotator=self._source.annotator,
+                settings=self._settings.to_dict() | {"csv": csv},
+                inputs=self._source.inputs,
+            )
+            for table in TABLES:
+                copy = stored.root / f"{table}.csv"
+                if csv:
+                    names = pq.read_schema(stored.files(table)[0]).names
+                    write_csv(draft.work / copy.name, names, stored.batches(table, None, 10_000))
+                    (draft.work / copy.name).replace(copy)
+                elif draft.previous and draft.previous.manifest["settings"].get("csv"):
+                    copy.unlink(missing_ok=True)
+
+
+@dataclass(frozen=True)
+class _Following:
+    """The task that Spark runs on each batch."""
+
+    model: Trained
+    lines: np.ndarray
+    name, schema, ending_columns = "storylines", FOLLOWED, None
+
+    def arrow_worker(self) -> Callable[[pa.RecordBatch], pa.RecordBatch]:
+        grids = grids_of(self.model)
+
+        def work(batch: pa.RecordBatch) -> pa.RecordBatch:
+            passages = grids.read(batch)
+            journeys = trace(grids, passages)
+            followed, closeness = storylines.assign(grids.members[0].geometry, journeys, self.lines)
+            columns = [
+                passages.statuses,
+                pa.array(followed, mask=followed == storylines.NONE),
+                *(
+                    pa.array(values, mask=~journeys.usable)
+                    for values in (closeness, journeys.scores)
+                ),
+            ]
+            return pa.RecordBatch.from_arrays(columns, schema=FOLLOWED)
+
+        return work

@@ -1,0 +1,124 @@
+// The mouse, fingers and keys on the close view.
+
+import { board, frame, showing, zoom } from "./board.js";
+import {
+  area,
+  cellAt,
+  clamp,
+  columnOf,
+  data,
+  down,
+  layerOf,
+  rowOf,
+  state,
+  trellis,
+  update,
+} from "./state.js";
+
+const DRAG = 6; // pixels, below which it is a click
+const PINCH = 1.25;
+const NOTCH = 50;
+const STEPS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+function cellOf(event) {
+  const node = event.target.closest(".cell");
+  return node ? Number(node.dataset.cell) : state.cursor;
+}
+
+function onKey(event) {
+  const { key } = event;
+  const { cursor } = state;
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (key in STEPS) {
+    const row = rowOf(cursor) + STEPS[key][1];
+    update(
+      showing(
+        cellAt(
+          columnOf(cursor) + STEPS[key][0],
+          trellis ? clamp(row, 0, down - 1) : row,
+          state.layer,
+        ),
+        false,
+      ),
+    );
+  } else if (key === "PageDown" || key === "PageUp") {
+    const layer = clamp(layerOf(cursor) + (key === "PageDown" ? 1 : -1), 0, data.layers.length - 1);
+    update(showing(layer * area + (cursor % area)));
+  } else if (key === "+" || key === "=" || key === "-") zoom(key === "-" ? -1 : 1);
+  else return;
+  event.preventDefault();
+}
+
+// Once it cannot zoom any further, the wheel scrolls the page.
+function followWheel() {
+  let turned = 0;
+  board.addEventListener(
+    "wheel",
+    (event) => {
+      const further = event.deltaY < 0 ? "zoom-in" : "zoom-out";
+      if (document.getElementById(further).getAttribute("aria-disabled") === "true") return;
+      event.preventDefault();
+      turned += event.deltaY * (event.deltaMode ? NOTCH : 1) * (event.ctrlKey ? 4 : 1);
+      if (Math.abs(turned) < NOTCH) return;
+      zoom(-Math.sign(turned), cellOf(event));
+      turned = 0;
+    },
+    { passive: false },
+  );
+}
+
+function followPointers(open) {
+  const pointers = new Map();
+  let start = null;
+  const spread = () => {
+    const [a, b] = pointers.values();
+    return b ? Math.hypot(a.clientX - b.clientX, a.clientY - b.clientY) : 0;
+  };
+  board.addEventListener("pointerdown", (event) => {
+    if (event.button) return;
+    pointers.set(event.pointerId, event);
+    board.setPointerCapture(event.pointerId);
+    start = {
+      event,
+      cell: cellOf(event),
+      left: state.left,
+      top: state.top,
+      spread: spread(),
+      moved: pointers.size > 1,
+    };
+  });
+  board.addEventListener("pointermove", (event) => {
+    if (!pointers.has(event.pointerId)) return;
+    pointers.set(event.pointerId, event);
+    if (start.spread) {
+      const ratio = spread() / start.spread;
+      if (!ratio || (ratio < PINCH && ratio > 1 / PINCH)) return;
+      zoom(ratio > 1 ? 1 : -1, start.cell);
+      start.spread = spread();
+      return;
+    }
+    const [dx, dy] = [event.clientX - start.event.clientX, event.clientY - start.event.clientY];
+    start.moved ||= Math.hypot(dx, dy) > DRAG;
+    const { width, height } = frame();
+    const [left, top] = [
+      start.left - Math.round(dx / width),
+      trellis ? 0 : start.top - Math.round(dy / height),
+    ];
+    if (left !== state.left || top !== state.top) update({ left, top });
+  });
+  board.addEventListener("pointerup", (event) => {
+    if (pointers.delete(event.pointerId) && !start.moved) open(start.cell);
+  });
+  board.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
+  // Keys and screen readers click without a pointer.
+  board.addEventListener("click", (event) => event.detail || open(cellOf(event)));
+}
+
+export function startGestures() {
+  board.addEventListener("keydown", onKey);
+  board.classList.toggle("trellis", trellis);
+  followWheel();
+  followPointers((cell) =>
+    update({ ...showing(cell), chosen: cell, view: { kind: "cell", cell } }),
+  );
+}

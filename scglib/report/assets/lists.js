@@ -1,0 +1,145 @@
+// The panels of storylines, scripts and a search.
+
+import { showing } from "./board.js";
+import { cellRow, clearSearch, documentLink, pointAt, search, wordLink } from "./cell.js";
+import { button, el, meter, note, number, percent } from "./dom.js";
+import { startingWith } from "./finding.js";
+import { data, layerOf, state, update } from "./state.js";
+
+function follow({ storyline, cells }) {
+  clearSearch();
+  const here = cells.find((cell) => layerOf(cell) === state.layer) ?? cells[0];
+  update({
+    ...showing(here),
+    path: cells,
+    chosen: null,
+    view: { kind: "storylines", open: storyline },
+  });
+}
+
+function storylineSteps({ cells, words, examples }) {
+  const steps = cells.map((cell, n) =>
+    button(
+      "line step",
+      () => pointAt(cell),
+      el("small", {}, `Layer ${layerOf(cell)}`),
+      el("span", {}, words[n].join(", ")),
+    ),
+  );
+  return el(
+    "div",
+    { class: "open" },
+    steps,
+    examples.length > 0 && note("Examples: ", examples.map(documentLink)),
+  );
+}
+
+export function storylinesPanel({ open }) {
+  const close = () => update({ path: [], view: { kind: "storylines" } });
+  const rows = data.storylines.map((line) => {
+    const isOpen = line.storyline === open;
+    const row = button(
+      "line storyline",
+      () => (isOpen ? close() : follow(line)),
+      meter(line.share / data.storylines[0].share),
+      el("span", { class: "amount" }, percent(line.share)),
+      el("span", {}, el("b", {}, line.label), el("small", {}, ` storyline ${line.storyline}`)),
+    );
+    row.setAttribute("aria-expanded", isOpen);
+    return [row, isOpen && storylineSteps(line)];
+  });
+  const source = data.sampled
+    ? `of ${number(data.sampled)} sampled documents`
+    : "as the model expects them";
+  return [
+    note(`The most travelled paths, with their shares ${source}. Choose one to draw it.`),
+    rows,
+  ];
+}
+
+function linkMark({ first, second, holds, ordered, documents }) {
+  const title = documents
+    ? `${percent(holds)} of ${number(documents)} documents tell ${first} before ${second}`
+    : "none in the sample";
+  return el("small", { class: "arrow-text", title }, ordered ? `${percent(holds)} →` : "~");
+}
+
+function scriptCard({ terms, links, support, steps, examples }) {
+  const event = (term) => {
+    const known = data.places[data.words.indexOf(term)]?.length;
+    return known
+      ? button("chip", () => search(term), term)
+      : el("span", { class: "chip absent", title: "not on the map" }, term);
+  };
+  const weakest = Math.min(...steps.map((step) => step.support));
+  const evidence = examples.map(({ id, sentences }) =>
+    el(
+      "details",
+      {},
+      el("summary", {}, `As told in ${id}`),
+      sentences.map(({ terms, text }) =>
+        el("blockquote", {}, el("b", {}, terms.join(", ")), `: ${text}`),
+      ),
+    ),
+  );
+  return el(
+    "div",
+    { class: "script" },
+    terms.map((term, n) =>
+      el("span", { class: "event" }, event(term), links[n] && linkMark(links[n])),
+    ),
+    note(
+      `Sampled documents: ${number(support)} hold all of it, and ${number(weakest)} or more support each step.`,
+    ),
+    evidence,
+  );
+}
+
+export function scriptsPanel() {
+  if (!data.scripts.length) return note("No chain of events is common enough to show.");
+  return [
+    note(
+      "Events that go together, in the order told. 80% → is how often that order holds, and ~ is no clear order. Choose an event to see it on the map.",
+    ),
+    data.scripts.map(scriptCard),
+  ];
+}
+
+export function searchPanel() {
+  const { ids, missing, meet, best, heat, layers } = state.found;
+  const lacking = missing.map((text) => {
+    const near = startingWith(text);
+    return note(
+      `“${text}” is not on the map. `,
+      near.length ? near.map(wordLink) : "Rare words and stop words are left out.",
+    );
+  });
+  if (!ids.length) return lacking;
+  const byLayer = layers.map((share, layer) => {
+    const go = () => pointAt(best.find((cell) => layerOf(cell) === layer));
+    return (
+      share > 0 &&
+      button(
+        "line",
+        go,
+        meter(share),
+        el("span", { class: "amount" }, percent(share)),
+        `Layer ${layer}`,
+      )
+    );
+  });
+  return [
+    el("h2", {}, ids.map((id) => data.words[id]).join(" + ")),
+    lacking,
+    ids.length > 1 &&
+      note(
+        meet
+          ? "Where they are near each other."
+          : "They are nowhere near each other, so this is where each one lives.",
+      ),
+    el("h3", {}, "By layer"),
+    byLayer.map((row) => row || null),
+    el("h3", {}, "Best cells"),
+    best.slice(0, 6).map((cell) => cellRow(cell, heat[cell], "")),
+  ];
+}

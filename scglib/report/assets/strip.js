@@ -1,0 +1,80 @@
+// All layers in story order, and a path drawn through them.
+
+import { byId, el, percent, svg } from "./dom.js";
+import { fillOf, SHADING } from "./shading.js";
+import {
+  across,
+  area,
+  cellAt,
+  columnOf,
+  data,
+  rowOf,
+  state,
+  trellis,
+  update,
+  watch,
+} from "./state.js";
+
+const squares = data.cells.map((_, cell) =>
+  svg("rect", { x: columnOf(cell), y: trellis ? 0 : rowOf(cell), width: 1, height: 1 }),
+);
+
+function layerCard({ share, words }, layer) {
+  const own = squares.slice(layer * area, (layer + 1) * area);
+  const shown = words.filter((word) => word.length < 30).slice(0, data.layers.length > 7 ? 3 : 5);
+  const onclick = () => {
+    const cursor = trellis
+      ? layer * area
+      : cellAt(columnOf(state.cursor), rowOf(state.cursor), layer);
+    update({ layer, cursor });
+  };
+  return el(
+    "button",
+    { type: "button", class: "layer", onclick },
+    svg(
+      "svg",
+      {
+        viewBox: `0 0 ${across} ${area / across}`,
+        preserveAspectRatio: "none",
+        "aria-hidden": true,
+      },
+      own,
+    ),
+    el(
+      "span",
+      {},
+      el("b", {}, `Layer ${layer}`),
+      el("small", {}, ` ${percent(share)}`),
+      el("span", {}, shown.join(", ")),
+    ),
+  );
+}
+
+function drawPath(overlay) {
+  const origin = overlay.getBoundingClientRect();
+  const points = state.path.map((cell) => {
+    const box = squares[cell].getBoundingClientRect();
+    return [box.x + box.width / 2 - origin.x, box.y + box.height / 2 - origin.y];
+  });
+  overlay.replaceChildren(
+    svg("polyline", { points: points.join(" ") }),
+    ...points.map(([cx, cy]) => svg("circle", { cx, cy, r: 3.5 })),
+  );
+}
+
+export function startStrip() {
+  const cards = data.layers.map(layerCard);
+  const overlay = svg("svg", { id: "path", "aria-hidden": true });
+  byId("strip").append(el("div", { class: cards.length > 7 ? "many" : "few" }, cards, overlay));
+  watch(SHADING, () => {
+    for (const [cell, square] of squares.entries()) square.setAttribute("fill", fillOf(cell));
+  });
+  watch(["layer"], () => {
+    for (const [layer, card] of cards.entries())
+      card.setAttribute("aria-pressed", layer === state.layer);
+    const [strip, card] = [byId("strip"), cards[state.layer]];
+    strip.scrollLeft = card.offsetLeft - (strip.clientWidth - card.offsetWidth) / 2;
+  });
+  watch(["path"], () => drawPath(overlay));
+  new ResizeObserver(() => drawPath(overlay)).observe(overlay.parentNode);
+}

@@ -1,0 +1,120 @@
+"""Every layer as a figure for print, after Figure 2 of the grid paper."""
+
+import math
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.patches import Patch
+from matplotlib.textpath import text_to_path
+
+from scglib.report.colours import blend
+from scglib.report.words import by_cell, layer_words, relevance, relevant, strength
+from scglib.store.models import Trained
+
+# In points.
+WIDTH, HEIGHT, PADDING, GAP, TITLE = 54, 34, 2, 14, 20
+LARGEST, SMALLEST, LEADING = 10.0, 5.5, 1.2
+FONT = "DejaVu Sans"  # comes with matplotlib, so that words fit on every machine
+INK = "#16222e"
+
+
+def draw_layers(model: Trained, colouring: dict[str, Any], weight: float) -> Figure:
+    """A trellis is one panel, with a row for each layer."""
+    width, height, depth = model.fit.parameters.geometry.shape
+    ids, trellis = np.arange(width * height * depth), 1 in (width, height)
+    panels = ids.reshape(1, depth, -1) if trellis else ids.reshape(depth, height, width)
+    size = panels.shape[2] * WIDTH, panels.shape[1] * HEIGHT
+    across = min(len(panels), math.ceil(math.sqrt(len(panels) * size[1] / size[0] * 1.5)))
+    left, down = GAP + 40 * trellis, math.ceil(len(panels) / across)
+    whole = max(left + across * (size[0] + GAP), 330), down * (size[1] + TITLE + GAP) + 3 * TITLE
+    figure = Figure(figsize=(whole[0] / 72, whole[1] / 72))
+    table, titles = by_cell(model, model.fit.parameters.words), layer_words(model, 8)
+    for number, cells in enumerate(panels):
+        row, column = divmod(number, across)
+        corner = left + column * (size[0] + GAP), whole[1] - (row + 1) * (size[1] + TITLE + GAP)
+        axes = figure.add_axes(tuple(np.divide([*corner, *size], [*whole, *whole])))
+        _shade(axes, cells, colouring["fills"])
+        for (y, x), cell in np.ndenumerate(cells):
+            _write(axes, x, y, _lines(model, table[cell], weight))
+        if trellis:
+            axes.set_yticks((np.arange(depth) + 0.5) * HEIGHT, [f"Layer {z}" for z in range(depth)])
+            axes.tick_params(length=0, labelsize=9)
+        else:
+            _title(axes, number, [word for word, _ in titles[number]], size[0])
+    _legend(figure, colouring, whole[0])
+    return figure
+
+
+def _shade(axes: Axes, cells: np.ndarray, fills: list[str]) -> None:
+    rows, columns = cells.shape
+    colours = [[to_rgb(fills[cell]) for cell in row] for row in cells]
+    edges = np.arange(columns + 1) * WIDTH, np.arange(rows + 1) * HEIGHT
+    axes.pcolormesh(*edges, colours, edgecolors="white", linewidth=0.6)
+    axes.set(xticks=[], yticks=[], xlim=(0, columns * WIDTH), ylim=(rows * HEIGHT, 0))
+    axes.spines[:].set(color="#c5ced6", linewidth=0.5)
+
+
+def _lines(model: Trained, column: np.ndarray, weight: float) -> list[tuple[str, float]]:
+    """Return the words that fit in a cell, one on a line, with their sizes."""
+    (words,) = relevant(model, column, [weight], 8)
+    scores, lines, room = relevance(model, words, column[words], weight), [], HEIGHT - 2.0 * PADDING
+    for word, score in zip(words, scores, strict=True):
+        text = _printable(model.vocabulary.terms[word])
+        wanted = SMALLEST + (LARGEST - SMALLEST) * strength(column) * math.exp(
+            1.5 * (score - scores[0])
+        )
+        size = min(wanted, (WIDTH - 2 * PADDING) / _width(text), room / LEADING)
+        if size >= SMALLEST:
+            lines.append((text, size))
+            room -= size * LEADING
+    return lines
+
+
+def _write(axes: Axes, x: int, y: int, lines: list[tuple[str, float]]) -> None:
+    top = (y + 0.5) * HEIGHT - sum(size for _, size in lines) * LEADING / 2
+    for text, size in lines:
+        axes.text((x + 0.5) * WIDTH, top + 0.88 * size, text, size=size, ha="center", color=INK)
+        top += size * LEADING
+
+
+def _title(axes: Axes, layer: int, words: list[str], room: float) -> None:
+    titles = (
+        _printable(f"Layer {layer}: {', '.join(words[:n])}") for n in range(len(words), 0, -1)
+    )
+    fitting = next((title for title in titles if 11 * _width(title) <= room), f"Layer {layer}")
+    axes.set_title(fitting, loc="left", size=11, color=INK, pad=5)
+
+
+def _legend(figure: Figure, colouring: dict[str, Any], room: float) -> None:
+    if "categories" in colouring:
+        entries = colouring["categories"]
+    else:
+        ends = zip(colouring["ends"], (0, 1), strict=True)
+        entries = [(label, blend(colouring["ramp"], share)) for label, share in ends]
+    labels = [_printable(label[:24]) for label, _ in entries]
+    figure.legend(
+        [Patch(facecolor=colour, edgecolor="#c5ced6") for _, colour in entries],
+        labels,
+        title=_printable(f"Colour: {colouring['name'][:24]}. Layers are position in the text."),
+        loc="lower center",
+        ncols=max(1, int(room // (9 * max(map(_width, labels)) + 50))),
+        frameon=False,
+        fontsize=9,
+        title_fontsize=9,
+    )
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+@cache
+def _width(text: str) -> float:
+    """Return the width at a size of 1, with a little to spare for hinting."""
+    font = FontProperties([FONT], size=100)
+    return max(text_to_path.get_text_width_height_descent(text, font, False)[0] / 97, 0.1)

@@ -1,0 +1,41 @@
+"""Storylines, with their words, shares and examples."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from scglib.analysis import storylines
+from scglib.analysis.journeys import Journeys
+from scglib.report.words import path_words
+from scglib.store.models import Trained
+
+EXAMPLES = 3
+
+
+class Storyline(NamedTuple):
+    storyline: int  # from 0, the most followed first
+    label: str
+    share: float  # of the documents
+    cells: list[int]  # one in each of its layers
+    words: list[list[str]]  # for each of those
+    examples: list[str]  # the ids of documents that follow it closely
+
+
+def describe(
+    model: Trained, journeys: Journeys, lines: np.ndarray, ids: list[str]
+) -> list[Storyline]:
+    """With no `ids`, there are no examples."""
+    followed, closeness = storylines.assign(model.fit.parameters.geometry, journeys, lines)
+    histograms, lengths = model.fit.parameters.histograms(np.float32), np.diff(journeys.starts)
+    usual = np.median(lengths)
+    merit = closeness * np.minimum(lengths / usual, np.sqrt(usual / np.maximum(lengths, 1)))
+    found = []
+    for number, line in enumerate(lines):
+        cells, members = line[line != storylines.NONE].tolist(), np.flatnonzero(followed == number)
+        label, *words = path_words(model, histograms, cells)
+        best = members[np.argsort(-merit[members], kind="stable")[: EXAMPLES * bool(ids)]]
+        share = len(members) / len(followed)
+        found.append(
+            Storyline(number, ", ".join(label), share, cells, words, [ids[n] for n in best])
+        )
+    return found

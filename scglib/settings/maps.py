@@ -1,0 +1,42 @@
+"""The settings of the explorer, its figures and its storylines."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from scglib.settings.base import Settings, setting
+from scglib.settings.parsers import file_or, name, one_of, real, switch, whole
+
+
+def _storylines() -> Any:
+    return setting(10, whole(1, 100), "N", "the most storylines to find")
+
+
+@dataclass(frozen=True)
+class PageSettings(Settings):
+    stage = "map"
+
+    examples: bool = setting(True, switch, "", "show documents' text and ids")
+    color_by: str | None = setting(
+        None, name, "COLUMN", "colour cells by one of your columns, or by year"
+    )
+    relevance: float = setting(
+        0.6, real(0, 1), "WEIGHT", "choose words from distinctive (0) to frequent (1)"
+    )
+    storylines: int = _storylines()
+
+
+@dataclass(frozen=True)
+class MapSettings(PageSettings):
+    corpus: str | None = setting(None, file_or(), "CORPUS", "add examples, and real shares")
+    sketches: str | None = setting(None, file_or(), "SKETCHES", "add the collection's scripts")
+    figure: str = setting(
+        "grid", one_of("grid", "mixture"), "grid|mixture", "mixture: each word's β, as in Figure 3"
+    )
+
+
+@dataclass(frozen=True)
+class StorylineSettings(Settings):
+    stage = "storylines"
+
+    storylines: int = _storylines()
+    csv: bool = setting(False, switch, "", "with --out, write both tables as CSV too")

@@ -1,0 +1,29 @@
+"""Write tables as CSV that a spreadsheet shows as it is."""
+
+import csv
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+
+FORMULAS = ("=", "+", "-", "@")
+
+
+def write_csv(path: Path, names: list[str], batches: Iterable[pa.RecordBatch]) -> None:
+    """Excel needs the byte order mark to read UTF-8."""
+    with path.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(_as_text, names))
+        for batch in batches:
+            columns = (map(_as_text, column.to_pylist()) for column in batch.columns)
+            writer.writerows(zip(*columns, strict=True))
+
+
+def _as_text(value: Any) -> Any:
+    """Put an apostrophe before text that would be run as a formula. Numbers stay numbers."""
+    if isinstance(value, list | dict):
+        return json.dumps(value, ensure_ascii=False, default=str)
+    risky = isinstance(value, str) and value.lstrip().startswith(FORMULAS)
+    return f"'{value}" if risky else value
