@@ -63,9 +63,8 @@ class Map:
             sample.journeys if sample else simulate(parameters, model.sentences / model.documents)
         )
         lines = storylines.find(parameters.geometry, journeys, settings.storylines)
-        found = describe(
-            model, journeys, lines, shown.passages.batch["id"].to_pylist() if shown else []
-        )
+        ids = shown.passages.batch["id"].to_pylist() if shown else []
+        found = describe(model, journeys, lines, sample.passages.documents if sample else None, ids)
         wanted = [name for line in found for name in line.examples]
         return page.render_page(
             content.of_model(model)

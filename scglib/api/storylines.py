@@ -61,7 +61,9 @@ class Storylines(Rows[Storyline]):
             model.fit.parameters.geometry, sample.journeys, self._settings.storylines
         )
         ids = sample.passages.batch["id"].to_pylist()
-        super().__init__(Storyline, describe(model, sample.journeys, lines, ids))
+        super().__init__(
+            Storyline, describe(model, sample.journeys, lines, sample.passages.documents, ids)
+        )
         self._source, self._task, self.sampled = sample.source, _Following(model, lines), len(ids)
 
     def documents(self) -> "DataFrame":

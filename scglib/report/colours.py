@@ -17,6 +17,7 @@ from scglib.text.terms import own_terms
 
 # Okabe and Ito's colours, which stay apart under colour-blindness, and grey for all the rest.
 PALETTE, OTHER = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00"), "#9aa3ab"
+LETTERS = "ABCDEF"
 BLUES = ("#f7fafd", "#86bce6")
 RAMP = ("#7fb2dd", "#f5f2e8", "#f2a950")
 LEAST = 3  # sentences, for a cell to be coloured
@@ -87,5 +88,7 @@ def _categories(values: list[str | None], journeys: Journeys, cells: int) -> dic
     shares = named.max(axis=1) / np.maximum(counts.sum(axis=1), 3 * LEAST)
     pairs = zip(named.argmax(axis=1), shares, strict=True)
     fills = [blend((WHITE, colours[code]), 0.65 * share**0.7) for code, share in pairs]
-    categories = [[names[code], colours[code]] for code in range(counts.shape[1])]
-    return {"fills": fills, "categories": categories, "counts": counts.tolist()}
+    keys = [*LETTERS[: len(common)], ""]  # pale tints of any six hues are alike to some readers
+    letters = np.where(shares >= 0.25, np.take(keys, named.argmax(axis=1)), "").tolist()
+    categories = [[names[code], colours[code], keys[code]] for code in range(counts.shape[1])]
+    return {"fills": fills, "letters": letters, "categories": categories, "counts": counts.tolist()}

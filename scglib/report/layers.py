@@ -41,6 +41,8 @@ def draw_layers(model: Trained, colouring: dict[str, Any], weight: float) -> Fig
         _shade(axes, cells, colouring["fills"])
         for (y, x), cell in np.ndenumerate(cells):
             _write(axes, x, y, _lines(model, table[cell], weight))
+            if "letters" in colouring:
+                axes.text(x * WIDTH + 1, y * HEIGHT + 4.5, colouring["letters"][cell], size=4.5)
         if trellis:
             axes.set_yticks((np.arange(depth) + 0.5) * HEIGHT, [f"Layer {z}" for z in range(depth)])
             axes.tick_params(length=0, labelsize=9)
@@ -92,11 +94,11 @@ def _title(axes: Axes, layer: int, words: list[str], room: float) -> None:
 
 def _legend(figure: Figure, colouring: dict[str, Any], room: float) -> None:
     if "categories" in colouring:
-        entries = colouring["categories"]
+        entries = [(f"{key} {name}", fill) for name, fill, key in colouring["categories"] if key]
     else:
         ends = zip(colouring["ends"], (0, 1), strict=True)
         entries = [(label, blend(colouring["ramp"], share)) for label, share in ends]
-    labels = [_printable(label[:24]) for label, _ in entries]
+    labels = [_printable(label[:26]) for label, _ in entries]
     figure.legend(
         [Patch(facecolor=colour, edgecolor="#c5ced6") for _, colour in entries],
         labels,
@@ -116,5 +118,5 @@ def _printable(text: str) -> str:
 @cache
 def _width(text: str) -> float:
     """Return the width at a size of 1, with a little to spare for hinting."""
-    font = FontProperties([FONT], size=100)
+    font = FontProperties(family=[FONT], size=100)
     return max(text_to_path.get_text_width_height_descent(text, font, False)[0] / 97, 0.1)

@@ -35,10 +35,13 @@ def by_cell(model: Trained, table: np.ndarray) -> np.ndarray:
     return np.ascontiguousarray(table.T * model.recipe.are_words(model.vocabulary.terms))
 
 
-def path_words(model: Trained, histograms: np.ndarray, cells: list[int]) -> list[list[str]]:
-    """Return the words of a whole path, and then those of each step, which do not repeat."""
-    steps = histograms[:, cells]
-    whole, *ranked = _distinctive(model, np.column_stack([steps.mean(axis=1), steps]), 40)
+def path_words(model: Trained, counts: np.ndarray) -> list[list[str]]:
+    """Return the words of a whole path, and then those of each step, which do not repeat.
+
+    `counts` is (vocabulary, steps).
+    """
+    table = np.column_stack([counts.sum(axis=1), counts]) + 1e-12
+    whole, *ranked = _distinctive(model, table / table.sum(axis=0), 40)
     chosen: list[list[str]] = []
     for words in ranked:
         used = {word for step in chosen for word in step}

@@ -106,7 +106,7 @@ def test_a_formula_in_a_csv_stays_text_and_a_number_a_number(hostile, tmp_path):
 def test_hostile_words_and_values_are_plain_text_in_a_figure(hostile, tmp_path):
     corpus, model, _, texts = hostile
     figure = ElementTree.parse(model.map(corpus, color_by="=kind").save(tmp_path / "a.svg"))
-    assert {text[:24] for text in texts} <= set(figure.getroot().itertext())
+    assert {text[:24] for text in texts} <= {text[2:] for text in figure.getroot().itertext()}
     words = SequentialGrid((1, 1, 3), min_count=1).fit([[["$x$"], ["<b>&"], ["a\x01'"]]] * 9)
     figure = ElementTree.parse(words.map().save(tmp_path / "b.svg"))
     assert {"$x$", "<b>&", "a '"} <= set(figure.getroot().itertext())

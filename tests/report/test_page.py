@@ -9,9 +9,12 @@ from tests.grid.oracles import story_lists
 MISFITS = """() => [...document.querySelectorAll('.cell')].flatMap((cell) => {
   const frame = cell.getBoundingClientRect(), words = [...cell.querySelectorAll('.word')];
   const boxes = words.map((word) => word.getBoundingClientRect());
-  const outside = (b) => b.left < frame.left || b.right > frame.right || b.top < frame.top || b.bottom > frame.bottom;
-  const touch = (a, b) => a !== b && a.left < b.right && b.left < a.right && a.top + 1 < b.bottom && b.top + 1 < a.bottom;
-  return words.filter((_, n) => outside(boxes[n]) || boxes.some((b) => touch(boxes[n], b))).map((word) => word.textContent);
+  const outside = (b) =>
+    b.left < frame.left || b.right > frame.right || b.top < frame.top || b.bottom > frame.bottom;
+  const touch = (a, b) =>
+    a !== b && a.left < b.right && b.left < a.right && a.top + 1 < b.bottom && b.top + 1 < a.bottom;
+  const wrong = (a) => outside(a) || boxes.some((b) => touch(a, b));
+  return words.filter((_, n) => wrong(boxes[n])).map((word) => word.textContent);
 })"""
 
 
@@ -180,6 +183,7 @@ def test_cells_are_coloured_by_a_column_and_one_value_can_be_shown_alone(
     flags = ["--corpus", finished / "corpus", "--color-by", "kind", "--out", tmp_path / "a.html"]
     assert scg("map", finished / "model", *flags).code == 0
     page = visit(tmp_path / "a.html")
+    assert set(page.locator(".letter").all_inner_texts()) == {"A", "B", "C"}
     page.click(".swatch >> text=trial")
     page.locator(".layer").last.click()
     shades = page.locator(".cell").evaluate_all(

@@ -2,7 +2,7 @@
 
 import { byId, el, replace } from "./dom.js";
 import { pack } from "./packing.js";
-import { fillOf, SHADING } from "./shading.js";
+import { fillOf, letterOf, SHADING } from "./shading.js";
 import {
   across,
   cellAt,
@@ -42,7 +42,7 @@ export function frame(columns = state.columns) {
 const mostColumns = () => clamp(Math.floor(board.clientWidth / NARROWEST), 1, across);
 
 // Zoom by a step, and keep a cell about where it is. Return whether there was room to.
-export function zoom(direction, cell = state.cursor) {
+export function zoom(direction, cell = state.cursor, centre = false) {
   const step = Math.max(1, Math.round(state.columns / 4));
   const columns = clamp(state.columns - direction * step, 1, mostColumns());
   if (columns === state.columns) return false;
@@ -51,6 +51,7 @@ export function zoom(direction, cell = state.cursor) {
   const left = keep(columnOf(cell), state.left, across, state.columns, columns);
   const top = trellis ? 0 : keep(rowOf(cell), state.top, down, frame().rows, frame(columns).rows);
   update({ columns, left, top, cursor: cell });
+  if (centre) update(centring(cell));
   return true;
 }
 
@@ -67,6 +68,13 @@ export function showing(cell, middle = true) {
     left: bring(columnOf(cell), state.left, across, state.columns),
     top: bring(rowOf(cell), state.top, down, frame().rows),
   };
+}
+
+export function centring(cell) {
+  const { rows } = frame();
+  const left = state.columns < across ? columnOf(cell) - Math.floor(state.columns / 2) : state.left;
+  const top = rows < down ? rowOf(cell) - Math.floor(rows / 2) : state.top;
+  return { layer: layerOf(cell), cursor: cell, left, top };
 }
 
 function arrowOf(cell) {
@@ -121,7 +129,7 @@ function nodeOf(cell, { width, height }) {
       "aria-label": label,
       style: `background:${fillOf(cell)}`,
     };
-    nodes.set(cell, el("button", attributes, rows, state.arrows && arrowOf(cell)));
+    nodes.set(cell, el("button", attributes, rows, state.arrows && arrowOf(cell), letterOf(cell)));
   }
   return nodes.get(cell);
 }
@@ -145,6 +153,7 @@ function drawBoard() {
     node.classList.toggle("on-path", state.path.includes(cell));
     return node;
   });
+  board.classList.toggle("small", size.width < READABLE);
   board.style.gridTemplate = `repeat(${size.rows}, ${size.height}px) / repeat(${state.columns}, minmax(0, 1fr))`;
   if (shown.length !== board.children.length || shown.some((node, n) => node !== board.children[n]))
     replace(board, shown);
@@ -152,7 +161,7 @@ function drawBoard() {
   const whole = state.columns === across && size.rows === down;
   replace(
     byId("layer-name"),
-    trellis ? "All layers, first at the top" : `Layer ${state.layer}`,
+    trellis ? "All layers" : `Layer ${state.layer}`,
     !whole && el("small", {}, ` ${state.columns} × ${size.rows} of ${across} × ${down} cells`),
   );
   byId("zoom-in").setAttribute("aria-disabled", state.columns === 1);

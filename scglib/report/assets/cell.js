@@ -1,6 +1,6 @@
 // The panel of one cell, and the links that every panel uses.
 
-import { showing } from "./board.js";
+import { centring, showing } from "./board.js";
 import { button, byId, el, marked, meter, note, percent } from "./dom.js";
 import { find } from "./finding.js";
 import { coordinates, data, layerOf, ranked, state, update } from "./state.js";
@@ -13,7 +13,7 @@ export const pointAt = (cell) => update({ ...showing(cell), chosen: cell });
 export function search(query, view) {
   const found = find(query);
   if (byId("search").value !== query) byId("search").value = query;
-  const place = found?.best.length ? showing(found.best[0]) : {};
+  const place = found?.best.length ? centring(found.best[0]) : {};
   update({ found, chosen: null, ...place, ...(view && { view, path: [] }) });
 }
 

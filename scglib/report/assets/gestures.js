@@ -118,7 +118,8 @@ export function startGestures() {
   board.addEventListener("keydown", onKey);
   board.classList.toggle("trellis", trellis);
   followWheel();
-  followPointers((cell) =>
-    update({ ...showing(cell), chosen: cell, view: { kind: "cell", cell } }),
-  );
+  followPointers((cell) => {
+    update({ ...showing(cell), chosen: cell, view: { kind: "cell", cell } });
+    if (innerWidth < 900) board.scrollIntoView({ behavior: "smooth" }); // the panel is below
+  });
 }

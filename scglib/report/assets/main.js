@@ -58,8 +58,9 @@ function startControls() {
   byId("relevance").value = state.relevance;
   on("relevance", "input", ({ value }) => update({ relevance: Number(value) }));
   on("arrows", "change", ({ checked }) => update({ arrows: checked }));
-  on("zoom-in", "click", () => zoom(1));
-  on("zoom-out", "click", () => zoom(-1));
+  const zoomBy = (step) => zoom(step, state.cursor, Boolean(state.found) || state.chosen !== null);
+  on("zoom-in", "click", () => zoomBy(1));
+  on("zoom-out", "click", () => zoomBy(-1));
   on("search", "input", ({ value }) =>
     search(value, { kind: /[^\s,]/.test(value) ? "search" : "storylines" }),
   );

@@ -26,6 +26,13 @@ export function fillOf(cell) {
   );
 }
 
+export function letterOf(cell) {
+  const letter = data.colourings[state.colouring].letters?.[cell];
+  return (
+    letter && !state.found && state.category === null && el("small", { class: "letter" }, letter)
+  );
+}
+
 function ramp(stops, [low, high]) {
   return el(
     "span",
@@ -38,9 +45,15 @@ function ramp(stops, [low, high]) {
 
 // A category can be shown alone, so that nobody has to tell hues apart.
 function swatches({ categories }) {
-  const buttons = categories.map(([name, colour], code) => {
+  const buttons = categories.map(([name, colour, letter], code) => {
     const toggle = () => update({ category: state.category === code ? null : code });
-    return button("swatch", toggle, el("i", { style: `background:${colour}` }), name);
+    return button(
+      "swatch",
+      toggle,
+      el("i", { style: `background:${colour}` }),
+      letter && el("b", {}, `${letter} `),
+      name,
+    );
   });
   for (const [code, node] of buttons.entries())
     node.setAttribute("aria-pressed", state.category === code);

@@ -21,7 +21,9 @@ const squares = data.cells.map((_, cell) =>
 
 function layerCard({ share, words }, layer) {
   const own = squares.slice(layer * area, (layer + 1) * area);
-  const shown = words.filter((word) => word.length < 30).slice(0, data.layers.length > 7 ? 3 : 5);
+  const shown = words
+    .filter((word) => word.length < 30)
+    .slice(0, data.layers.length > 7 || innerWidth < 1100 ? 3 : 5);
   const onclick = () => {
     const cursor = trellis
       ? layer * area
