@@ -3,6 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 NLP := .venv-sparknlp
 INSTALLED := $(VENV)/.installed
+PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings
 
 # Checked when make starts, so that nobody waits for an install to learn of it.
@@ -29,11 +30,11 @@ demo: install ## run the whole pipeline on synthetic stories
 	@$(BIN)/scg demo
 
 test: install ## run the tests
-	$(BIN)/pytest -m 'not slow'
+	$(PYTEST) -m 'not slow'
 
 test-slow: install ## run the tests on real corpora (SCG_DATA) and on fresh installs
 	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[spacy]'
-	$(BIN)/pytest -m slow
+	$(PYTEST) -m slow
 
 test-sparknlp: $(NLP)/.installed ## test the Spark NLP annotator on its real jar, with Spark 3.5
 	$(NLP)/bin/pytest tests/spark_nlp

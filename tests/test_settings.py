@@ -2,7 +2,8 @@ import pytest
 
 from scglib import InputError
 from scglib.settings.config import read_config
-from scglib.settings.stages import RUN_STAGES, PmiSettings, TrainSettings
+from scglib.settings.queries import PmiSettings
+from scglib.settings.stages import RUN_STAGES, TrainSettings
 
 
 def test_an_argument_beats_the_preset_which_beats_what_was_stored():

@@ -1,5 +1,6 @@
 """The paths of many documents through a grid."""
 
+import math
 from typing import NamedTuple
 
 import numpy as np
@@ -38,7 +39,7 @@ def trace(grids: Grids, passages: Passages) -> Journeys:
 def simulate(parameters: Parameters, mean_length: float) -> Journeys:
     """Return the paths that the grid itself expects, for documents of the mean length."""
     rng, (source, target) = np.random.default_rng(0), parameters.geometry.moves
-    length, edges = min(max(round(mean_length), 1), LONGEST), np.cumsum(parameters.moves)
+    length, edges = min(max(math.ceil(mean_length), 1), LONGEST), np.cumsum(parameters.moves)
     firsts = np.searchsorted(source, np.arange(parameters.geometry.cells + 1))
     steps = [rng.choice(len(parameters.start), SIMULATED, p=parameters.start)]
     for _ in range(length - 1):  # each cell's moves sum to 1, so those of cell c span c to c + 1

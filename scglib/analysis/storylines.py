@@ -17,22 +17,24 @@ if TYPE_CHECKING:
 NONE = -1  # in place of a cell, or of a storyline
 LEAST_CLOSENESS = 0.2  # for a document to follow a storyline
 LEAST_SHARE = 0.01  # of the documents, for a storyline to be kept
-LEAST_VISITS = 0.25  # of a storyline's documents, for a layer to be part of it
+LEAST_VISITS = 0.25  # of the documents at a storyline's busiest step, for another step to count
+NEAR = 0.25  # the overlap of two windows
 CANDIDATES, ROUNDS = 300, 10
 
 
 def find(geometry: Geometry, journeys: Journeys, count: int) -> np.ndarray:
     """Return (storylines, layers) cells, the most followed first.
 
-    Documents' own paths are taken greedily, each the one that most adds to how close all are to
-    some storyline. Each then moves to the middle of its followers, as in k-means.
+    The paths of documents and their like are taken greedily, each the one that brings all closest
+    to some storyline. Each then moves to the middle of its followers, as in k-means.
     """
-    from scipy.sparse import csr_matrix
-
     visits = _visits(geometry, journeys)[np.flatnonzero(journeys.usable)]
     if not (total := visits.shape[0]):
         return np.empty((0, geometry.layers), np.int64)
-    candidates = _middles(geometry, visits, csr_matrix(np.eye(min(CANDIDATES, total), total)))
+    candidates = _middles(geometry, visits, np.eye(min(CANDIDATES, total), total, dtype=bool))
+    candidates = _middles(
+        geometry, visits, _closeness(geometry, visits, candidates).T >= LEAST_CLOSENESS
+    )
     closeness, best = _closeness(geometry, visits, candidates), np.zeros((total, 1))
     chosen: list[int] = []
     while len(chosen) < count:
@@ -45,7 +47,7 @@ def find(geometry: Geometry, journeys: Journeys, count: int) -> np.ndarray:
     for _ in range(ROUNDS):
         followed, _ = _nearest(_closeness(geometry, visits, lines))
         members = followed == np.arange(len(lines))[:, None]
-        lines = _middles(geometry, visits, csr_matrix(members[members.mean(axis=1) >= LEAST_SHARE]))
+        lines = _middles(geometry, visits, members[members.mean(axis=1) >= LEAST_SHARE])
     for _ in range(ROUNDS):  # the first of equals gets a document, so a new order changes the sizes
         followed, _ = _nearest(_closeness(geometry, visits, lines))
         sizes = np.bincount(followed[followed != NONE], minlength=len(lines))
@@ -82,18 +84,28 @@ def _overlaps(geometry: Geometry, table: np.ndarray) -> np.ndarray:
 
 
 def _closeness(geometry: Geometry, visits: "csr_matrix", lines: np.ndarray) -> np.ndarray:
+    return visits @ _marks(geometry, lines).T
+
+
+def near(geometry: Geometry, cells: np.ndarray) -> np.ndarray:
+    """Tell which cells are near each of some, as (those, all cells). Nothing is near NONE."""
+    return _marks(geometry, cells[:, None]) >= NEAR
+
+
+def _marks(geometry: Geometry, lines: np.ndarray) -> np.ndarray:
     marks = np.zeros((len(lines), geometry.cells + 1))
     np.put_along_axis(marks, lines, 1, axis=1)
-    return visits @ _overlaps(geometry, marks[:, :-1].copy()).T
+    return _overlaps(geometry, marks[:, :-1].copy()).round(9)
 
 
-def _middles(geometry: Geometry, visits: "csr_matrix", members: "csr_matrix") -> np.ndarray:
-    from scipy.sparse import csr_matrix
-
-    area, layer = geometry.cells // geometry.layers, geometry.coordinates[2]
-    members = members.astype(float)
-    pull = _overlaps(geometry, (members @ visits).toarray()).round(9)
-    cells = pull.reshape(-1, geometry.layers, area).argmax(axis=2) + np.unique(layer) * area
-    in_layers = visits @ csr_matrix((np.ones(len(layer)), (np.arange(len(layer)), layer)))
-    visitors = (members @ (in_layers > 0)).toarray() / np.asarray(members.sum(axis=1))
-    return np.where(visitors >= LEAST_VISITS, cells, NONE)
+def _middles(geometry: Geometry, visits: "csr_matrix", members: np.ndarray) -> np.ndarray:
+    """Return each group's busiest place, and in other layers those that its visitors also reach."""
+    area = geometry.cells // geometry.layers
+    pull = _overlaps(geometry, (visits.T @ members.T.astype(float)).T).round(9)
+    cells = (
+        pull.reshape(-1, geometry.layers, area).argmax(axis=2) + np.arange(geometry.layers) * area
+    )
+    reached = np.array([(visits @ near(geometry, own).T).T > 0 for own in cells.T]) & members
+    anchored = reached[reached.sum(axis=2).argmax(axis=0), np.arange(len(members))]
+    together = (reached & anchored).sum(axis=2) / np.maximum(anchored.sum(axis=1), 1)
+    return np.where(together.T >= LEAST_VISITS, cells, NONE)

@@ -46,7 +46,7 @@ class Map:
 
         model, colouring, weight = self._model, self._colourings()[-1], self._settings.relevance
         draw = (
-            (lambda: layers.draw_layers(model, colouring, weight))
+            (lambda: layers.draw_layers(model, colouring, weight, self._settings.layers))
             if grid
             else lambda: mixing.draw_mixing(model)
         )

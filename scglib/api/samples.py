@@ -24,7 +24,7 @@ from scglib.store.snapshot import Snapshot
 logger = logging.getLogger(__name__)
 
 MOST, LEAST = 4_000, 300  # documents
-MOST_SENTENCES = 100_000  # about, in all
+MOST_SENTENCES, MOST_BYTES = 100_000, 30_000_000  # about, in all
 MOST_HERE = 200_000_000  # bytes of a corpus for which starting Spark is not worth it
 COLUMNS = ["sentences", "columns"]
 
@@ -42,7 +42,13 @@ class Sample:
     def passages(self) -> Passages:
         logger.info("Tracing a sample of the documents")
         length = self.model.sentences / self.model.documents
-        count, given = int(np.clip(MOST_SENTENCES / length, LEAST, MOST)), self.source.given
+        fitting, given = MOST_SENTENCES / length, self.source.given
+        if isinstance(given, Corpus) and given._is_whole:  # it may not be like the model's own
+            stored = given._snapshot
+            fitting = min(
+                fitting, MOST_BYTES * stored.manifest["documents"] / stored.size("documents")
+            )
+        count = int(np.clip(fitting, LEAST, MOST))
         if isinstance(given, Corpus) and given._is_whole and _is_small(given._snapshot):
             rows = _drawn_here(given._snapshot, count)
         else:

@@ -1,5 +1,6 @@
 """Show the results of a model's tasks."""
 
+import textwrap
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -49,12 +50,12 @@ def of_ranking(row: Row) -> list[str]:
 
 
 def of_storylines(found: Row) -> list[str]:
-    rows = [
-        (str(row["storyline"]), f"{row['share']:.0%}", " > ".join(map(", ".join, row["words"])))
-        for row in found["storylines"]
-    ]
-    table = aligned([("", "share", "words, layer by layer"), *rows], [0, 1])
-    return [*table, "", f"Shares are of a sample of {found['sampled']:,} documents."]
+    lines = []
+    for row in found["storylines"]:
+        lines.append(f"{row['storyline']:>2} {row['share']:>4.0%}  {row['label']}")
+        steps = " > ".join(map(", ".join, row["words"]))
+        lines += textwrap.wrap(steps, 100, initial_indent=" " * 9, subsequent_indent=" " * 9)
+    return [*lines, "", f"Shares are of a sample of {found['sampled']:,} documents."]
 
 
 def _scores(rows: Iterable[Row]) -> list[str]:

@@ -53,7 +53,11 @@ def by_column(batch: pa.RecordBatch, column: str, journeys: Journeys, cells: int
     shares = np.clip((means - low) / (high - low or 1), 0, 1)
 
     def label(value: float) -> str:
-        return date.fromordinal(round(value)).isoformat() if dated else f"{value:.5g}"
+        return (
+            date.fromordinal(round(value)).isoformat()
+            if dated
+            else np.format_float_positional(value, 5, fractional=False, trim="-")
+        )
 
     return {
         "name": column,
@@ -86,9 +90,10 @@ def _categories(values: list[str | None], journeys: Journeys, cells: int) -> dic
     np.add.at(counts, (journeys.cells, codes[journeys.owners]), 1)
     named = counts[:, : len(common)]
     shares = named.max(axis=1) / np.maximum(counts.sum(axis=1), 3 * LEAST)
+    shares *= shares >= 0.25
     pairs = zip(named.argmax(axis=1), shares, strict=True)
     fills = [blend((WHITE, colours[code]), 0.65 * share**0.7) for code, share in pairs]
     keys = [*LETTERS[: len(common)], ""]  # pale tints of any six hues are alike to some readers
-    letters = np.where(shares >= 0.25, np.take(keys, named.argmax(axis=1)), "").tolist()
+    letters = np.where(shares > 0, np.take(keys, named.argmax(axis=1)), "").tolist()
     categories = [[names[code], colours[code], keys[code]] for code in range(counts.shape[1])]
     return {"fills": fills, "letters": letters, "categories": categories, "counts": counts.tolist()}

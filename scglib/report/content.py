@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from scglib import __version__
+from scglib.grid.documents import Vocabulary
 from scglib.report.words import by_cell, layer_words, relevant, strength
 from scglib.store.models import Trained
 from scglib.text.lexicon import lemma_tables
@@ -38,13 +39,16 @@ def of_model(model: Trained) -> dict[str, Any]:
     layers = zip(
         shares.reshape(geometry.layers, -1).sum(axis=1), layer_words(model, 8), strict=True
     )
+    counts = own * geometry.spread(shares[None])[0][:, None]
+    depths = counts.reshape(geometry.layers, -1, counts.shape[1]).sum(axis=1)
     return {
         "grid": geometry.shape,
         "window": geometry.window,
         "words": model.vocabulary.terms,
         "overall": np.log(parameters.unigram).round(2).tolist(),
-        "places": _places(own * geometry.spread(shares[None])[0][:, None]),
-        "forms": _forms(model.vocabulary.terms),
+        "places": _places(counts),
+        "depths": (100 * depths / (depths.sum(axis=0) + 1e-30)).T.round().astype(int).tolist(),
+        "forms": _forms(model.vocabulary),
         "cells": cells,
         "layers": [{"share": _rounded(s), "words": [w for w, _ in words]} for s, words in layers],
         "about": _about(model),
@@ -67,11 +71,13 @@ def _places(counts: np.ndarray) -> list[list[int]]:
     return places
 
 
-def _forms(vocabulary: list[str]) -> list[list[Any]]:
-    ids, known = {word: n for n, word in enumerate(vocabulary[:INFLECTED])}, set(vocabulary)
-    pairs = (pair for tag in ("NOUN", "VERB") for pair in lemma_tables()[tag].items())
+def _forms(vocabulary: Vocabulary) -> list[list[Any]]:
+    """A form that is itself a word, as "saw" is, stands only for a far commoner lemma."""
+    counts = dict(zip(vocabulary.terms, vocabulary.counts.tolist(), strict=True))
+    ids = {word: n for n, word in enumerate(vocabulary.terms[:INFLECTED])}
+    pairs = (pair for tag in ("ADJ", "NOUN", "VERB") for pair in lemma_tables()[tag].items())
     lemmas = ((form, lemma) for form, listed in pairs for lemma in listed.split("/")[::-1])
-    found = {form: ids[lemma] for form, lemma in lemmas if lemma in ids and form not in known}
+    found = {f: ids[own] for f, own in lemmas if own in ids and counts[own] > 5 * counts.get(f, 0)}
     return list(map(list, found.items()))
 
 

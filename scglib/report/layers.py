@@ -12,6 +12,7 @@ from matplotlib.font_manager import FontProperties
 from matplotlib.patches import Patch
 from matplotlib.textpath import text_to_path
 
+from scglib.errors import InputError
 from scglib.report.colours import blend
 from scglib.report.words import by_cell, layer_words, relevance, relevant, strength
 from scglib.store.models import Trained
@@ -23,15 +24,24 @@ FONT = "DejaVu Sans"  # comes with matplotlib, so that words fit on every machin
 INK = "#16222e"
 
 
-def draw_layers(model: Trained, colouring: dict[str, Any], weight: float) -> Figure:
+def draw_layers(
+    model: Trained, colouring: dict[str, Any], weight: float, layers: tuple[int, ...] = ()
+) -> Figure:
     """A trellis is one panel, with a row for each layer."""
     width, height, depth = model.fit.parameters.geometry.shape
     ids, trellis = np.arange(width * height * depth), 1 in (width, height)
-    panels = ids.reshape(1, depth, -1) if trellis else ids.reshape(depth, height, width)
+    shown = list(layers or range(depth))
+    if shown[-1] >= depth:
+        raise InputError(f"--layers must be from 0 to {depth - 1}, not {shown[-1]}.")
+    panels = ids.reshape(depth, height, width)[shown]
+    panels = panels.reshape(1, len(shown), -1) if trellis else panels
     size = panels.shape[2] * WIDTH, panels.shape[1] * HEIGHT
     across = min(len(panels), math.ceil(math.sqrt(len(panels) * size[1] / size[0] * 1.5)))
     left, down = GAP + 40 * trellis, math.ceil(len(panels) / across)
-    whole = max(left + across * (size[0] + GAP), 330), down * (size[1] + TITLE + GAP) + 3 * TITLE
+    room, entries = max(left + across * (size[0] + GAP), 330), _entries(colouring)
+    columns = max(1, int(room // (9 * max(map(_width, entries[0])) + 50)))
+    foot = 2 * TITLE + 15 * math.ceil(len(entries[0]) / columns)
+    whole = room, down * (size[1] + TITLE + GAP) + foot
     figure = Figure(figsize=(whole[0] / 72, whole[1] / 72))
     table, titles = by_cell(model, model.fit.parameters.words), layer_words(model, 8)
     for number, cells in enumerate(panels):
@@ -44,11 +54,20 @@ def draw_layers(model: Trained, colouring: dict[str, Any], weight: float) -> Fig
             if "letters" in colouring:
                 axes.text(x * WIDTH + 1, y * HEIGHT + 4.5, colouring["letters"][cell], size=4.5)
         if trellis:
-            axes.set_yticks((np.arange(depth) + 0.5) * HEIGHT, [f"Layer {z}" for z in range(depth)])
+            axes.set_yticks((np.arange(len(shown)) + 0.5) * HEIGHT, [f"Layer {z}" for z in shown])
             axes.tick_params(length=0, labelsize=9)
         else:
-            _title(axes, number, [word for word, _ in titles[number]], size[0])
-    _legend(figure, colouring, whole[0])
+            _title(axes, shown[number], [word for word, _ in titles[shown[number]]], size[0])
+    figure.legend(
+        [Patch(facecolor=colour, edgecolor="#c5ced6") for colour in entries[1]],
+        entries[0],
+        title=f"Colour: {_label(colouring['name'])}. Layers are position in the text.",
+        loc="lower center",
+        ncols=columns,
+        frameon=False,
+        fontsize=9,
+        title_fontsize=9,
+    )
     return figure
 
 
@@ -92,23 +111,18 @@ def _title(axes: Axes, layer: int, words: list[str], room: float) -> None:
     axes.set_title(fitting, loc="left", size=11, color=INK, pad=5)
 
 
-def _legend(figure: Figure, colouring: dict[str, Any], room: float) -> None:
+def _entries(colouring: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """Return the legend's labels and colours."""
     if "categories" in colouring:
         entries = [(f"{key} {name}", fill) for name, fill, key in colouring["categories"] if key]
     else:
         ends = zip(colouring["ends"], (0, 1), strict=True)
         entries = [(label, blend(colouring["ramp"], share)) for label, share in ends]
-    labels = [_printable(label[:26]) for label, _ in entries]
-    figure.legend(
-        [Patch(facecolor=colour, edgecolor="#c5ced6") for _, colour in entries],
-        labels,
-        title=_printable(f"Colour: {colouring['name'][:24]}. Layers are position in the text."),
-        loc="lower center",
-        ncols=max(1, int(room // (9 * max(map(_width, labels)) + 50))),
-        frameon=False,
-        fontsize=9,
-        title_fontsize=9,
-    )
+    return [_label(label) for label, _ in entries], [colour for _, colour in entries]
+
+
+def _label(text: str) -> str:
+    return _printable(text[:26]) + "…" * (len(text) > 26)
 
 
 def _printable(text: str) -> str:

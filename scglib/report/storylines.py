@@ -30,31 +30,25 @@ def describe(
     ids: list[str],
 ) -> list[Storyline]:
     """The words are those of its `documents`, or else of its cells. Examples need `ids`."""
-    followed, closeness = storylines.assign(model.fit.parameters.geometry, journeys, lines)
+    geometry = model.fit.parameters.geometry
+    followed, closeness = storylines.assign(geometry, journeys, lines)
     histograms, lengths = model.fit.parameters.histograms(np.float32), np.diff(journeys.starts)
     usual = np.median(lengths)
     merit = closeness * np.minimum(lengths / usual, np.sqrt(usual / np.maximum(lengths, 1)))
-    found = []
+    found, used = [], set[str]()
     for number, line in enumerate(lines):
         cells, members = line[line != storylines.NONE].tolist(), np.flatnonzero(followed == number)
         counts = histograms[:, cells]
         if documents is not None:
-            counts = _by_layer(model, journeys, documents, followed == number)[
-                :, line != storylines.NONE
-            ]
-        label, *words = path_words(model, counts)
+            sentences = np.flatnonzero(followed[journeys.owners] == number)
+            steps = storylines.near(geometry, np.array(cells))[:, journeys.cells[sentences]]
+            counts = documents.counts(len(histograms))[sentences].T @ steps.T
+        whole, *words = path_words(model, counts)
+        label = [word for word in whole if word not in used][:3] or whole[:3]
+        used.update(label[:2])
         best = members[np.argsort(-merit[members], kind="stable")[: EXAMPLES * bool(ids)]]
         share = len(members) / len(followed)
         found.append(
             Storyline(number, ", ".join(label), share, cells, words, [ids[n] for n in best])
         )
     return found
-
-
-def _by_layer(
-    model: Trained, journeys: Journeys, documents: Documents, chosen: np.ndarray
-) -> np.ndarray:
-    """Count the words of some documents, as (vocabulary, layers)."""
-    geometry, sentences = model.fit.parameters.geometry, np.flatnonzero(chosen[journeys.owners])
-    layers = np.eye(geometry.layers)[geometry.coordinates[2][journeys.cells[sentences]]]
-    return documents.counts(len(model.vocabulary.terms))[sentences].T @ layers

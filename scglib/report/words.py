@@ -46,7 +46,7 @@ def path_words(model: Trained, counts: np.ndarray) -> list[list[str]]:
     for words in ranked:
         used = {word for step in chosen for word in step}
         chosen.append([word for word, _ in words if word not in used][:3])
-    return [[word for word, _ in whole[:3]], *chosen]
+    return [[word for word, _ in whole], *chosen]
 
 
 def layer_words(model: Trained, most: int) -> list[Weighted]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from scglib.settings.base import Settings, setting
-from scglib.settings.parsers import file_or, name, one_of, real, switch, whole
+from scglib.settings.parsers import counts, file_or, name, one_of, real, switch, whole
 
 
 def _storylines() -> Any:
@@ -29,6 +29,9 @@ class PageSettings(Settings):
 class MapSettings(PageSettings):
     corpus: str | None = setting(None, file_or(), "CORPUS", "add examples, and real shares")
     sketches: str | None = setting(None, file_or(), "SKETCHES", "add the collection's scripts")
+    layers: tuple[int, ...] = setting(
+        (), counts(0), "Z...", "the layers of a figure (default: all)"
+    )
     figure: str = setting(
         "grid", one_of("grid", "mixture"), "grid|mixture", "mixture: each word's β, as in Figure 3"
     )

@@ -21,7 +21,7 @@ def test_a_second_run_changes_nothing_and_its_suggestions_work(scg, out, story_f
     assert contents(out) == before
     assert "Read 400 records: 0 added, 400 already in the corpus." in ran.out
     _, *suggestions = ran.out.partition("Try next:\n")[2].splitlines()
-    assert len(suggestions) == 2
+    assert len(suggestions) == 3
     for line in suggestions:
         followed = scg(*shlex.split(line, comments=True)[1:])
         assert (followed.code, bool(followed.out)) == (0, True)

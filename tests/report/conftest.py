@@ -38,7 +38,7 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Open a file. Any console message, error or request for anything else fails the test."""
-    faults, context = [], browser.new_context(offline=True)
+    faults, context = [], browser.new_context(offline=True, has_touch=True)
     context.set_default_timeout(20_000)
 
     def open_page(path, width=1366, height=768):

@@ -106,7 +106,7 @@ def test_a_formula_in_a_csv_stays_text_and_a_number_a_number(hostile, tmp_path):
 def test_hostile_words_and_values_are_plain_text_in_a_figure(hostile, tmp_path):
     corpus, model, _, texts = hostile
     figure = ElementTree.parse(model.map(corpus, color_by="=kind").save(tmp_path / "a.svg"))
-    assert {text[:24] for text in texts} <= {text[2:] for text in figure.getroot().itertext()}
+    assert {text[:24] for text in texts} <= {text[2:26] for text in figure.getroot().itertext()}
     words = SequentialGrid((1, 1, 3), min_count=1).fit([[["$x$"], ["<b>&"], ["a\x01'"]]] * 9)
     figure = ElementTree.parse(words.map().save(tmp_path / "b.svg"))
     assert {"$x$", "<b>&", "a '"} <= set(figure.getroot().itertext())
@@ -132,6 +132,25 @@ def test_in_a_figure_no_word_leaves_its_cell(tmp_path, grid):
             assert first == last, text
     assert model.map().save(tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
     assert model.map().save(tmp_path / "a.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_figure_can_show_some_layers_and_its_legend_covers_none(hostile, tmp_path):
+    from scglib.report import images, layers
+
+    corpus, model, *_ = hostile
+    colouring = model.map(corpus, color_by="=kind")._colourings()[-1]
+
+    def draw():
+        figure = layers.draw_layers(model._trained, colouring, 0.6, (2,))
+        figure.draw_without_rendering()
+        (axes,), (legend,) = figure.axes, figure.legends
+        assert axes.get_title("left").startswith("Layer 2")
+        assert legend.get_window_extent().y1 < axes.get_window_extent().y0
+        return figure
+
+    images.image_bytes(draw, ".png")
+    with pytest.raises(InputError, match="from 0 to 2"):
+        model.map(layers=[3]).save(tmp_path / "a.png")
 
 
 def test_dates_and_numbers_get_a_ramp_and_a_wrong_column_is_named(hostile, tmp_path, content_of):

@@ -146,6 +146,32 @@ def test_documents_scripts_and_the_corpus_each_have_a_view(page):
     assert len(page.get_attribute(".curve polyline", "points").split()) == 8
 
 
+def test_a_tap_opens_its_cell_and_a_pinch_zooms(visit, finished):
+    page = visit(finished / "report.html", 390, 844)
+    page.locator(".storyline").first.tap()
+    page.evaluate("() => scrollTo(0, 0)")
+    cell = in_view(page)[5]
+    page.tap(f'.cell[data-cell="{cell}"]')
+    assert page.inner_text("#panel h2").startswith(f"Cell {cell} ")
+    page = visit(finished / "report.html", 390, 844)
+    fingers, y = page.context.new_cdp_session(page), page.locator("#board").bounding_box()["y"] + 50
+    for kind, gap in (("touchStart", 20), ("touchMove", 60), ("touchMove", 120), ("touchEnd", 0)):
+        points = [{"x": 190 + side * gap, "y": y} for side in (-1, 1) if gap]
+        fingers.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+    assert len(in_view(page)) < 16
+
+
+def test_a_search_prefers_the_common_lemma_and_counts_every_layer(visit, tmp_path):
+    lists = [[["see"], ["see", "dog"]]] * 30 + [[["saw"], ["dog"]]] * 2
+    model = SequentialGrid((1, 1, 2), min_count=1).fit(lists)
+    page = visit(model.map().save(tmp_path / "a.html"))
+    for query, found in (("saw", "see"), ('"saw"', "saw"), ("Dog's.", "dog"), ("see", "see")):
+        page.fill("#search", query)
+        assert page.inner_text("#panel h2") == found
+    shares = page.locator("#panel .amount").all_inner_texts()[:2]
+    assert [45 <= int(share[:-1]) <= 55 for share in shares] == [True, True]
+
+
 def test_it_works_by_keyboard(page):
     page.focus("#zoom-in")
     for key in ("Tab", "ArrowLeft", "ArrowDown", "PageDown", "Enter"):

@@ -14,7 +14,7 @@ FIELDS = {"documents": 1, "settings": {}, "inputs": {}}
 
 
 def draft_of(path):
-    return Draft(path, "model", previous_state(path, "model"))
+    return Draft(path, "results", previous_state(path, "results"))
 
 
 def publish(draft, number, **options):
@@ -23,7 +23,7 @@ def publish(draft, number, **options):
 
 
 def stored(path):
-    return Snapshot.open(path, "model").read("numbers", NUMBERS)["n"].to_pylist()
+    return Snapshot.open(path, "results").read("numbers", NUMBERS)["n"].to_pylist()
 
 
 @pytest.fixture
@@ -34,7 +34,7 @@ def folder(tmp_path):
 
 
 def test_a_state_replaces_or_extends_the_last_and_earlier_readers_keep_theirs(folder):
-    reader = Snapshot.open(folder, "model")
+    reader = Snapshot.open(folder, "results")
     with draft_of(folder) as draft:
         publish(draft, 2)
     with draft_of(folder) as draft:
@@ -80,7 +80,7 @@ def test_a_folder_of_other_things_is_refused(folder, tmp_path):
         previous_state(tmp_path, "model")
     with pytest.raises(InputError, match="is a file"):
         previous_state(tmp_path / "notes.txt" / "model", "model")
-    with pytest.raises(InputError, match="holds a model, and a corpus is needed"):
+    with pytest.raises(InputError, match="holds a table of results, and a corpus is needed"):
         previous_state(folder, "corpus")
     with pytest.raises(InputError, match="is a URI"):
         previous_state("s3://bucket/model", "model")

@@ -146,8 +146,10 @@ function drawBoard() {
   );
   if (!cells.includes(state.cursor))
     state.cursor = cells[Math.floor(size.rows / 2) * state.columns + Math.floor(state.columns / 2)];
-  const shown = cells.map((cell) => {
+  const shown = cells.map((cell, n) => {
     const node = nodeOf(cell, size);
+    node.dataset.row = trellis && n % state.columns === 0 ? layerOf(cell) : "";
+    node.classList.toggle("current", layerOf(cell) === state.layer);
     node.tabIndex = cell === state.cursor ? 0 : -1;
     node.setAttribute("aria-pressed", cell === state.chosen);
     node.classList.toggle("on-path", state.path.includes(cell));
@@ -169,6 +171,7 @@ function drawBoard() {
 }
 
 export function startBoard() {
+  board.classList.toggle("trellis", trellis);
   const readable = () =>
     clamp(Math.floor(board.clientWidth / (innerWidth < 900 ? READABLE : READABLE - 22)), 1, across);
   state.columns = readable();

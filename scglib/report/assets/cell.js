@@ -2,7 +2,7 @@
 
 import { centring, showing } from "./board.js";
 import { button, byId, el, marked, meter, note, percent } from "./dom.js";
-import { find } from "./finding.js";
+import { find, queryFor } from "./finding.js";
 import { coordinates, data, layerOf, ranked, state, update } from "./state.js";
 
 export const documents = new Map((data.examples?.documents ?? []).map((each) => [each.id, each]));
@@ -17,7 +17,8 @@ export function search(query, view) {
   update({ found, chosen: null, ...place, ...(view && { view, path: [] }) });
 }
 
-export const wordLink = (word) => button("chip", () => search(word, { kind: "search" }), word);
+export const wordLink = (word) =>
+  button("chip", () => search(queryFor(word), { kind: "search" }), word);
 
 export function documentLink(id) {
   if (!documents.has(id)) return el("span", { class: "id" }, id);

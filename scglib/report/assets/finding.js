@@ -1,25 +1,36 @@
 // Search: from typed words to the cells where they live.
 
-import { area, coordinates, data, layerOf, wrap } from "./state.js";
+import { area, coordinates, data, wrap } from "./state.js";
 
-const wordIds = new Map([...data.forms, ...data.words.map((word, id) => [word.toLowerCase(), id])]);
+const exactIds = new Map(data.words.map((word, id) => [word.toLowerCase(), id]));
+const formIds = new Map(data.forms);
 const LONGEST_PHRASE = 6;
+
+// In quotation marks, a word is taken as it is, if it can be.
+function idOf(text) {
+  const bare = text.replace(/^\p{P}+|\p{P}+$/gu, "").replace(/['’]s$/, "");
+  const ids = [text, bare, bare.replaceAll("-", " ")].map(
+    (own) => formIds.get(own) ?? exactIds.get(own),
+  );
+  if (text.startsWith('"')) ids.unshift(exactIds.get(text), exactIds.get(text.slice(1, -1)));
+  return ids.find((id) => data.places[id]?.length);
+}
+
+export const queryFor = (word) => (formIds.has(word) ? `"${word}"` : word);
 
 // Read the longest known phrases first, so that "new york" is one.
 function readQuery(query) {
   const ids = new Set();
   const missing = [];
-  for (const part of query
-    .normalize("NFC")
-    .toLowerCase()
-    .split(/,(?!\d)/)) {
+  const parts = query.normalize("NFC").toLowerCase();
+  for (const part of parts.split(/,(?!\d)/)) {
     const pieces = part.split(/\s+/).filter(Boolean);
     while (pieces.length) {
       let length = Math.min(pieces.length, LONGEST_PHRASE);
-      while (length > 1 && !wordIds.has(pieces.slice(0, length).join(" "))) length -= 1;
+      while (length > 1 && idOf(pieces.slice(0, length).join(" ")) === undefined) length -= 1;
       const text = pieces.splice(0, length).join(" ");
-      if (wordIds.has(text) && data.places[wordIds.get(text)].length) ids.add(wordIds.get(text));
-      else missing.push(text);
+      if (idOf(text) === undefined) missing.push(text);
+      else ids.add(idOf(text));
     }
   }
   return { ids: [...ids], missing };
@@ -67,11 +78,8 @@ export function find(query) {
   const heat = scaled(
     meet ? together : empty.map((_, cell) => Math.max(0, ...each.map((w) => w[cell]))),
   );
-  const layers = data.layers.map(() => 0);
-  for (const [cell, weight] of heat.entries()) layers[layerOf(cell)] += weight;
-  const total = layers.reduce((a, b) => a + b);
   const best = [...heat.keys()].filter((cell) => heat[cell] > 0).sort((a, b) => heat[b] - heat[a]);
-  return { ids, missing, each, meet, heat, best, layers: layers.map((sum) => sum / (total || 1)) };
+  return { ids, missing, each, meet, heat, best };
 }
 
 export function startingWith(text) {

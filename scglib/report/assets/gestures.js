@@ -106,17 +106,18 @@ function followPointers(open) {
     ];
     if (left !== state.left || top !== state.top) update({ left, top });
   });
-  board.addEventListener("pointerup", (event) => {
-    if (pointers.delete(event.pointerId) && !start.moved) open(start.cell);
+  for (const type of ["pointerup", "pointercancel"]) {
+    board.addEventListener(type, (event) => pointers.delete(event.pointerId));
+  }
+  board.addEventListener("click", (event) => {
+    if (!event.detail)
+      open(cellOf(event)); // keys and screen readers click without a pointer
+    else if (start && !start.moved) open(start.cell);
   });
-  board.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
-  // Keys and screen readers click without a pointer.
-  board.addEventListener("click", (event) => event.detail || open(cellOf(event)));
 }
 
 export function startGestures() {
   board.addEventListener("keydown", onKey);
-  board.classList.toggle("trellis", trellis);
   followWheel();
   followPointers((cell) => {
     update({ ...showing(cell), chosen: cell, view: { kind: "cell", cell } });

@@ -3,7 +3,7 @@
 import { showing } from "./board.js";
 import { cellRow, clearSearch, documentLink, pointAt, search, wordLink } from "./cell.js";
 import { button, el, meter, note, number, percent } from "./dom.js";
-import { startingWith } from "./finding.js";
+import { queryFor, startingWith } from "./finding.js";
 import { data, layerOf, state, update } from "./state.js";
 
 function follow({ storyline, cells }) {
@@ -35,6 +35,7 @@ function storylineSteps({ cells, words, examples }) {
 }
 
 export function storylinesPanel({ open }) {
+  if (!data.storylines.length) return note("No path is followed by enough documents to show.");
   const close = () => update({ path: [], view: { kind: "storylines" } });
   const rows = data.storylines.map((line) => {
     const isOpen = line.storyline === open;
@@ -68,7 +69,7 @@ function scriptCard({ terms, links, support, steps, examples }) {
   const event = (term) => {
     const known = data.places[data.words.indexOf(term)]?.length;
     return known
-      ? button("chip", () => search(term), term)
+      ? button("chip", () => search(queryFor(term)), term)
       : el("span", { class: "chip absent", title: "not on the map" }, term);
   };
   const weakest = Math.min(...steps.map((step) => step.support));
@@ -89,7 +90,7 @@ function scriptCard({ terms, links, support, steps, examples }) {
       el("span", { class: "event" }, event(term), links[n] && linkMark(links[n])),
     ),
     note(
-      `Sampled documents: ${number(support)} hold all of it, and ${number(weakest)} or more support each step.`,
+      `In the sketches, ${number(weakest)} documents or more support each step${support ? `, and ${number(support)} hold them all` : ""}.`,
     ),
     evidence,
   );
@@ -106,7 +107,7 @@ export function scriptsPanel() {
 }
 
 export function searchPanel() {
-  const { ids, missing, meet, best, heat, layers } = state.found;
+  const { ids, missing, meet, best, heat } = state.found;
   const lacking = missing.map((text) => {
     const near = startingWith(text);
     return note(
@@ -115,18 +116,15 @@ export function searchPanel() {
     );
   });
   if (!ids.length) return lacking;
-  const byLayer = layers.map((share, layer) => {
-    const go = () => pointAt(best.find((cell) => layerOf(cell) === layer));
-    return (
-      share > 0 &&
-      button(
-        "line",
-        go,
-        meter(share),
-        el("span", { class: "amount" }, percent(share)),
-        `Layer ${layer}`,
-      )
-    );
+  const byLayer = data.layers.map((_, layer) => {
+    const shares = ids.map((id) => data.depths[id][layer] / 100);
+    const cell = best.find((own) => layerOf(own) === layer);
+    const go = () => (cell === undefined ? update({ layer }) : pointAt(cell));
+    const bars = shares.map((share) => [
+      meter(share),
+      el("span", { class: "amount" }, percent(share)),
+    ]);
+    return button("line", go, bars.slice(0, 3), `Layer ${layer}`);
   });
   return [
     el("h2", {}, ids.map((id) => data.words[id]).join(" + ")),
@@ -137,8 +135,8 @@ export function searchPanel() {
           ? "Where they are near each other."
           : "They are nowhere near each other, so this is where each one lives.",
       ),
-    el("h3", {}, "By layer"),
-    byLayer.map((row) => row || null),
+    el("h3", {}, ids.length > 1 ? "Each word by layer" : "By layer"),
+    byLayer,
     el("h3", {}, "Best cells"),
     best.slice(0, 6).map((cell) => cellRow(cell, heat[cell], "")),
   ];

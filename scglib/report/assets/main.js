@@ -31,7 +31,8 @@ function drawPanel() {
   const focused = panel.contains(document.activeElement);
   replace(panel, PANELS[state.view.kind](state.view));
   panel.scrollTop = 0;
-  if (focused) (panel.querySelector("[aria-expanded=true]") ?? panel).focus();
+  if (focused)
+    (panel.querySelector("[aria-expanded=true]") ?? panel).focus({ preventScroll: true });
 }
 
 function startPanel() {

@@ -50,7 +50,7 @@ function swatches({ categories }) {
     return button(
       "swatch",
       toggle,
-      el("i", { style: `background:${colour}` }),
+      el("i", { style: `background:${letter ? colour : "#fff"}` }),
       letter && el("b", {}, `${letter} `),
       name,
     );
@@ -75,7 +75,9 @@ function colourKey() {
       "Colour: ",
       options.length > 1 ? el("select", { onchange }, options) : colouring.name,
     ),
-    colouring.categories ? swatches(colouring) : ramp(colouring.ramp, colouring.ends),
+    colouring.categories
+      ? [swatches(colouring), el("span", {}, "Paler: a smaller share")]
+      : ramp(colouring.ramp, colouring.ends),
   ];
 }
 

@@ -77,6 +77,9 @@ export function startStrip() {
     const [strip, card] = [byId("strip"), cards[state.layer]];
     strip.scrollLeft = card.offsetLeft - (strip.clientWidth - card.offsetWidth) / 2;
   });
-  watch(["path"], () => drawPath(overlay));
+  watch(["path"], () => {
+    byId("strip").classList.toggle("with-path", state.path.length > 0);
+    drawPath(overlay);
+  });
   new ResizeObserver(() => drawPath(overlay)).observe(overlay.parentNode);
 }
