@@ -13,30 +13,18 @@ import pyarrow as pa
 
 from scglib.api import fitting, scripts
 from scglib.api.recipes import recipe_for
+from scglib.evaluate.exact import index_of
 from scglib.grid.memory import InMemory
+from scglib.settings.evaluation import TrialSettings
 from scglib.settings.queries import ScriptSettings
 from scglib.settings.training import TrainSettings
-from scglib.sketch import bottomk
 from scglib.sketch.hashing import hashes_of
 from scglib.sketch.precedence import precedence
 from scglib.sketch.ranking import Ranker
-from scglib.sketch.ranks import RankIndex
 from scglib.sketch.sampling import Sampler
 from scglib.store.snapshot import Snapshot
-from scglib.text.terms import terms
 
 SEEDS = 200
-
-
-def index_of(batches: list[pa.RecordBatch]) -> RankIndex:
-    hashes = [hashes_of(batch["id"], 0) for batch in batches]
-    parts = [
-        bottomk.sketch(terms(b["sentences"], "verbs"), h, None)
-        for b, h in zip(batches, hashes, strict=True)
-    ]
-    return RankIndex.build(
-        pa.Table.from_batches([bottomk.merge(parts, None)]), np.concatenate(hashes)
-    )
 
 
 def main(corpus: str) -> None:
@@ -45,7 +33,8 @@ def main(corpus: str) -> None:
         out = hashes_of(batch["id"], 1) % 5 == 0
         training.append(batch.filter(pa.array(~out)))
         held.append(batch.filter(pa.array(out)))
-    index, unseen, asked = index_of(training), index_of(held), ScriptSettings()
+    index, unseen = (index_of(part, TrialSettings()) for part in (training, held))
+    asked = ScriptSettings()
     model = fitting.fit(InMemory(training), TrainSettings(), recipe_for(TrainSettings()))
     ranker = Ranker(Sampler(index, 10_000), asked.rank, asked.min_df, asked.min_support)
     seeds = np.random.default_rng(0).permutation(np.flatnonzero(index.df >= asked.min_df))[:SEEDS]

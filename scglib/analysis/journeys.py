@@ -19,9 +19,6 @@ class Journeys(NamedTuple):
     usable: np.ndarray
     scores: np.ndarray  # nats a token by which the grid beats the words' overall frequencies
 
-    def of(self, document: int) -> np.ndarray:
-        return self.cells[self.starts[document] : self.starts[document + 1]]
-
     @property
     def owners(self) -> np.ndarray:
         return np.repeat(np.arange(len(self.usable)), np.diff(self.starts))

@@ -31,7 +31,9 @@ SCHEMA = pa.schema(
 
 def score(grids: Grids, passages: Passages, shuffles: int) -> list[Score]:
     documents, rows = passages.documents, []
-    likelihoods, scores = grids.log_likelihoods(documents), grids.scores(documents)
+    likelihoods = grids.log_likelihoods(documents)
+    alike = len(grids.members) == 1 and grids.members[0].scores_by_likelihood
+    scores = likelihoods if alike else grids.scores(documents)
     counts = documents.lengths, documents.token_counts, passages.unknown
     for n, (status, *sizes) in enumerate(zip(passages.statuses, *counts, strict=True)):
         row = Score(status, *map(int, sizes))

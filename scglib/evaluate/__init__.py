@@ -1,1 +1,1 @@
-"""The grid paper's two tasks, trained and tested in this process. docs/results.md reports them."""
+"""The papers' experiments, run in this process. docs/results.md reports them."""

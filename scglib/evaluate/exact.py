@@ -42,7 +42,7 @@ def exact_index(inputs: Sequence[str], settings: TrialSettings, reading: ReadSet
         batches = Snapshot.open(inputs[0], "corpus").batches("documents", columns, 1_024)
     else:
         batches = passages.from_files(find_inputs(inputs)[0], reading, "default")
-    index = _index_of(batches, settings)
+    index = index_of(batches, settings)
     if not index.terms:
         raise InputError(f"{inputs[0]} has no terms of the kind {settings.terms}.")
     return index
@@ -61,7 +61,7 @@ def index_of_first(index: RankIndex, count: int) -> RankIndex:
     return RankIndex.build(pa.Table.from_batches([sketches]), ranks)
 
 
-def _index_of(batches: Iterable[pa.RecordBatch], settings: TrialSettings) -> RankIndex:
+def index_of(batches: Iterable[pa.RecordBatch], settings: TrialSettings) -> RankIndex:
     seen: set[int] = set()
 
     def sketch(batch: pa.RecordBatch) -> pa.RecordBatch:

@@ -58,8 +58,8 @@ def layer_words(model: Trained, most: int) -> list[Weighted]:
 
 def _distinctive(model: Trained, table: np.ndarray, most: int) -> list[Weighted]:
     """Rank each column's words by p log(p / overall p): both likely there, and likelier there."""
-    terms, counts = model.vocabulary.terms, model.vocabulary.counts
-    overall, shown = counts / counts.sum(), model.recipe.are_words(terms)
+    terms = model.vocabulary.terms
+    overall, shown = model.vocabulary.frequencies, model.recipe.are_words(terms)
     chosen = []
     for column in table.T:
         weights = shown * column * np.log(column / overall)

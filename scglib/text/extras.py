@@ -70,11 +70,11 @@ def from_column(
                 f"entries for {length} sentences. Give the document as a list of sentences, none "
                 "of them blank, and one entry for each."
             )
-        sentences += ([prefix(column) + value for value in _values(entry)] for entry in entries)
+        sentences += ([prefix(column) + value for value in values_of(entry)] for entry in entries)
     return pa.array(sentences, STRINGS)
 
 
-def _values(entry: Any) -> list[str]:
+def values_of(entry: Any) -> list[str]:
     listed = entry.get("features") if isinstance(entry, dict) else entry
     values = listed if isinstance(listed, list) else [listed]
     named = (v if isinstance(v, str) else json.dumps(v) for v in values if v is not None)

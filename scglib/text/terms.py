@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from scglib.ragged import lists_of, starts_from, starts_of
 from scglib.schema import STRINGS, nfc
 from scglib.text.columnar import HAS_LETTER_OR_DIGIT, MARKS, Tokens, among, matches
+from scglib.text.extras import values_of
 
 # Kjersten & Van Durme 2012, footnote 3: other punctuation in a verb is a tagger's error.
 PLAIN_VERB = r"^[\pL\pM\pN_-]+$"
@@ -68,5 +69,4 @@ def _listed(cell: str | None) -> list[str]:
     if cell and cell.startswith("["):
         with suppress(ValueError, RecursionError):
             values = json.loads(cell)
-    named = (v if isinstance(v, str) else json.dumps(v) for v in values if v is not None)
-    return [name.encode(errors="replace").decode() for name in named]
+    return values_of(values)
