@@ -19,7 +19,9 @@ _HOMES = {
     "info": "scglib.api.describe",
     "merge_sketches": "scglib.api.merging",
     "prepare": "scglib.api.corpus",
+    "remove": "scglib.api.pipeline",
     "run": "scglib.api.pipeline",
+    "vacuum": "scglib.api.vacuuming",
 }
 __all__ = list(_HOMES)
 

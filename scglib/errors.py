@@ -12,6 +12,14 @@ class InputError(ScgError, ValueError):
     """Something wrong in the input, the settings or the installation. `scg` exits with 2."""
 
 
+class DiskFullError(ScgError):
+    def __str__(self) -> str:
+        return (
+            f"There is no space left for {self.args[0]}. This stage published nothing. "
+            "Free some, as `scg vacuum` may, and run it again."
+        )
+
+
 class ScgWarning(UserWarning):
     """The work goes on, but its result may not be what was meant."""
 

@@ -94,6 +94,8 @@ SENTENCES = pa.list_(
 )
 COLUMNS = pa.map_(pa.string(), pa.string())
 
+BATCH = "scg_batch"  # a column that names the state which wrote each row
+
 DOCUMENTS = pa.schema(
     [
         ("id", pa.string()),
@@ -105,6 +107,8 @@ DOCUMENTS = pa.schema(
         ("line", pa.int64()),
     ]
 )
+STORED = DOCUMENTS.append(pa.field(BATCH, pa.string()))
+REMOVED = pa.schema([("id", pa.string()), ("removed", pa.string())])
 SKIPPED = pa.schema(
     [
         ("id", pa.string()),

@@ -9,6 +9,11 @@ import pytest
 from scglib.cli import main
 from scglib.synthetic.generator import stories, write_jsonl
 
+# On so little data, the JVM's optimising compiler takes more time than it saves.
+os.environ.setdefault("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+# No client of an object store may look for credentials on the network.
+os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+
 
 class Ran(NamedTuple):
     code: int

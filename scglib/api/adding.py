@@ -7,19 +7,22 @@ from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from scglib.api.inheriting import inheriting
+from scglib.api.outputs import draft_for
 from scglib.api.review import LISTED, check_annotator, review
+from scglib.errors import InputError
 from scglib.formats.discover import InputFile, find_inputs
 from scglib.formats.read import read_file
+from scglib.places import PathLike, catalog_name, is_uri, place
 from scglib.settings.stages import PrepareSettings
-from scglib.store.draft import Draft, previous_state
-from scglib.store.snapshot import PathLike, Snapshot
+from scglib.store import needs
+from scglib.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from scglib.spark.frames import DataFrame
 
 logger = logging.getLogger(__name__)
 
-TABLES = ["documents", "skipped"]
+TABLES = ["documents", "skipped", "removed"]
 EMPTY: dict[str, Any] = {
     "documents": 0,
     "settings": {},
@@ -33,26 +36,30 @@ OF_THE_FILES = ("format", "encoding")
 
 @dataclass(frozen=True)
 class AddSummary:
-    """What became of the records: `read` is `added` plus all of `skipped`."""
+    """What became of the records: `read` is `added` plus `replaced` plus all of `skipped`."""
 
     read: int
     added: int
     skipped: dict[str, int]  # by reason
     documents: int  # in the corpus now
     passed_over: list[str]  # the files in a folder or a glob that were not read
+    replaced: int = 0
+    source_version: int | None = None  # of a Delta table
 
 
 def create_corpus(path: PathLike) -> Snapshot:
-    with Draft(path, "corpus", previous_state(path, "corpus")) as draft:
+    with draft_for(path, "corpus") as draft:
         return draft.publish(TABLES, **EMPTY)
 
 
-def add_documents(path: PathLike, source: Any, **given: Any) -> AddSummary:
+def add_documents(
+    path: PathLike, source: Any, table_format: str | None = None, **given: Any
+) -> AddSummary:
     """Append what the corpus lacks, creating it if need be. On an error nothing is published."""
-    previous = previous_state(path, "corpus")
-    before = previous.manifest if previous else EMPTY
+    draft = draft_for(path, "corpus", table_format)
+    before = draft.previous.manifest if draft.previous else EMPTY
     paths = _paths(source)
-    places = [os.path.abspath(name) for name in (paths or [])[:LISTED]]  # noqa: PTH100
+    places = list(map(full_name, (paths or [])[:LISTED]))
     same_files = places == before["inputs"].get("paths")
     stored = {k: v for k, v in before["settings"].items() if same_files or k not in OF_THE_FILES}
     with inheriting(PrepareSettings, given, stored) as settings:
@@ -61,27 +68,28 @@ def add_documents(path: PathLike, source: Any, **given: Any) -> AddSummary:
     from scglib.spark import frames, intake
 
     with frames.explained():
-        records, annotator = (
-            _from_files(files, settings) if files else _from_frame(source, settings)
-        )
+        records, annotator, version = _read(source, paths, files, settings)
     check_annotator(before["annotator"], annotator, f"The corpus {path}")
     settings = replace(settings, annotator=annotator["name"])
-    with frames.explained(), Draft(path, "corpus", previous) as draft:
-        earlier = {table: previous.files(table) if previous else [] for table in TABLES}
-        batch = intake.Intake(records, earlier["documents"], settings.dedupe, draft.work)
+    with draft, frames.explained():
+        batch = intake.Intake(records, draft, settings)
         tally = batch.tally()
         tally.passed_over = dict.fromkeys(strays, "not a document") | tally.passed_over
         review(tally, settings, paths)
-        read, added = sum(tally.counts.values()), tally.counts.get(None, 0)
+        read, new = sum(tally.counts.values()), tally.counts.get(None, 0)
         skipped = {reason: tally.counts[reason] for reason in sorted(filter(None, tally.counts))}
-        total, columns = before["documents"] + added, before["columns"]
-        if added:
-            logger.info("Annotating %s document%s", f"{added:,}", "s" * (added > 1))
-            batch.write_documents(draft.folder("documents"), settings.annotator, tally)
-            columns = _widen(columns, batch.column_types())
-        if skipped.keys() - {"known"}:
-            batch.write_skipped(draft.folder("skipped"), earlier["skipped"])
-        if any(map(draft.rows, TABLES)):
+        counts = {"read": read, "added": new - tally.replaced, "replaced": tally.replaced}
+        total, columns = before["documents"] + new - tally.outdated, before["columns"]
+        if new:
+            logger.info("Annotating %s document%s", f"{new:,}", "s" * (new > 1))
+            batch.write_documents(settings.annotator, tally)
+        if tally.outdated:
+            columns = intake.column_types(batch.rows, batch.drop_outdated())
+        elif new:
+            columns = _widen(columns, intake.column_types(batch.rows))
+        if skipped.keys() - set(intake.UNLISTED):
+            batch.write_skipped()
+        if draft.dropped or any(map(draft.rows, TABLES)):
             draft.publish(
                 TABLES,
                 append=TABLES,
@@ -89,9 +97,19 @@ def add_documents(path: PathLike, source: Any, **given: Any) -> AddSummary:
                 annotator=before["annotator"] or annotator,
                 columns=columns,
                 settings=settings.to_dict(),
-                inputs={"paths": places, "read": read, "added": added, "skipped": skipped},
+                inputs={"paths": places, "version": version, **counts, "skipped": skipped},
             )
-    return AddSummary(read, added, skipped, total, list(tally.passed_over))
+    passed = list(tally.passed_over)
+    return AddSummary(
+        **counts, skipped=skipped, documents=total, passed_over=passed, source_version=version
+    )
+
+
+def full_name(given: str) -> str:
+    """Return an input's name as an output records it."""
+    if catalog_name(given) is not None:
+        return given
+    return str(place(given)) if is_uri(given) else os.path.abspath(given)  # noqa: PTH100
 
 
 def _paths(source: Any) -> list[str] | None:
@@ -101,22 +119,37 @@ def _paths(source: Any) -> list[str] | None:
 
 
 def _find(paths: list[str], settings: PrepareSettings) -> tuple[list[InputFile], list[str]]:
+    """Return no files for a table, which Spark reads itself."""
+    if len(paths) == 1 and catalog_name(paths[0]) is not None:
+        return [], []
     files, strays = find_inputs(paths)
+    if table := next((file for file in files if file.delta), None):
+        if len(files) > 1:
+            raise InputError(f"{table.path} is a Delta table. Give it as the only input.")
+        needs.note(place(table.path), "delta")
+        return [], []
     # Most mistakes show in a first record, and can be reported before Spark starts.
     for file in files[:3]:
         list(islice(read_file(file, settings), 2))
     return files, strays
 
 
-def _from_files(
-    files: list[InputFile], settings: PrepareSettings
-) -> "tuple[DataFrame, dict[str, str]]":
-    from scglib.spark import annotation, records, session
+def _read(
+    source: Any, paths: list[str] | None, files: list[InputFile], settings: PrepareSettings
+) -> "tuple[DataFrame, dict[str, str], int | None]":
+    """Return the records, their annotator, and the version of a Delta table."""
+    from scglib.spark import annotation, catalog, records, session
 
-    annotator = annotation.annotator_identity(settings.annotator)
+    if paths is None:
+        return *_from_frame(source, settings), None
+    annotator = annotation.annotator_identity(settings.annotator)  # it may bring a jar
+    if not files:
+        frame, version = catalog.open_table(paths[0])
+        logger.info("Reading %s%s", paths[0], f" at version {version}" * (version is not None))
+        return *_from_frame(frame, settings), version
     spark = session.get_session()
     logger.info("Reading %s file%s", f"{len(files):,}", "s" * (len(files) > 1))
-    return records.from_files(spark, files, settings, session.cores(spark)), annotator
+    return records.from_files(spark, files, settings, session.cores(spark)), annotator, None
 
 
 def _from_frame(source: Any, settings: PrepareSettings) -> "tuple[DataFrame, dict[str, str]]":

@@ -7,14 +7,15 @@ from collections.abc import Iterator
 import numpy as np
 import pyarrow as pa
 
+from scglib.api.outputs import results_draft
+from scglib.places import PathLike
 from scglib.settings.queries import AssociationSettings
 from scglib.sketch.estimators import estimate
 from scglib.sketch.precedence import precedence
 from scglib.sketch.ranking import Ranker, best_of, mutual_information
 from scglib.sketch.sampling import Meetings
 from scglib.store.draft import Draft
-from scglib.store.results import results_draft
-from scglib.store.snapshot import PathLike, Snapshot
+from scglib.store.snapshot import Snapshot
 
 logger = logging.getLogger(__name__)
 
@@ -46,12 +47,18 @@ ROUND = 500  # terms between reports of progress
 Pair = tuple[float, int, int, float, int]  # the information, two terms, their PMI and support
 
 
-def write(sketches: Snapshot, ranker: Ranker, asked: AssociationSettings, out: PathLike) -> None:
+def write(
+    sketches: Snapshot,
+    ranker: Ranker,
+    asked: AssociationSettings,
+    out: PathLike,
+    table_format: str | None,
+) -> None:
     index = ranker.sampler.index
     seeds = np.flatnonzero(index.df >= asked.min_df).tolist()
     pairs: list[Pair] = []
     tables = [ASSOCIATIONS.empty_table()]
-    with results_draft(out) as draft:
+    with results_draft(out, table_format) as draft:
         for start in range(0, len(seeds), ROUND):
             logger.info(
                 f"Term {start + 1:,} of {len(seeds):,}", extra={"progress": (start, len(seeds))}

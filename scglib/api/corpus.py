@@ -2,8 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
@@ -11,10 +10,12 @@ import pyarrow as pa
 from scglib.api.adding import AddSummary, add_documents, create_corpus
 from scglib.api.inheriting import resolve
 from scglib.api.recipes import recipe_for
+from scglib.api.removing import Removal, remove_documents
 from scglib.errors import InputError
+from scglib.places import PathLike, Place
 from scglib.settings.stages import PrepareSettings, Selection
 from scglib.settings.training import TrainSettings
-from scglib.store.snapshot import PathLike, Snapshot
+from scglib.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from scglib.spark.frames import DataFrame
@@ -59,7 +60,7 @@ class Corpus:
         return cls(Snapshot.open(path, "corpus"))
 
     @property
-    def path(self) -> Path:
+    def path(self) -> Place:
         return self._snapshot.root
 
     def add(
@@ -67,12 +68,18 @@ class Corpus:
     ) -> AddSummary:
         """Annotate and append the documents that the corpus lacks.
 
-        `source` is files, folders and globs, or a DataFrame. The settings are those of
+        `source` is files, folders and globs, a table or a DataFrame. The settings are those of
         `scg prepare`, and default to the ones that the corpus was last added to with.
         """
         summary = add_documents(self.path, source, **settings)
         self._snapshot = Snapshot.open(self.path, "corpus")
         return summary
+
+    def remove(self, ids: str | Iterable[str], undo: bool = False) -> Removal:
+        """Take documents out, and keep their ids out. `undo` lets them in again."""
+        removal = remove_documents(self.path, ids, undo)
+        self._snapshot = Snapshot.open(self.path, "corpus")
+        return removal
 
     def select(
         self,
@@ -89,7 +96,7 @@ class Corpus:
 
     def to_df(self) -> "DataFrame":
         """Return `id`, `text`, `sentences` and the user's own columns."""
-        return self._frame(self._snapshot.files("documents"))
+        return self._frame()
 
     def export(self) -> Iterator[dict[str, Any]]:
         """Yield each document's id and sentences, with the features that the grid would count."""
@@ -116,13 +123,12 @@ class Corpus:
     def _is_whole(self) -> bool:
         return self._selection == Selection()
 
-    def _frame(self, files: list[Path]) -> "DataFrame":
+    def _frame(self, batches: list[str] | None = None) -> "DataFrame":
         from scglib.spark.corpora import stored_frame, with_annotator
         from scglib.spark.selection import select
 
-        manifest = self._snapshot.manifest
-        frame = select(stored_frame(files, manifest["columns"]), self._selection)
-        return with_annotator(frame, manifest["annotator"])
+        frame = select(stored_frame(self._snapshot, batches), self._selection)
+        return with_annotator(frame, self._snapshot.manifest["annotator"])
 
     def _ids(self) -> set[str]:
         from scglib.spark.frames import explained
@@ -146,7 +152,8 @@ class Source:
             self.annotator = manifest["annotator"]
             self.inputs = {
                 "corpus": str(given.path),
-                "batches": given._snapshot.writes("documents"),
+                "origin": manifest["origin"],
+                "batches": manifest["batches"],
                 "selection": given._selection.to_dict(),
             }
         elif needs_text:
@@ -154,11 +161,20 @@ class Source:
 
             self.annotator = annotator_of(require_prepared(given))
 
+    def continues(self, earlier: dict[str, Any]) -> bool:
+        """Whether an output with these inputs is of this corpus and selection, in any state."""
+        same = (earlier.get(key) == self.inputs[key] for key in ("origin", "selection"))
+        return bool(self.inputs) and all(same)
+
     def new_batches(self, earlier: dict[str, Any]) -> list[str] | None:
-        """Return the batches that an output with these inputs lacks, or None if it is of others."""
-        if not self.inputs or earlier.get("selection") != self.inputs["selection"]:
-            return None
-        if not set(earlier["batches"]) <= set(self.inputs["batches"]):
+        """Return the batches that an output with these inputs lacks, or None if it is of others.
+
+        A batch can only lose documents, so one with as many as before has the same ones.
+        """
+        if (
+            not self.continues(earlier)
+            or not earlier["batches"].items() <= self.inputs["batches"].items()
+        ):
             return None
         new = [batch for batch in self.inputs["batches"] if batch not in earlier["batches"]]
         # More documents can change which of the old ones a selection takes.
@@ -175,7 +191,7 @@ class Source:
             if self.given.where("size(sentences) > 0").isEmpty():
                 raise InputError("The DataFrame is empty: none of its rows has any text.")
             return frame
-        frame = self.given._frame(self.given._snapshot.files("documents", batches))
+        frame = self.given._frame(batches)
         if not self.given._is_whole and frame.isEmpty():
             raise InputError(
                 f"The selection is empty: no document of {self.given.path} meets it. "

@@ -10,12 +10,14 @@ import numpy as np
 import pyarrow as pa
 
 from scglib.errors import InputError
+from scglib.places import PathLike
 from scglib.settings.stages import SketchSettings
 from scglib.sketch.hashing import hashes_of
 from scglib.sketch.ranks import RankIndex
 from scglib.sketch.tallies import Tally, Totals, tally
+from scglib.store import needs
 from scglib.store.indexes import read_hashes
-from scglib.store.snapshot import PathLike, Snapshot
+from scglib.store.snapshot import Snapshot
 from scglib.text.terms import column_of, columns_for, terms_by_sentence, terms_in
 
 logger = logging.getLogger(__name__)
@@ -121,7 +123,7 @@ class Evidence:
     def _totals_on_spark(self, wanted: list[str]) -> Totals:
         from scglib.spark import corpora, frames, sketching
 
-        files, hashes = self.corpus.files("documents"), self.sketches.files("documents")
+        needs.note(self.sketches.root, self.sketches.table_format)
         with frames.explained():
-            documents = corpora.stored_frame(files, self.corpus.manifest["columns"])
-            return sketching.count_exactly(documents, self.settings, hashes, wanted)
+            documents = corpora.stored_frame(self.corpus)
+            return sketching.count_exactly(documents, self.settings, self.sketches, wanted)

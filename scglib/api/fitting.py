@@ -12,14 +12,17 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scglib.api.sizing import check_size
 from scglib.errors import InputError, ScgWarning
 from scglib.grid import em
 from scglib.grid.documents import Documents, Vocabulary
 from scglib.grid.engine import Engine, Terms
 from scglib.grid.geometry import Geometry
 from scglib.grid.initial import continued, initial_parameters
+from scglib.grid.parameters import Parameters
 from scglib.ragged import lists_of, starts_of
-from scglib.settings.training import TrainSettings, show
+from scglib.settings.training import OF_ONE_RUN, TrainSettings, show
+from scglib.store.checkpoints import Checkpoints
 from scglib.store.models import Trained
 from scglib.text import extras
 from scglib.text.features import Recipe
@@ -30,7 +33,11 @@ MOST_PAIRS = 2_000_000  # of adjacent words, that Brown clusters are made from
 
 
 def fit(
-    engine: Engine, settings: TrainSettings, recipe: Recipe, earlier: Trained | None = None
+    engine: Engine,
+    settings: TrainSettings,
+    recipe: Recipe,
+    earlier: Trained | None = None,
+    checkpoints: Checkpoints | None = None,
 ) -> Trained:
     """Train, from `earlier` if it is given. The caller fills in the inputs and the annotator."""
     geometry = _geometry(settings)
@@ -40,6 +47,7 @@ def fit(
     logger.info("Counting words")
     vocabulary = _vocabulary(engine, recipe.features, settings)
     _check_columns(recipe, vocabulary)
+    check_size(settings, len(vocabulary.terms), engine.task_memory())
 
     def encoder(batch: pa.RecordBatch) -> tuple[Documents, np.ndarray]:
         return vocabulary.encode(recipe.features(batch))[0], held_out(batch, settings.holdout)
@@ -56,23 +64,39 @@ def fit(
         f"Training {show(geometry.shape)} cells on {survey.documents:,} documents, "
         f"{survey.tokens:,} tokens and {words:,} words"
     )
-    fits = []
-    for member in range(settings.ensemble):
+
+    def start_of(member: int) -> Parameters | em.Progress:
         seed = settings.seed + member
         start = initial_parameters(geometry, survey, vocabulary.frequencies, settings, seed)
         if earlier:
             start = continued(start, earlier.fits[member].parameters, places, settings)
         engine.restart()
+        if checkpoints and (saved := checkpoints.load(member, start)):
+            grid = f"grid {member + 1} " * (settings.ensemble > 1)
+            logger.info(f"Resuming {grid}after iteration {len(saved.kept.history.objective)}")
+            return saved
+        return start
+
+    def fit_member(member: int) -> em.Fit:
         report = _reporter(settings, member, survey.tokens, tokens - survey.tokens)
+
+        def on_iteration(progress: em.Progress) -> None:
+            if checkpoints:
+                last = bool(em.stop_reason(progress.kept.history, settings))
+                checkpoints.save(member, progress, force=last and member + 1 < settings.ensemble)
+            report(progress.kept.history)
+
         check = engine.held_out if settings.holdout else None
-        fits.append(em.fit(start, engine.expect, settings, report, check))
+        return em.fit(start_of(member), engine.expect, settings, on_iteration, check)
+
+    fits = list(map(fit_member, range(settings.ensemble)))
     sizes = survey.documents, survey.sentences
     return Trained(tuple(fits), vocabulary, recipe, *sizes, recorded(settings), {}, None)
 
 
 def recorded(settings: TrainSettings) -> dict[str, Any]:
     """Return the settings that a model stores. The others are of one run, and not inherited."""
-    return {k: v for k, v in settings.to_dict().items() if k not in ("work_dir", "warm_start")}
+    return {k: v for k, v in settings.to_dict().items() if k not in OF_ONE_RUN}
 
 
 def held_out(batch: pa.RecordBatch, share: float) -> np.ndarray:
@@ -153,7 +177,7 @@ def _reporter(
     def report(history: em.History) -> None:
         times.append(time.monotonic())
         done = len(history.log_likelihood)
-        recent = times[1:][-11:] if done > 1 else times  # the first may include compiling
+        recent = times[1:][-11:] if len(times) > 2 else times  # the first may include compiling
         progress = member * each + done, settings.ensemble * each
         left = round((recent[-1] - recent[0]) / (len(recent) - 1) * (progress[1] - progress[0]))
         check = f" ({history.held_out[-1] / held:.4f} held out)" if held else ""

@@ -10,6 +10,7 @@ from scglib.api.evidence import Evidence
 from scglib.api.lookup import find_all
 from scglib.api.scripts import Script, find
 from scglib.errors import InputError
+from scglib.places import PathLike
 from scglib.plain import Rows
 from scglib.settings.queries import (
     MOST_COUNTED,
@@ -24,7 +25,7 @@ from scglib.sketch.ranking import Association, Ranker, best_of
 from scglib.sketch.sampling import Meetings, Sampler
 from scglib.store.indexes import load_index
 from scglib.store.models import read_model
-from scglib.store.snapshot import PathLike, Snapshot
+from scglib.store.snapshot import Snapshot
 
 Terms = str | Iterable[str]
 
@@ -97,10 +98,12 @@ class SketchIndex:
         trained = read_model(Snapshot.open(asked.model, "model")) if asked.model else trained
         return Rows(Script, find(self._ranker(asked), seeds, asked, trained, evidence))
 
-    def write_associations(self, path: PathLike, **settings: Any) -> None:
-        """Store every term's top associations, and the trigger pairs, as two Parquet tables."""
+    def write_associations(
+        self, path: PathLike, table_format: str | None = None, **settings: Any
+    ) -> None:
+        """Store every term's top associations, and the trigger pairs, as two tables."""
         asked = AssociationSettings.resolve(settings)
-        associations.write(self._snapshot, self._ranker(asked), asked, path)
+        associations.write(self._snapshot, self._ranker(asked), asked, path, table_format)
 
     def __repr__(self) -> str:
         return (

@@ -1,7 +1,6 @@
 """Draw a model: the explorer, and figures for print."""
 
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from scglib.analysis import storylines
@@ -11,13 +10,14 @@ from scglib.api.index import SketchIndex
 from scglib.api.samples import Sample
 from scglib.errors import InputError
 from scglib.formats.records import shorten
+from scglib.places import PathLike, Place, place
 from scglib.plain import plain
 from scglib.report import colours, content, examples, page
 from scglib.report.storylines import describe
 from scglib.settings.maps import MapSettings
 from scglib.store.files import write_whole
 from scglib.store.models import Trained, read_model
-from scglib.store.snapshot import PathLike, Snapshot, local_path
+from scglib.store.snapshot import Snapshot
 
 PAGES, IMAGES = (".html", ".htm"), (".png", ".svg", ".pdf")
 
@@ -33,9 +33,9 @@ class Map:
         opened = sketches is None or isinstance(sketches, SketchIndex)
         self._sketches = sketches if opened else SketchIndex.open(sketches)
 
-    def save(self, path: PathLike) -> Path:
+    def save(self, path: PathLike) -> Place:
         """Write one HTML file that needs no network, or a .png, .svg or .pdf figure."""
-        file, grid = local_path(path), self._settings.figure == "grid"
+        file, grid = place(path), self._settings.figure == "grid"
         suffix = file.suffix.lower()
         if suffix not in IMAGES + PAGES * grid or file.is_dir():
             kinds = f"{'an .html,' if grid else 'a'} .png, .svg or .pdf"
@@ -98,6 +98,6 @@ class Map:
         return scripts
 
 
-def write_map(model: PathLike, out: PathLike, **settings: Any) -> Path:
+def write_map(model: PathLike, out: PathLike, **settings: Any) -> Place:
     corpus, sketches = settings.pop("corpus", None), settings.pop("sketches", None)
     return Map(read_model(Snapshot.open(model, "model")), corpus, sketches, settings).save(out)

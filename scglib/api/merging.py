@@ -8,19 +8,22 @@ import numpy as np
 import pyarrow as pa
 
 from scglib.api.index import SketchIndex
+from scglib.api.outputs import draft_for
 from scglib.api.review import check_annotator
 from scglib.errors import InputError
+from scglib.places import PathLike
 from scglib.schema import HASHES, SKETCHES
 from scglib.settings.base import flag
 from scglib.sketch.bottomk import merge_stream
-from scglib.store.draft import Draft, previous_state
 from scglib.store.indexes import read_hashes, sizes_of
-from scglib.store.snapshot import PathLike, Snapshot
+from scglib.store.snapshot import Snapshot
 
 logger = logging.getLogger(__name__)
 
 
-def merge_sketches(sketches: Iterable[SketchIndex | PathLike], out: PathLike) -> SketchIndex:
+def merge_sketches(
+    sketches: Iterable[SketchIndex | PathLike], out: PathLike, table_format: str | None = None
+) -> SketchIndex:
     """Store what sketching all of their documents at once would give, at the smallest `k`."""
     listed = (
         list(sketches) if isinstance(sketches, Iterable) and not isinstance(sketches, str) else []
@@ -38,7 +41,8 @@ def merge_sketches(sketches: Iterable[SketchIndex | PathLike], out: PathLike) ->
     k = min(sizes - {"all"}, default=None)
     if len(sizes) > 1:
         logger.warning(f"The sketches differ in k, so the merged ones take the smallest, {k:,}.")
-    previous = previous_state(out, "sketches")
+    draft = draft_for(out, "sketches", table_format)
+    previous = draft.previous
     if (
         previous
         and "merged" not in previous.manifest["inputs"]
@@ -46,8 +50,8 @@ def merge_sketches(sketches: Iterable[SketchIndex | PathLike], out: PathLike) ->
     ):
         raise InputError(f"{out} holds other sketches. Merge them too, or choose another --out.")
     stored = (b for part in parts for b in part.read("sketches", SKETCHES).to_batches())
-    with Draft(out, "sketches", previous) as draft:
-        draft.write("sketches", pa.Table.from_batches(merge_stream(stored, k), SKETCHES))
+    with draft:
+        draft.write_batches("sketches", SKETCHES, merge_stream(stored, k))
         draft.write("documents", pa.table([np.concatenate(hashes)], schema=HASHES))
         snapshot = draft.publish(
             ["sketches", "documents"],

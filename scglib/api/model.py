@@ -24,13 +24,14 @@ from scglib.formats.records import clean
 from scglib.grid.documents import Documents
 from scglib.grid.em import History
 from scglib.grid.memory import Document, features_of
+from scglib.places import PathLike
 from scglib.plain import Rows
 from scglib.report.words import layer_words
 from scglib.settings.reading import ReadSettings
 from scglib.settings.training import show
-from scglib.store.draft import Draft, previous_state
+from scglib.store.draft import Draft
 from scglib.store.models import Trained, read_model, write_model
-from scglib.store.snapshot import PathLike, Snapshot
+from scglib.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -52,8 +53,13 @@ class Model:
 
     def save(self, path: PathLike) -> None:
         """Store the model in a folder, as the successor of any model that is there."""
-        with Draft(path, "model", previous_state(path, "model")) as draft:
+        with Draft(path, "model") as draft:
             write_model(self._trained, draft)
+
+    @property
+    def id(self) -> str:
+        """The name that result rows know this model by. Saving and copying keep it."""
+        return self._trained.id
 
     @property
     def vocabulary(self) -> list[str]:

@@ -1,27 +1,47 @@
 """Every stage in turn."""
 
+import json
 import tempfile
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any
 
+from xxhash import xxh3_64_hexdigest
+
+from scglib import __version__
+from scglib.api import scores
 from scglib.api.adding import AddSummary, add_documents
-from scglib.api.corpus import Corpus
+from scglib.api.corpus import Corpus, selected
 from scglib.api.index import SketchIndex
-from scglib.api.model import GridEnsemble, GridModel
+from scglib.api.inheriting import resolve
+from scglib.api.journal import Journal, fit_of
+from scglib.api.model import GridEnsemble, GridModel, model_of
+from scglib.api.outputs import draft_for
+from scglib.api.removing import Removal, remove_documents
 from scglib.api.sketches import sketch
-from scglib.api.training import plan, train
+from scglib.api.tasks import Task
+from scglib.api.training import IfChanged, plan, update_model
 from scglib.errors import InputError
+from scglib.places import PathLike, Place, place
 from scglib.settings.base import share_out
 from scglib.settings.maps import PageSettings
-from scglib.settings.stages import RUN_STAGES, Selection, SketchSettings
-from scglib.store.draft import previous_state
-from scglib.store.snapshot import PathLike, local_path
+from scglib.settings.stages import (
+    RUN_STAGES,
+    RunScoreSettings,
+    RunSettings,
+    Selection,
+    SketchSettings,
+)
+from scglib.store.draft import Draft, require_folder
+from scglib.store.models import read_model
+from scglib.store.snapshot import Snapshot
 from scglib.synthetic.generator import stories, write_jsonl
 
 DEMO_FILE = "scg-synthetic-stories.jsonl"
 DEMO_STORIES = 2_000
 DEMO_SETTINGS = {"grid": (6, 6, 5), "iterations": 25}
+REPORT, MIXTURE = "report.html", "mixture.png"
 
 
 @dataclass(frozen=True)
@@ -30,43 +50,44 @@ class RunResult:
     corpus: Corpus
     model: GridModel | GridEnsemble
     sketches: SketchIndex
-    report: Path
-    mixture: Path | None = None  # Figure 3, if the model is a mixture
+    report: Place
+    mixture: Place | None = None  # Figure 3, if the model is a mixture
+    record: dict[str, Any] = field(default_factory=dict, repr=False)  # what summary.json holds
 
 
 def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
-    """Make `corpus`, `model`, `sketches` and `report.html` in `out`, doing only what is new.
+    """Make `corpus`, `model`, `sketches`, `scores` and `report.html`, doing only what is new.
 
-    `source` is files, folders and globs, or a DataFrame. The keywords are the flags of `scg run`.
+    `source` is files, folders and globs, a table or a DataFrame. The keywords are the flags of
+    `scg run`.
     """
-    folder = local_path(out)
-    preparing, selection, training, sketching, drawing = share_out(settings, *RUN_STAGES)
-    # What can be told without the corpus is checked before the first stage writes.
-    plan(training, before := previous_state(folder / "model", "model"), quiet=True)
-    previous_state(folder / "sketches", "sketches")
-    SketchSettings.resolve(sketching)
-    Selection.resolve(selection)
-    PageSettings.resolve(drawing)
-
-    summary = add_documents(folder / "corpus", source, **preparing)
+    job = _Run(place(out), settings)
+    with job.journal.timing("prepare"):
+        summary = add_documents(job.folder / "corpus", source, job.table_format, **job.preparing)
     try:
-        model = train(folder / "corpus", folder / "model", **selection, **training)
-        sketches = sketch(folder / "corpus", folder / "sketches", **selection, **sketching)
-        report = model.map(folder / "corpus", sketches, **drawing).save(folder / "report.html")
+        return job.follow(summary)
     except InputError as error:
-        done = f" (The new documents are in {folder / 'corpus'}, and stay there.)"
-        raise InputError(f"{error}{done if summary.added else ''}") from None
-    mixture = None
-    if model._trained.settings["mixture"]:
-        mixture = model.map(figure="mixture").save(folder / "mixture.png")
-    elif before and before.manifest["settings"]["mixture"]:
-        (folder / "mixture.png").unlink(missing_ok=True)
-    return RunResult(summary, Corpus.open(folder / "corpus"), model, sketches, report, mixture)
+        done = f" (The new documents are in {job.folder / 'corpus'}, and stay there.)"
+        raise InputError(f"{error}{done if summary.added or summary.replaced else ''}") from None
+
+
+def remove(path: PathLike, ids: str | Iterable[Any], undo: bool = False) -> Removal:
+    """Take documents out of a corpus, or of a run and all that it has made but the model."""
+    folder = place(path)
+    if Snapshot.find(folder) or not Snapshot.find(folder / "corpus"):
+        return remove_documents(folder, ids, undo)
+    job = _Run(folder, {})
+    with job.journal.timing("remove"):
+        removal = remove_documents(folder / "corpus", ids, undo)
+    if not undo and Snapshot.find(folder / "model"):
+        job.journal.entry["removed"] = removal.removed
+        job.follow(AddSummary(0, 0, {}, removal.documents, []), keep_model=True)
+    return removal
 
 
 def demo(out: PathLike) -> RunResult:
     """`run` on synthetic stories."""
-    earlier = previous_state(local_path(out) / "corpus", "corpus")
+    earlier = Draft(place(out) / "corpus", "corpus").previous
     if earlier and not any(
         path.endswith(DEMO_FILE) for path in earlier.manifest["inputs"].get("paths", [])
     ):
@@ -75,3 +96,94 @@ def demo(out: PathLike) -> RunResult:
         sample = Path(scratch, DEMO_FILE)
         write_jsonl(stories(DEMO_STORIES), sample)
         return run(sample, out, **DEMO_SETTINGS)
+
+
+class _Run:
+    """What can be told without the corpus is checked before the first stage writes."""
+
+    def __init__(self, folder: Place, settings: dict[str, Any]) -> None:
+        own, storing, self.preparing, self.selection, *rest = share_out(settings, *RUN_STAGES)
+        self.training, self.sketching, self.scoring, drawing = rest
+        self.folder, self.retrain = folder, RunSettings.resolve(own).retrain
+        require_folder(folder)
+        if found := Snapshot.find(folder):
+            raise InputError(
+                f"{folder} is itself an output ({found.manifest['kind']}). Choose another --out."
+            )
+        self.journal = Journal(folder, (REPORT, MIXTURE))
+        self.table_format = storing.get("table_format")
+        corpus = draft_for(folder / "corpus", "corpus", self.table_format)
+        self.formats = {}
+        for name, kind in (("sketches", "sketches"), ("scores", "results")):
+            exists = draft_for(folder / name, kind, self.table_format).previous
+            self.formats[name] = exists.table_format if exists else corpus.table_format
+        plan(self.training, Draft(folder / "model", "model").previous, quiet=True)
+        SketchSettings.resolve(self.sketching)
+        Selection.resolve(self.selection)
+        RunScoreSettings.resolve(self.scoring)
+        self.page = resolve(
+            PageSettings, drawing, (self.journal.last.get("page") or {}).get("settings")
+        )
+        self.journal.entry["page"] = (self.journal.entry["page"] or {}) | {
+            "settings": self.page.to_dict()
+        }
+
+    def follow(self, summary: AddSummary, keep_model: bool = False) -> RunResult:
+        """Bring all that is made from the corpus up to date."""
+        folder, journal = self.folder, self.journal
+        journal.entry |= asdict(summary)
+        with journal.closing():
+            with journal.timing("train"):
+                model, trained = self._train(keep_model)
+            journal.entry["model"] = {"id": model.id, "trained": trained}
+            with journal.timing("sketch"):
+                sketches = sketch(
+                    folder / "corpus",
+                    folder / "sketches",
+                    self.formats["sketches"],
+                    **self.selection,
+                    **self.sketching,
+                )
+            corpus = selected(folder / "corpus", self.selection, model._trained.stored)
+            with journal.timing("score"):
+                journal.entry |= self._score(model, corpus)
+            with journal.timing("map"):
+                mixture = self._draw(model, corpus, sketches)
+        whole = Corpus(corpus._snapshot)
+        return RunResult(summary, whole, model, sketches, folder / REPORT, mixture, journal.entry)
+
+    def _train(self, keep_model: bool) -> tuple[GridModel | GridEnsemble, bool]:
+        if keep_model:
+            return model_of(read_model(Snapshot.open(self.folder / "model", "model"))), False
+        if_changed: IfChanged = "continue" if self.retrain else "keep"
+        given = self.selection | self.training
+        return update_model(self.folder / "corpus", self.folder / "model", if_changed, given)
+
+    def _score(self, model: GridModel | GridEnsemble, corpus: Corpus) -> dict[str, Any]:
+        draft = draft_for(self.folder / "scores", "results", self.formats["scores"])
+        stored = draft.previous.manifest["settings"] if draft.previous else None
+        settings = resolve(RunScoreSettings, self.scoring, stored)
+        written = scores.update(draft, Task.of("score", model._trained, settings.to_dict()), corpus)
+        return fit_of(written.manifest, written is not draft.previous)
+
+    def _draw(
+        self, model: GridModel | GridEnsemble, corpus: Corpus, sketches: SketchIndex
+    ) -> Place | None:
+        page, report, mixture = self.page.to_dict(), self.folder / REPORT, self.folder / MIXTURE
+        batches = sorted(corpus._snapshot.manifest["batches"].items())
+        shown = [__version__, page, model.id, batches, sketches._snapshot.manifest["state"]]
+        mixed = model._trained.settings["mixture"]
+
+        def key() -> str:
+            """The page's own bytes are part of it, since anything may have replaced the file."""
+            return xxh3_64_hexdigest(json.dumps(shown).encode() + report.read_bytes())
+
+        drawn = report.exists() and mixture.exists() == mixed
+        if not drawn or self.journal.entry["page"].get("key") != key():
+            model.map(corpus, sketches, **page).save(report)
+            if mixed:
+                model.map(figure="mixture").save(mixture)
+            else:
+                mixture.unlink(missing_ok=True)
+        self.journal.entry["page"]["key"] = key()
+        return mixture if mixed else None

@@ -1,27 +1,34 @@
-"""Run a model's task over files or a corpus: one result for each record."""
+"""Run a model's task over files, a table or a corpus: one result for each record."""
 
 import logging
+import uuid
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.util import find_spec
-from itertools import chain
-from typing import Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
-from scglib.api import passages
+from scglib.api import passages, scores
+from scglib.api.adding import full_name
+from scglib.api.corpus import Corpus
+from scglib.api.outputs import results_draft
 from scglib.api.review import LISTED, check_annotator
 from scglib.api.tasks import Task
 from scglib.errors import InputError
 from scglib.formats import candidates
 from scglib.formats.discover import InputFile, find_inputs
-from scglib.schema import ORIGIN
+from scglib.places import PathLike, catalog_name, files_under, place
+from scglib.schema import BATCH, ORIGIN
 from scglib.settings.reading import ReadSettings
-from scglib.store.draft import Draft
+from scglib.settings.storage import StoreSettings
+from scglib.store import needs
 from scglib.store.models import read_model
-from scglib.store.results import results_draft
-from scglib.store.snapshot import PathLike, Snapshot, local_path
+from scglib.store.snapshot import Snapshot
+
+if TYPE_CHECKING:
+    from scglib.spark.frames import DataFrame
 
 logger = logging.getLogger(__name__)
 
@@ -29,7 +36,7 @@ MOST_HERE = 10_000_000  # bytes of input for which starting Spark is not worth i
 
 
 class Job:
-    """A task, and its input: files, folders and globs, or one stored corpus."""
+    """A task, and its input: files, folders and globs, or one table or stored corpus."""
 
     def __init__(
         self, name: str, model: PathLike, inputs: Sequence[str], given: Mapping[str, Any]
@@ -37,76 +44,102 @@ class Job:
         reading = {key: value for key, value in given.items() if key in ReadSettings.names()}
         own = {key: value for key, value in given.items() if key not in reading}
         self.reading, self.inputs = ReadSettings.resolve(reading), inputs
-        self.model = Snapshot.open(model, "model")
-        self.task = Task.of(name, read_model(self.model), own)
-        self.corpus = Snapshot.find(inputs[0], "corpus") if len(inputs) == 1 and inputs[0] else None
+        self.task = Task.of(name, read_model(Snapshot.open(model, "model")), own)
+        lone = inputs[0] if len(inputs) == 1 else ""
+        self.in_catalog = catalog_name(lone) is not None
+        self.corpus = Snapshot.find(lone, "corpus") if lone and not self.in_catalog else None
         self.files: list[InputFile] = []
+        self.version: int | None = None  # of a Delta table that Spark reads
         if self.corpus:
+            needs.note(self.corpus.root, self.corpus.table_format)
             check_annotator(
                 self.task.model.annotator, self.corpus.manifest["annotator"], "The model"
             )
-        else:
+        elif not self.in_catalog:
             self.files, strays = find_inputs(inputs)
             if strays:
                 logger.warning("Passed over %s", ", ".join(strays[:LISTED]))
 
     def results(self) -> Iterator[pa.RecordBatch]:
-        """Work in this process, and yield the results in the order of the input."""
-        worker, schema = self.task.arrow_worker(), self.schema
+        """Yield the results in the order of the input. Only a catalog's table needs Spark."""
+        if self.in_catalog:
+            yield from self._results_from_spark()
+            return
+        worker, schema = self.task.arrow_worker(), self.task.table_schema
         for batch in self._checked():
-            columns = [*map(batch.column, ORIGIN.names), *worker(batch).columns]
+            model = pa.repeat(self.task.model.id, len(batch))
+            columns = [*map(batch.column, ORIGIN.names), model, *worker(batch).columns]
             yield pa.RecordBatch.from_arrays(columns, schema=schema)
 
-    @property
-    def schema(self) -> pa.Schema:
-        return pa.schema([*ORIGIN, *self.task.schema])
-
-    def write(self, out: PathLike) -> Snapshot:
+    def write(self, out: PathLike, table_format: str | None = None) -> None:
         """Store the results, in place of any that are there. A large input goes to Spark."""
-        with results_draft(out, " For JSON Lines, use --json and redirect the output.") as draft:
-            folder = draft.folder("results")
-            if self._size() > MOST_HERE and find_spec("pyspark"):
-                next(self._checked())  # most mistakes show before Spark starts
-                self._write_on_spark(draft)
+        if (name := catalog_name(out)) is not None:
+            self._write_to_catalog(name, StoreSettings(table_format).table_format or "delta")
+            return
+        advice = " For JSON Lines, use --json and redirect the output."
+        draft = results_draft(out, table_format, advice)
+        on_spark = self.in_catalog or (self._size() > MOST_HERE and find_spec("pyspark"))
+        if on_spark and not self.in_catalog:
+            next(self._checked())  # most mistakes show before Spark starts
+        if on_spark and self.corpus:
+            scores.update(draft, self.task, Corpus(self.corpus))
+            return
+        with draft:
+            if on_spark:
+                from scglib.spark import frames, scoring, tables
+
+                with frames.explained():
+                    rows = scoring.with_batch(self._frame(), draft.state)
+                    tables.write_table(rows, draft.folder("results"))
             else:
-                folder.mkdir(parents=True)
-                path = folder / "part-00000.parquet"
-                with pq.ParquetWriter(path, self.schema, compression="zstd") as writer:
-                    for batch in self.results():
-                        writer.write_batch(batch)
-            statuses: Counter[str] = Counter()
-            for path in folder.glob("*.parquet"):
-                with pq.ParquetFile(path) as file:
-                    statuses.update(file.read(["status"])["status"].to_pylist())
-            model = {"model": str(self.model.root), "state": self.model.manifest["state"]}
-            paths = [str(local_path(name).absolute()) for name in self.inputs[:LISTED]]
-            return draft.publish(
-                ["results"],
-                task=self.task.name,
-                documents=statuses.total(),
-                statuses=dict(statuses.most_common()),
-                annotator=self.task.model.annotator,
-                settings=self.task.settings.to_dict(),
-                inputs=model | {"paths": paths},
-            )
+                marked = (
+                    passages.appended(batch, BATCH, pa.repeat(draft.state, len(batch)))
+                    for batch in self.results()
+                )
+                draft.write_batches("results", scores.schema_of(self.task), marked)
+            paths = list(map(full_name, self.inputs[:LISTED]))
+            scores.publish(draft, self.task, {"paths": paths, "version": self.version}, Counter())
 
     def _size(self) -> int:
         if self.corpus:  # annotated, it takes about as much room compressed as its text does plain
             return self.corpus.size("documents")
-        return sum(file.size for file in self.files)
+        parts = (
+            part for file in self.files if file.delta for part in files_under(place(file.path))
+        )
+        return sum(file.size for file in self.files) + sum(part.size for part in parts)
 
     def _annotator(self) -> str:
         return passages.annotator_for(self.task.model.annotator)
 
-    def _write_on_spark(self, draft: Draft) -> None:
-        from scglib.spark import frames, scoring
+    def _frame(self) -> "DataFrame":
+        from scglib.spark import catalog, corpora, scoring
+
+        if self.corpus:
+            return scoring.of_corpus(corpora.stored_rows(self.corpus), self.task, self._annotator)
+        if not self.in_catalog and not (len(self.files) == 1 and self.files[0].delta):
+            return scoring.of_files(self.files, self.reading, self.task, self._annotator())
+        needs.note(None, "parquet" if self.in_catalog else "delta")
+        annotator = self._annotator()  # it may bring a jar
+        table, self.version = catalog.open_table(self.inputs[0])
+        return scoring.of_table(table, self.reading, self.task, annotator)
+
+    def _results_from_spark(self) -> Iterator[pa.RecordBatch]:
+        from scglib.spark import frames
 
         with frames.explained():
-            if self.corpus:
-                rows = scoring.of_corpus(self.corpus.files("documents"), self.task, self._annotator)
-            else:
-                rows = scoring.of_files(self.files, self.reading, self.task, self._annotator())
-            frames.write_table(rows, draft.folder("results"))
+            rows = (row.asDict(recursive=True) for row in self._frame().toLocalIterator())
+            while some := list(islice(rows, 1_000)):
+                yield pa.RecordBatch.from_pylist(some, self.task.table_schema)
+
+    def _write_to_catalog(self, name: str, table_format: str) -> None:
+        from scglib.spark import catalog, frames, scoring
+
+        needs.note(None, table_format)
+        if not self.in_catalog:
+            next(self._checked())
+        with frames.explained():
+            rows = scoring.with_batch(self._frame(), uuid.uuid4().hex[:16])
+            catalog.write_named(rows, name, table_format)
 
     def _checked(self) -> Iterator[pa.RecordBatch]:
         """Yield the input, having seen that its first records have what the task needs."""

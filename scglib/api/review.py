@@ -14,7 +14,11 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 BAD = ("malformed", "conflict")
-HARMLESS = ("empty", "repeated")  # in small numbers; many are a sign of the wrong column
+HARMLESS = (
+    "empty",
+    "repeated",
+    "superseded",
+)  # in small numbers; many are a sign of the wrong column
 MANY = 0.25
 LISTED = 20  # the most paths that a message or a manifest names
 RESTARTED_IDS = " If ids start afresh in each file, give --id-column none."
@@ -33,9 +37,9 @@ def review(tally: "Tally", settings: PrepareSettings, paths: list[str] | None) -
             "Mend them, or raise --max-bad-share to set them aside."
         )
     if "changed" in counts and settings.on_change == "fail":
-        raise InputError(f"{next(_examples(tally, 'changed'))} Use --on-change skip to go on.")
+        raise InputError(f"{next(_examples(tally, 'changed'))} Use --on-change skip or replace.")
     passed = [f"{path} ({what})" for path, what in tally.passed_over.items()]
-    if paths and not counts.keys() & {None, "known", "changed", "duplicate"}:
+    if paths and not counts.keys() & {None, "known", "changed", "duplicate", "removed"}:
         why = " ".join(_examples(tally, *filter(None, counts))) or "It holds no records."
         why += f" Passed over: {_some(passed)}." if passed else ""
         raise InputError(f"No documents were found in {_some(paths)}: the input is empty. {why}")
@@ -73,7 +77,9 @@ def _examples(tally: "Tally", *reasons: str) -> Iterator[str]:
         place += [f'id "{first["id"]}"'] if first["id"] else []
         at = f" ({'first ' * (count > 1)}at {', '.join(place)})" if place else ""
         what = "1 record is" if count == 1 else f"{count:,} records are"
-        advice = RESTARTED_IDS if reason in ("conflict", "changed") and count > 1 else ""
+        advice = (
+            RESTARTED_IDS if reason in ("conflict", "changed", "superseded") and count > 1 else ""
+        )
         yield f"{what} set aside as {reason}{at}: {first['detail'].rstrip('.')}.{advice}"
 
 

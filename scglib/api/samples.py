@@ -83,7 +83,7 @@ def _as_trained_on(model: Trained, corpus: Any) -> Any:
     if not isinstance(corpus, str | os.PathLike):
         return corpus
     snapshot = Snapshot.open(corpus, "corpus")
-    own = set(model.inputs.get("batches", ())) & set(snapshot.writes("documents"))
+    own = model.inputs.get("origin") == snapshot.manifest["origin"]
     return Corpus(snapshot, Selection(**model.inputs["selection"]) if own else None)
 
 

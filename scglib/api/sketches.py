@@ -6,12 +6,14 @@ from typing import TYPE_CHECKING, Any
 from scglib.api.corpus import Source, selected
 from scglib.api.index import SketchIndex
 from scglib.api.inheriting import resolve
+from scglib.api.outputs import draft_for
 from scglib.errors import InputError
+from scglib.places import PathLike, catalog_name
 from scglib.settings.base import flag, share_out
 from scglib.settings.stages import Selection, SketchSettings
-from scglib.store.draft import Draft, previous_state
+from scglib.store.draft import Draft
 from scglib.store.indexes import sizes_of
-from scglib.store.snapshot import PathLike, Snapshot, local_path
+from scglib.store.snapshot import Snapshot
 from scglib.text.terms import column_of
 
 if TYPE_CHECKING:
@@ -31,29 +33,35 @@ class Sketches:
         """Return `term`, `df`, `hashes` and `positions`."""
         from scglib.spark.sketching import sketch_frame
 
-        return sketch_frame(self._source.frame(), self._settings, [])
+        return sketch_frame(self._source.frame(), self._settings, None)
 
-    def save(self, path: PathLike) -> SketchIndex:
+    def save(self, path: PathLike, table_format: str | None = None) -> SketchIndex:
         """Compute and store them. Sketches there of the same corpus take in only what is new."""
-        source, previous = self._source, previous_state(path, "sketches")
+        return self._write(draft_for(path, "sketches", table_format))
+
+    def _write(self, draft: Draft) -> SketchIndex:
+        source, previous = self._source, draft.previous
+        if previous and "merged" in previous.manifest["inputs"]:
+            raise InputError(
+                f"{draft.path} holds merged sketches, which would be lost. Choose another --out."
+            )
         stored = previous.manifest["settings"] if previous else None
         settings = resolve(SketchSettings, self._given, stored)
-        new, earlier = None, []
+        new = None
         if previous and settings.to_dict() == stored:
             new = source.new_batches(previous.manifest["inputs"])
-            earlier = [] if new is None else previous.files("sketches")
             if new == []:
                 logger.info("The sketches are up to date")
                 return SketchIndex(previous)
 
-        from scglib.spark import frames, sketching
+        from scglib.spark import frames, sketching, tables
 
-        with frames.explained(), Draft(path, "sketches", previous) as draft:
+        with draft, frames.explained():
             documents = source.frame(new)
             logger.info("Sketching the new documents" if new else "Sketching")
             sketching.write_hashes(documents, settings.hash_seed, draft.folder("documents"))
-            sketches = sketching.sketch_frame(documents, settings, earlier)
-            frames.write_table(sketches, draft.folder("sketches"))
+            sketches = sketching.sketch_frame(documents, settings, previous if new else None)
+            tables.write_table(sketches, draft.folder("sketches"))
             before = previous.manifest["documents"] if previous and new else 0
             snapshot = draft.publish(
                 ["sketches", "documents"],
@@ -86,15 +94,20 @@ def build_sketches(
     return Sketches(source, {"k": k, "terms": terms, "hash_seed": hash_seed})
 
 
-def sketch(corpus: PathLike, out: PathLike, **given: Any) -> SketchIndex:
-    """Sketch a stored corpus, or Parquet lists of terms, inheriting the folder's settings."""
+def sketch(
+    corpus: PathLike, out: PathLike, table_format: str | None = None, **given: Any
+) -> SketchIndex:
+    """Sketch a stored corpus, or a table's lists of terms, inheriting the folder's settings."""
     selection, own = share_out(given, Selection, SketchSettings)
-    previous = previous_state(out, "sketches")
+    draft = draft_for(out, "sketches", table_format)
+    previous = draft.previous
     kind = SketchSettings.resolve(own, previous.manifest["settings"] if previous else None).terms
-    if not column_of(kind) or Snapshot.find(corpus):
-        return build_sketches(selected(corpus, selection, previous), **own).save(out)
+    if not column_of(kind) or (catalog_name(corpus) is None and Snapshot.find(corpus)):
+        return build_sketches(selected(corpus, selection, previous), **own)._write(draft)
     if selection:
         raise InputError(f"{flag(next(iter(selection)))} needs a corpus, and {corpus} is not one.")
-    from scglib.spark.frames import read_parquet
+    from scglib.spark import catalog, frames
 
-    return Sketches(Source(read_parquet(local_path(corpus)), needs_text=False), own).save(out)
+    with frames.explained():
+        table, _ = catalog.open_table(str(corpus))
+    return Sketches(Source(table, needs_text=False), own)._write(draft)

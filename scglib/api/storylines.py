@@ -7,21 +7,21 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from scglib.analysis import storylines
 from scglib.analysis.journeys import trace
 from scglib.api.corpus import Corpus
+from scglib.api.outputs import results_draft
 from scglib.api.samples import Sample
 from scglib.api.tasks import grids_of
+from scglib.places import PathLike
 from scglib.plain import Rows, plain
 from scglib.report.storylines import Storyline, describe
 from scglib.schema import STRINGS
 from scglib.settings.maps import StorylineSettings
 from scglib.settings.reading import ReadSettings
 from scglib.store.models import Trained
-from scglib.store.results import results_draft
-from scglib.store.snapshot import PathLike
+from scglib.store.parquet import open_parquet, read_batches
 from scglib.store.spreadsheets import write_csv
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ FOLLOWED = pa.schema(
         ("score", pa.float64()),
     ]
 )
-TABLES = ("storylines", "documents")
+TABLES = ("documents", "storylines")
 
 
 class Storylines(Rows[Storyline]):
@@ -74,15 +74,15 @@ class Storylines(Rows[Storyline]):
         frame = given.to_df() if isinstance(given, Corpus) else given
         return scoring.transform(frame, self._task, ReadSettings(), str).drop("text", "sentences")
 
-    def save(self, path: PathLike, csv: bool = False) -> None:
+    def save(self, path: PathLike, csv: bool = False, table_format: str | None = None) -> None:
         """Store both tables, with shares of all documents. `csv` adds a copy of each."""
-        from scglib.spark import frames
+        from scglib.spark import frames, tables
 
-        with results_draft(path) as draft, frames.explained():
+        with results_draft(path, table_format) as draft, frames.explained():
             counts: Counter[int | None] = Counter()
-            for part in frames.write_table(self.documents(), draft.folder("documents")):
-                with pq.ParquetFile(part) as file:
-                    counts.update(file.read(["scg_storyline"])[0].to_pylist())
+            written = tables.write_table(self.documents(), draft.folder("documents"))
+            for batch in read_batches(written, ["scg_storyline"]):
+                counts.update(batch[0].to_pylist())
             rows = [
                 row | {"documents": counts[n], "share": counts[n] / counts.total()}
                 for n, row in enumerate(plain(self))
@@ -99,9 +99,9 @@ class Storylines(Rows[Storyline]):
             for table in TABLES:
                 copy = stored.root / f"{table}.csv"
                 if csv:
-                    names = pq.read_schema(stored.files(table)[0]).names
-                    write_csv(draft.work / copy.name, names, stored.batches(table, None, 10_000))
-                    (draft.work / copy.name).replace(copy)
+                    with open_parquet(stored.files(table)[0]) as file:
+                        names = file.schema_arrow.names
+                    write_csv(copy, names, stored.batches(table, None, 10_000))
                 elif draft.previous and draft.previous.manifest["settings"].get("csv"):
                     copy.unlink(missing_ok=True)
 

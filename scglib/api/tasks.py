@@ -13,6 +13,7 @@ from scglib.api.index import SketchIndex
 from scglib.api.review import check_annotator
 from scglib.errors import InputError, suggest
 from scglib.plain import plain
+from scglib.schema import ORIGIN
 from scglib.settings import tasks
 from scglib.sketch.sampling import Sampler
 from scglib.store.indexes import load_index
@@ -55,6 +56,10 @@ class Task:
     @property
     def schema(self) -> pa.Schema:
         return SCHEMAS[self.name]
+
+    @property
+    def table_schema(self) -> pa.Schema:
+        return pa.schema([*ORIGIN, ("model", pa.string()), *self.schema])
 
     @property
     def ending_columns(self) -> tuple[str, ...] | None:

@@ -1,14 +1,14 @@
 """Train a grid, in this process or on Spark."""
 
-import hashlib
 import logging
 import os
 import tempfile
+import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import replace
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 import pyarrow as pa
 
@@ -18,18 +18,22 @@ from scglib.api.inheriting import resolve
 from scglib.api.model import GridEnsemble, GridModel, model_of
 from scglib.api.recipes import recipe_for
 from scglib.api.review import check_annotator
-from scglib.api.warming import check_fits, split_warm_start
+from scglib.api.warming import check_fits, fits_onto, split_warm_start
 from scglib.errors import InputError
 from scglib.grid.memory import InMemory, features_of
+from scglib.places import PathLike, Place, place, remove_tree, why
 from scglib.settings.base import share_out
 from scglib.settings.stages import Selection
 from scglib.settings.training import TrainSettings
-from scglib.store.draft import Draft, previous_state
+from scglib.store.checkpoints import CHECKPOINTS, Checkpoints
+from scglib.store.draft import Draft
 from scglib.store.models import Trained, read_model, write_model
-from scglib.store.snapshot import PathLike, Snapshot, local_path
+from scglib.store.snapshot import Snapshot
 from scglib.text.features import Recipe
 
 logger = logging.getLogger(__name__)
+
+IfChanged = Literal["anew", "keep", "continue"]  # what becomes of a model whose corpus has changed
 
 
 class SequentialGrid:
@@ -84,21 +88,53 @@ def plan(
 
 def train(corpus: PathLike, out: PathLike, **given: Any) -> GridModel | GridEnsemble:
     """Train a stored corpus into a folder, unless the model there is of the same making."""
+    return update_model(corpus, out, "anew", given)[0]
+
+
+def update_model(
+    corpus: PathLike, out: PathLike, if_changed: IfChanged, given: dict[str, Any]
+) -> tuple[GridModel | GridEnsemble, bool]:
+    """Return the model, and whether it was trained now. Other settings always train anew."""
     selection, own = share_out(given, Selection, TrainSettings)
-    previous = previous_state(out, "model")
-    settings, recipe, earlier = plan(own, previous)
-    source = Source(selected(corpus, selection, previous))
-    if previous and source.new_batches(previous.manifest["inputs"]) == []:
-        stored = read_model(previous)
-        same = stored.settings == fitting.recorded(settings)
-        same &= replace(stored.recipe, classes={}) == recipe
-        if same and (not earlier or _digest(earlier) in (_digest(stored), _origin(stored))):
-            logger.info("The model is up to date")
-            return model_of(stored)
-    with Draft(out, "model", previous) as draft:
-        trained = _fit_on_spark(source, settings, recipe, earlier, draft.work)
-        write_model(trained, draft)
-    return model_of(trained)
+    draft = Draft(out, "model")
+    settings, recipe, earlier = plan(own, draft.previous)
+    source = Source(selected(corpus, selection, draft.previous))
+    named_start = earlier.id if earlier else None
+    if draft.previous and source.continues(draft.previous.manifest["inputs"]):
+        stored = read_model(draft.previous)
+        if _is_made_by(stored, settings, recipe, earlier):
+            current = source.new_batches(stored.inputs) == []
+            if current or if_changed == "keep":
+                logger.info(
+                    "The model is up to date"
+                    if current
+                    else "Keeping the model; --retrain trains it on"
+                )
+                return model_of(stored), False
+            earlier = stored if if_changed == "continue" else earlier
+        elif if_changed == "continue" and not earlier and fits_onto(stored, settings):
+            earlier = stored
+        del stored
+    with draft:
+        trained = _fit_on_spark(source, settings, recipe, earlier, draft)
+        if named_start:  # so that the same command, with --retrain, knows its own model
+            trained = replace(trained, inputs=trained.inputs | {"first_start": named_start})
+        snapshot = write_model(trained, draft)
+        remove_tree(draft.root / CHECKPOINTS)
+    return model_of(replace(trained, stored=snapshot)), True
+
+
+def _is_made_by(
+    model: Trained, settings: TrainSettings, recipe: Recipe, earlier: Trained | None
+) -> bool:
+    """How the work was shared out makes no other model."""
+    own = TrainSettings.resolve({}, model.settings | {"partitions": settings.partitions})
+    starts = model.id, model.inputs.get("warm_start"), model.inputs.get("first_start")
+    return (
+        fitting.recorded(own) == fitting.recorded(settings)
+        and replace(model.recipe, classes={}) == recipe
+        and (not earlier or earlier.id in starts)
+    )
 
 
 def _fit_on_spark(
@@ -106,43 +142,49 @@ def _fit_on_spark(
     settings: TrainSettings,
     recipe: Recipe,
     earlier: Trained | None,
-    scratch: Path | None,
+    draft: Draft | None,
 ) -> Trained:
     from scglib.spark import frames, session, training
 
-    inputs = source.inputs
+    inputs, checkpoints = source.inputs, None
     if earlier:
         check_annotator(earlier.annotator, source.annotator, "The model of --warm-start")
-        inputs = inputs | {"warm_start": _digest(earlier)}
+        inputs = inputs | {"warm_start": earlier.id}
+    work_dir = place(settings.work_dir).absolute() if settings.work_dir else None
     with frames.explained():
         frame = source.frame()
-        if not (settings.work_dir or scratch or session.is_local(frame.sparkSession)):
+        if not (work_dir or draft or session.is_local(frame.sparkSession)):
             raise InputError(
-                "Training on a cluster needs work_dir: a folder that the driver and every "
-                "executor mount, such as one in a Databricks Volume."
+                "Training on a cluster needs work_dir: a URI, or a folder that the driver and "
+                "every executor mount, such as one in a Databricks Volume."
             )
-        with _work_folder(local_path(settings.work_dir) if settings.work_dir else scratch) as work:
+        with _work_folder(work_dir or (draft.work if draft else None)) as work:
             shards = training.Shards(frame, recipe, work, settings.partitions)
-            trained = fitting.fit(shards, settings, recipe, earlier)
+            # A DataFrame cannot be told from another, so its training cannot be taken up again.
+            if source.inputs and (home := draft.root / CHECKPOINTS if draft else work_dir):
+                making = fitting.recorded(settings), asdict(recipe), inputs | {"corpus": None}
+                checkpoints = Checkpoints(
+                    home, [making, settings.mixture and shards.partitions], shards
+                )
+                if draft and checkpoints.others and not checkpoints.folder.exists():
+                    logger.info("Starting afresh: the checkpoint is of other settings or documents")
+            trained = fitting.fit(shards, settings, recipe, earlier, checkpoints)
+    if checkpoints and not draft:
+        checkpoints.clear()
     return replace(trained, inputs=inputs, annotator=source.annotator)
 
 
-def _digest(model: Trained) -> str:
-    return hashlib.sha256(model.fit.parameters.words.tobytes()).hexdigest()[:32]
-
-
-def _origin(model: Trained) -> str | None:
-    return model.inputs.get("warm_start")
-
-
 @contextmanager
-def _work_folder(parent: Path | None) -> Iterator[Path]:
+def _work_folder(parent: Place | None) -> Iterator[Place]:
+    folder = (parent or Path(tempfile.gettempdir())).resolve() / f"scg-{uuid.uuid4().hex}"
     try:
-        if parent:
-            parent.mkdir(parents=True, exist_ok=True)
-        folder = tempfile.TemporaryDirectory(prefix="scg-", dir=parent, ignore_cleanup_errors=True)
+        folder.mkdir(parents=True)
+        if isinstance(folder, Path) and parent:
+            with suppress(OSError):  # executors may run as another user
+                folder.chmod(folder.parent.stat().st_mode)
     except OSError as error:
-        raise InputError(f"--work-dir {parent} cannot be written: {error.strerror}.") from None
-    with folder as name:
-        Path(name).chmod(0o755 if parent is None else parent.stat().st_mode)  # executors' user
-        yield Path(name).resolve()
+        raise InputError(f"--work-dir {parent} cannot be written: {why(error)}.") from None
+    try:
+        yield folder
+    finally:
+        remove_tree(folder)

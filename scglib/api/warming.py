@@ -24,6 +24,14 @@ def split_warm_start(given: Mapping[str, Any]) -> tuple[dict[str, Any], Trained 
     return others, read_model(Snapshot.open(start, "model"))
 
 
+def fits_onto(earlier: Trained, settings: TrainSettings) -> bool:
+    try:
+        check_fits(earlier, settings)
+    except InputError:
+        return False
+    return True
+
+
 def check_fits(earlier: Trained, settings: TrainSettings) -> None:
     geometry = earlier.fit.parameters.geometry
     if (settings.grid, settings.window_size) != (geometry.shape, geometry.window):

@@ -26,3 +26,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("scg: interrupted. What was stored before is unchanged.", file=sys.stderr)
         return 130
     return 0
+
+
+def job(command: str) -> None:
+    """Run a command on this process's arguments, as a scheduler's task.
+
+    It exits only on a failure, because Databricks takes any SystemExit for one.
+    """
+    if code := main([command, *sys.argv[1:]]):
+        sys.exit(code)

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import scglib
 from scglib.cli import evaluations, queries, results, summaries, trials
 from scglib.cli.output import print_json, print_lines
+from scglib.places import catalog_name
 from scglib.plain import plain
 from scglib.settings.maps import StorylineSettings
 from scglib.settings.queries import MOST_COUNTED
@@ -31,7 +32,7 @@ def demo(options: Namespace) -> None:
 
 
 def run(options: Namespace) -> None:
-    """prepare, train, sketch and map; run again, it does only what is new"""
+    """prepare, train, sketch, score and map; run again, it does only what is new"""
     _print_run(scglib.run(options.inputs, options.out, **options.settings), options)
 
 
@@ -121,7 +122,7 @@ def sketch(options: Namespace) -> None:
 
 def merge(options: Namespace) -> None:
     """merge the sketches of corpora that share no document"""
-    scglib.merge_sketches(options.parts, options.out)
+    scglib.merge_sketches(options.parts, options.out, **options.settings)
     _print_stored(options)
 
 
@@ -189,6 +190,7 @@ def draw(options: Namespace) -> None:
 
 def storylines(options: Namespace) -> None:
     """list the most travelled distinct paths, and say which each document follows"""
+    table_format = options.settings.pop("table_format", None)
     settings = StorylineSettings.resolve(options.settings)
     if settings.csv and options.out is None:
         raise scglib.InputError("--csv needs --out, the folder to write to.")
@@ -198,7 +200,7 @@ def storylines(options: Namespace) -> None:
             {"storylines": plain(found), "sampled": found.sampled}, results.of_storylines, options
         )
     else:
-        found.save(options.out, settings.csv)
+        found.save(options.out, settings.csv, table_format)
         _print_stored(options)
 
 
@@ -214,10 +216,15 @@ def info(options: Namespace) -> None:
 def _apply(task: str, options: Namespace) -> None:
     from scglib.api.results import Job
 
+    table_format = options.settings.pop("table_format", None)
     job = Job(task, options.model, options.inputs, options.settings)
     if options.out is not None:
-        job.write(options.out)
-        _print_stored(options)
+        job.write(options.out, table_format)
+        if (name := catalog_name(options.out)) is None:
+            _print_stored(options)
+        else:
+            about = {"kind": "results", "table": name, "task": task, "model": job.task.model.id}
+            _print(about, lambda _: [f"{options.out}: the results of {task}"], options)
         return
     rows = (row for batch in job.results() for row in batch.to_pylist())
     if options.json:
@@ -254,8 +261,7 @@ def _print_stored(options: Namespace) -> None:
 def _print_run(result: "RunResult", options: Namespace, *notes: str) -> None:
     about = scglib.info(options.out)
     if options.json:
-        print_json(
-            {**about, "summary": asdict(result.summary), "report": str(result.report.resolve())}
-        )
+        report = str(result.report.resolve())
+        print_json({**about, "summary": result.record, "report": report})
     else:
         print_lines("", *notes, *summaries.of_run(result, about["parts"]))

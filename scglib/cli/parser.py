@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NoReturn
 
 from scglib import __version__
-from scglib.cli import commands
+from scglib.cli import commands, upkeep
 from scglib.errors import InputError
 from scglib.settings.base import Settings, flag
 from scglib.settings.config import read_config
@@ -27,18 +27,25 @@ from scglib.settings.stages import (
     Selection,
     SketchSettings,
 )
+from scglib.settings.storage import RemoveSettings, StoreSettings, VacuumSettings
 from scglib.settings.tasks import TASKS
 from scglib.settings.training import TrainSettings, show
 
 ABOUT = "Show how the documents of a collection unfold, and which events go together in them."
 ARGUMENTS: dict[str, dict[str, Any]] = {
-    "inputs": {"metavar": "INPUT", "nargs": "+", "help": "files, folders or globs"},
+    "inputs": {
+        "metavar": "INPUT",
+        "nargs": "+",
+        "help": "files, folders, globs, a Delta table or table:NAME",
+    },
     "corpus": {"metavar": "CORPUS", "help": "a folder made by scg prepare"},
     "model": {"metavar": "MODEL", "help": "a folder made by scg train"},
     "sketches": {"metavar": "SKETCHES", "help": "a folder made by scg sketch"},
     "terms": {"metavar": "TERM", "nargs": "+", "help": "the seed terms, taken together"},
     "seeds": {"metavar": "TERM", "nargs": "*", "help": "the events to start from, if any"},
     "parts": {"metavar": "SKETCHES", "nargs": "+", "help": "folders made by scg sketch"},
+    "ids": {"metavar": "ID", "nargs": "*", "help": "the documents' ids"},
+    "holder": {"metavar": "PATH", "help": "a corpus, or the folder of a run"},
     "path": {"metavar": "PATH", "help": "any folder that scg has written"},
 }
 
@@ -52,8 +59,9 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     """Return the options. `.settings` holds those given by a flag or in the TOML file."""
     parser = build_parser()
     options, rest = parser.parse_known_args(arguments)
-    if options.command is commands.script and not any(word.startswith("-") for word in rest):
-        options.seeds += rest  # argparse takes terms that follow a flag for strays
+    open_ended = getattr(options, "seeds", getattr(options, "ids", None))
+    if open_ended is not None and not any(word.startswith("-") for word in rest):
+        open_ended += rest  # argparse takes the words that follow a flag for strays
     elif rest:
         parser.error(f"unrecognized arguments: {' '.join(rest)}")
     options.settings = read_config(options.config, *options.stages) if options.config else {}
@@ -96,23 +104,41 @@ def build_parser() -> Parser:
         "--out", metavar="DIR", default="scg-demo", help="where to write (default: scg-demo)"
     )
     add("run", commands.run, ["inputs"], "DIR", RUN_STAGES)
-    add("prepare", commands.prepare, ["inputs"], "CORPUS", [PrepareSettings])
+    add("prepare", commands.prepare, ["inputs"], "CORPUS", [PrepareSettings, StoreSettings])
     add("export", commands.export, ["corpus"], None, [Selection])
     add("train", commands.train, ["corpus"], "MODEL", [TrainSettings, Selection])
     for task in TASKS:
         command = getattr(commands, task.stage)
-        add(task.stage, command, ["model", "inputs"], None, [task, ReadSettings]).add_argument(
-            "--out", metavar="TABLE", help="write the results to this folder, as Parquet"
+        add(
+            task.stage, command, ["model", "inputs"], None, [task, ReadSettings, StoreSettings]
+        ).add_argument(
+            "--out", metavar="TABLE", help="write the results to this folder, or to table:NAME"
         )
-    add("sketch", commands.sketch, ["corpus"], "SKETCHES", [SketchSettings, Selection])
+    add(
+        "sketch",
+        commands.sketch,
+        ["corpus"],
+        "SKETCHES",
+        [SketchSettings, Selection, StoreSettings],
+    )
     add("pmi", commands.pmi, ["sketches", "terms"], None, [PmiSettings])
     add("count", commands.count, ["sketches", "terms"], None, [CountSettings])
     add("script", commands.script, ["sketches", "seeds"], None, [ScriptSettings])
-    add("associations", commands.associations, ["sketches"], "TABLES", [AssociationSettings])
-    add("merge", commands.merge, ["parts"], "SKETCHES")
+    add(
+        "associations",
+        commands.associations,
+        ["sketches"],
+        "TABLES",
+        [AssociationSettings, StoreSettings],
+    )
+    add("merge", commands.merge, ["parts"], "SKETCHES", [StoreSettings])
     add("map", commands.draw, ["model"], "FILE", [MapSettings])
     add(
-        "storylines", commands.storylines, ["model", "corpus"], None, [StorylineSettings]
+        "storylines",
+        commands.storylines,
+        ["model", "corpus"],
+        None,
+        [StorylineSettings, StoreSettings],
     ).add_argument(
         "--out", metavar="TABLES", help="write them, and each document's, to this folder"
     )
@@ -147,6 +173,8 @@ def build_parser() -> Parser:
         tasks,
     )
     add("info", commands.info, ["path"])
+    add("remove", upkeep.remove, ["holder", "ids"], None, [RemoveSettings])
+    add("vacuum", upkeep.vacuum, ["path"], None, [VacuumSettings])
     return parser
 
 

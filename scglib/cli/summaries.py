@@ -27,7 +27,10 @@ def interval(low: float, high: float) -> str:
 
 
 def of_records(summary: "AddSummary") -> str:
-    parts = [f"{summary.added:,} added"]
+    parts = [
+        f"{summary.added:,} added",
+        *[f"{summary.replaced:,} replaced"] * bool(summary.replaced),
+    ]
     parts += [f"{count:,} {REASONS.get(why, why)}" for why, count in summary.skipped.items()]
     return f"Read {counted(summary.read, 'record')}: {', '.join(parts)}."
 
@@ -68,6 +71,7 @@ def of_run(result: "RunResult", parts: dict[str, Any]) -> list[str]:
     layers = [(str(z), ", ".join(words)) for z, words in enumerate(result.model.layer_words(8))]
     return [
         of_records(result.summary),
+        *_of_fit(result.record),
         "",
         "How the documents unfold, layer by layer:",
         *aligned(layers, right=[0], indent="  "),
@@ -80,6 +84,17 @@ def of_run(result: "RunResult", parts: dict[str, Any]) -> list[str]:
     ]
 
 
+def _of_fit(record: dict[str, Any]) -> list[str]:
+    likelihood = record["likelihood"]
+    if record["model"]["trained"] or likelihood["drift"] is None:
+        return []
+    return [
+        f"Scored {counted(record['scored'], 'document')} with the existing model: "
+        f"{likelihood['per_token']:.2f} a token ({likelihood['drift']:+.2f} from its baseline), "
+        f"{record['unknown_word_rate']:.1%} of words unknown."
+    ]
+
+
 def of_info(about: dict[str, Any]) -> list[str]:
     if about["kind"] == "run":
         return aligned((kind, of_output(part)) for kind, part in about["parts"].items())
@@ -88,6 +103,8 @@ def of_info(about: dict[str, Any]) -> list[str]:
         ("holds", of_output(about)),
         ("written", f"{about['created']} by scglib {about['scglib']}"),
     ]
+    if model := about.get("id", about.get("model")):
+        rows.append(("model id", model))
     if annotator := about["annotator"]:
         rows.append(("annotator", f"{annotator['name']}, version {annotator['version']}"))
     if corpus := about["inputs"].get("corpus"):
@@ -96,21 +113,22 @@ def of_info(about: dict[str, Any]) -> list[str]:
         rows.append(("columns", ", ".join(f"{name} ({kind})" for name, kind in columns.items())))
     if index := about.get("index"):
         share = about["postings"] / max(about["exact_postings"], 1)
-        sizes = (
-            f"{_size(index['bytes'])}, against {_size(index['exact_bytes'])} for the exact index"
-        )
+        sizes = f"{size(index['bytes'])}, against {size(index['exact_bytes'])} for the exact index"
         rows.append(
             ("postings", f"{about['postings']:,} of {about['exact_postings']:,} ({share:.0%})")
         )
         rows.append(("query index", sizes))
     rows.append(("settings", _pairs(about["settings"])))
     for name, files in about["tables"].items():
-        size = f"{counted(about['rows'][name], 'row')} in {counted(len(files), 'file')}"
-        rows.append((f"table {name}", size))
+        held = f"{counted(about['rows'][name], 'row')} in {counted(len(files), 'file')}"
+        delta = about.get("delta", {})
+        if delta.get("table") == name:
+            held += f": version {delta['version']} of the Delta table {delta['path']}"
+        rows.append((f"table {name}", held))
     return aligned(rows)
 
 
-def _size(count: int) -> str:
+def size(count: int) -> str:
     return f"{count / 1e6:,.1f} MB" if count >= 1e6 else f"{count / 1e3:.1f} kB"
 
 

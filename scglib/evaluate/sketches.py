@@ -11,6 +11,7 @@ import numpy as np
 from scglib.api.lookup import find_all, place_of
 from scglib.errors import InputError
 from scglib.evaluate.exact import exact_index
+from scglib.places import place
 from scglib.settings.base import share_out
 from scglib.settings.evaluation import AccuracySettings
 from scglib.settings.reading import ReadSettings
@@ -18,7 +19,6 @@ from scglib.sketch.ranking import Ranker, best_of
 from scglib.sketch.ranks import RankIndex
 from scglib.sketch.sampling import Sampler
 from scglib.store.files import write_whole
-from scglib.store.snapshot import local_path
 
 logger = logging.getLogger(__name__)
 
@@ -32,7 +32,7 @@ Query = tuple[list[int], np.ndarray]  # seeds, and their true top terms
 
 def evaluate(inputs: Sequence[str], out: str | None, given: Mapping[str, Any]) -> dict[str, Any]:
     own, reading = share_out(given, AccuracySettings, ReadSettings)
-    settings, folder = AccuracySettings.resolve(own), None if out is None else local_path(out)
+    settings, folder = AccuracySettings.resolve(own), None if out is None else place(out)
     found = measure(exact_index(inputs, settings, ReadSettings(**reading)), settings, inputs[0])
     if folder:
         from scglib.report import images, recall  # matplotlib is slow to load

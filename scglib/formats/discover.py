@@ -8,8 +8,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from scglib.errors import InputError
+from scglib.formats.delta import LOG, is_delta
+from scglib.places import CATALOG, Remote, catalog_name, is_uri, place
 
-_URI = re.compile(r"[a-z][a-z0-9+.-]+://|(dbfs|file):/", re.IGNORECASE)
+MANIFESTS = "_manifests"
+OF_A_RUN = ("report.html", "summary.json", "runs")
 # Capitals are required of the names that could be a document's title: "notice.txt" is kept.
 _STRAY = re.compile(
     r"""
@@ -33,6 +36,7 @@ class InputFile:
     name: str  # relative to the folder that was given, else the base name
     size: int
     named: bool  # the user named this very file, rather than its folder or a glob
+    delta: bool = False  # it is the folder of a Delta table
 
     @property
     def printable(self) -> str:
@@ -64,19 +68,27 @@ def find_inputs(paths: Sequence[str | os.PathLike[str]]) -> tuple[list[InputFile
 
 def _expand(given: str, passed: list[str]) -> Iterator[tuple[str, InputFile]]:
     """Yield each file under its real path, by which two routes to one file are told."""
-    if _URI.match(given):
-        raise InputError(f"{given} is a URI. Copy or mount the files, and give their local path.")
-    path = os.path.expanduser(given)  # noqa: PTH111 (Path raises for an unknown user)
+    if catalog_name(given) is not None:
+        raise InputError(f"{given} is in a catalog. Here it must be files, or the only input.")
+    if is_uri(given) and isinstance(remote := place(given), Remote):
+        yield from _expand_remote(remote, passed)
+        return
+    # Path raises for an unknown user.
+    path = str(place(given)) if is_uri(given) else os.path.expanduser(given)  # noqa: PTH111
     try:
         named = os.path.exists(path)  # noqa: PTH110 (Path takes "" for ".")
         matches = [path] if named else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
         if not matches:
             problem = "matches no file" if re.search(r"[*?]", path) else "does not exist"
-            raise InputError(f"{given or 'An empty path'} {problem}. Check the path.")
+            dotted = re.fullmatch(r"\w+(\.\w+)+\.\w{5,}", given) and not given.endswith("jsonl")
+            hint = f" A table of the catalog is given as {CATALOG}{given}." if dotted else ""
+            raise InputError(f"{given or 'An empty path'} {problem}. Check the path.{hint}")
         for match in matches:
             found = Path(os.path.abspath(match))  # noqa: PTH100 (links keep their names)
             if not named and (_is_stray(found) or _is_in_output(found)):
                 passed.append(str(found))
+            elif named and is_delta(found):
+                yield str(found.resolve()), InputFile(str(found), found.name, 0, True, delta=True)
             elif found.is_dir():
                 yield from _walk(found, "" if named else f"{found.name}/", passed, set())
             elif found.is_file():
@@ -100,16 +112,13 @@ def _walk(
     if _is_output(folder):
         passed.append(str(folder))
         return
-    if (folder / "_delta_log").is_dir():
-        raise InputError(
-            f"{folder} is a Delta table, whose files include deleted rows. "
-            "Load it with Spark and pass the DataFrame, or export it as Parquet."
-        )
+    if is_delta(folder):
+        raise _nested_table(str(folder))
     with os.scandir(folder) as listing:
         entries = sorted(listing, key=lambda entry: entry.name)
     for entry in entries:
         name = entry.name
-        if _STRAY.fullmatch(name) or (name == "report.html" and _is_report(folder / name)):
+        if _STRAY.fullmatch(name) or (name in OF_A_RUN and _is_report(folder / name)):
             passed.append(entry.path)
         elif entry.is_dir():
             yield from _walk(folder / name, f"{prefix}{name}/", passed, seen)
@@ -120,16 +129,55 @@ def _walk(
             passed.append(entry.path)
 
 
+def _expand_remote(given: Remote, passed: list[str]) -> Iterator[tuple[str, InputFile]]:
+    named = given.exists()
+    if not (matches := [given] if named else given.matches()):
+        problem = "matches no file" if re.search(r"[*?]", given) else "does not exist"
+        raise InputError(f"{given} {problem}. Check the address.")
+    for match in matches:
+        if not named and _STRAY.fullmatch(match.name):
+            passed.append(str(match))
+        elif match.is_file():
+            yield match, InputFile(str(match), match.name, match.size(), named)
+        elif named and is_delta(match):
+            yield match, InputFile(str(match), match.name, 0, True, delta=True)
+        else:
+            yield from _walk_remote(match, "" if named else f"{match.name}/", passed)
+
+
+def _walk_remote(folder: Remote, prefix: str, passed: list[str]) -> Iterator[tuple[str, InputFile]]:
+    """Judge the files of one listing as `_walk` would."""
+    files = sorted((entry.name.split("/"), entry.size) for entry in folder.files())
+    outputs = {tuple(parts[: parts.index(MANIFESTS)]) for parts, _ in files if MANIFESTS in parts}
+    outputs |= {(*output[:-1], name) for output in outputs if output for name in OF_A_RUN}
+    for parts, size in files:
+        routes = (parts[:end] for end in range(len(parts) + 1))
+        strays = (r for r in routes if tuple(r) in outputs or (r and _STRAY.fullmatch(r[-1])))
+        if (stray := next(strays, None)) is not None:
+            passed.append("/".join([folder, *stray]))
+        elif LOG in parts:
+            raise _nested_table("/".join([folder, *parts[: parts.index(LOG)]]))
+        else:
+            path = "/".join([folder, *parts])
+            yield path, InputFile(path, prefix + "/".join(parts), size, False)
+
+
+def _nested_table(folder: str) -> InputError:
+    return InputError(
+        f"{folder} is a Delta table, whose files include deleted rows. Name it as the input itself."
+    )
+
+
 def _is_output(folder: Path) -> bool:
-    return (folder / "_manifests").is_dir()
+    return (folder / MANIFESTS).is_dir()
 
 
 def _is_in_output(path: Path) -> bool:
-    return any(map(_is_output, path.parents[:3]))
+    return any(map(_is_output, path.parents[:4])) or _is_report(path.parent)
 
 
 def _is_report(path: Path) -> bool:
-    return path.name == "report.html" and any(map(_is_output, path.parent.iterdir()))
+    return path.name in OF_A_RUN and any(map(_is_output, path.parent.iterdir()))
 
 
 def _is_stray(path: Path) -> bool:

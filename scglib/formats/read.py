@@ -9,16 +9,18 @@ from scglib.formats import detect
 from scglib.formats.conllu import read_conllu
 from scglib.formats.decoding import Text
 from scglib.formats.delimited import read_delimited
+from scglib.formats.delta import delta_batches
 from scglib.formats.discover import InputFile
 from scglib.formats.json_array import read_json
 from scglib.formats.jsonl import read_jsonl
 from scglib.formats.newswire import read_docs, read_reuters
 from scglib.formats.plain import read_document, read_lines
 from scglib.formats.records import Item, clean
-from scglib.formats.rows import read_parquet
+from scglib.formats.rows import read_arrow, read_parquet
 from scglib.formats.source import Source, open_source
 from scglib.formats.wiki import read_wiki
 from scglib.formats.xlsx import read_xlsx
+from scglib.places import place
 from scglib.schema import Note, Record, Skip
 from scglib.settings.reading import ReadSettings
 
@@ -68,6 +70,9 @@ def _partition(name: str) -> dict[str, str]:
 
 
 def _read(file: InputFile, settings: ReadSettings) -> Iterator[Item]:
+    if file.delta:
+        yield from read_arrow(delta_batches(place(file.path)), settings, file.path)
+        return
     with open_source(file) as source:
         if not file.size and not source.head and detect.is_named_as_compressed(file.name):
             raise InputError(

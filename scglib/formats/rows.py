@@ -14,7 +14,7 @@ from scglib.formats.values import as_string
 from scglib.schema import Note, Record, Skip
 from scglib.settings.reading import ReadSettings
 
-__all__ = ["ColumnChoice", "choose_columns", "read_batch", "read_parquet"]
+__all__ = ["ColumnChoice", "choose_columns", "read_arrow", "read_batch", "read_parquet"]
 
 _ROWS = 128  # held as Python objects at one time
 
@@ -38,6 +38,19 @@ def read_batch(
         yield read_row(line, row, choice)
 
 
+def read_arrow(
+    batches: Iterator[pa.RecordBatch], settings: ReadSettings, where: str
+) -> Iterator[Item]:
+    if (first := next(filter(len, batches), None)) is None:
+        return
+    choice, line = choose_columns(first.schema, settings, where, first), 1
+    if choice.note:
+        yield Note(choice.note)
+    for batch in itertools.chain([first], batches):
+        yield from read_batch(batch, choice, line)
+        line += batch.num_rows
+
+
 def read_parquet(source: Source, settings: ReadSettings) -> Iterator[Item]:
     import pyarrow.parquet as pq
 
@@ -46,14 +59,9 @@ def read_parquet(source: Source, settings: ReadSettings) -> Iterator[Item]:
     try:
         file = pq.ParquetFile(source.seekable(), buffer_size=BLOCK, pre_buffer=False)
         batches = file.iter_batches(_batch_size(file.metadata), use_threads=False)
-        if (first := next(batches, None)) is None:
-            return
-        choice = choose_columns(file.schema_arrow, settings, path, first)
-        if choice.note:
-            yield Note(choice.note)
-        for batch in itertools.chain([first], batches):
-            yield from read_batch(batch, choice, line)
-            line += batch.num_rows
+        for item in read_arrow(batches, settings, path):
+            yield item
+            line += not isinstance(item, Note)
     except (pa.ArrowException, OSError, UnicodeDecodeError) as error:
         raise InputError(
             f"{path} is not a whole Parquet file: reading stopped at row {line} "

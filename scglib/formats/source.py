@@ -15,6 +15,7 @@ import pyarrow as pa
 
 from scglib.errors import InputError
 from scglib.formats.discover import InputFile
+from scglib.places import Remote, is_uri, why
 
 BLOCK = 1 << 16
 
@@ -75,13 +76,19 @@ def open_source(file: InputFile) -> Iterator[Source]:
     """The one place where an input is opened."""
     with ExitStack() as stack:
         try:
-            raw = stack.enter_context(open(file.path, "rb"))  # noqa: PTH123 (Path is slow)
+            raw = stack.enter_context(_open(file.path))
         except OSError as error:
             raise InputError(
-                f"{file.path} cannot be read: {error.strerror}. "
+                f"{file.path} cannot be read: {why(error)}. "
                 "Check its permissions, and that every machine of a cluster has this path."
             ) from None
         yield Source(file, raw, stack)
+
+
+def _open(path: str) -> io.BufferedReader:
+    if is_uri(path):
+        return io.BufferedReader(Remote(path).open("rb"), BLOCK)
+    return open(path, "rb")  # noqa: PTH123 (Path is slow)
 
 
 def _decompress(raw: io.BufferedReader, compression: str | None) -> Any:

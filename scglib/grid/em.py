@@ -55,35 +55,51 @@ class Fit(NamedTuple):
     cell_tokens: np.ndarray  # the expected number of tokens in each cell, at the last E-step
 
 
+class Progress(NamedTuple):
+    """All that EM needs to go on."""
+
+    parameters: Parameters  # after the last iteration
+    kept: Fit  # the result so far
+
+
 def fit(
-    parameters: Parameters,
+    start: Parameters | Progress,
     expect: Callable[[Hmm], Statistics],
     settings: TrainSettings,
-    on_iteration: Callable[[History], None],
+    on_iteration: Callable[[Progress], None],
     held_out: Callable[[Hmm], float] | None = None,
 ) -> Fit:
     """Run EM. Given `held_out`, keep the iteration that it rates best, and stop soon after it."""
-    history, prior = History(), Prior.of(parameters.unigram, settings)
-    for _ in range(settings.iterations):
+    parameters, kept = (
+        start if isinstance(start, Progress) else (start, Fit(start, History(), np.empty(0)))
+    )
+    history, prior = kept.history, Prior.of(parameters.unigram, settings)
+    del start  # its table is as large as any other
+    while not (reason := stop_reason(history, settings)):
         histograms = parameters.histograms(np.float32)
         statistics = expect(parameters.trainer(histograms))
         history.log_likelihood.append(statistics.log_likelihood)
         history.objective.append(statistics.log_likelihood + prior.log_density(parameters))
         parameters = maximize(parameters, histograms, statistics, prior)
-        since_best = 0
         if held_out:
             history.held_out.append(held_out(parameters.hmm()))
-            since_best = int(np.argmax(history.held_out[::-1]))
-        if not since_best:
+        if not _since_best(history):
             kept = Fit(parameters, history, statistics.counts.sum(axis=0, dtype=np.float64))
-        on_iteration(history)
-        if since_best >= settings.patience:
-            history.stop_reason = "held_out"
-            break
-        if _converged(history.objective, settings.tolerance):
-            history.stop_reason = "converged"
-            break
+        on_iteration(Progress(parameters, kept))
+    history.stop_reason = reason
     return kept
+
+
+def stop_reason(history: History, settings: TrainSettings) -> str | None:
+    if _since_best(history) >= settings.patience:
+        return "held_out"
+    if _converged(history.objective, settings.tolerance):
+        return "converged"
+    return "iterations" if len(history.objective) >= settings.iterations else None
+
+
+def _since_best(history: History) -> int:
+    return int(np.argmax(history.held_out[::-1])) if history.held_out else 0
 
 
 def maximize(

@@ -17,6 +17,9 @@ Encoder = Callable[[pa.RecordBatch], tuple[Documents, np.ndarray]]  # and which 
 class Engine(Protocol):
     """The passes over the documents, in this process or on Spark."""
 
+    def task_memory(self) -> int | None:
+        """Return the bytes that a task may use, or None if the passes run in this process."""
+
     def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
         """Return the `most` commonest that occur `least` times, by falling `count`, then `term`."""
 

@@ -45,6 +45,9 @@ class InMemory:
         self.held: tuple[Documents, ...] = ()
         self.state: list[Batch] = []
 
+    def task_memory(self) -> None:
+        return None
+
     def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
         parts = pa.Table.from_batches([count_terms(terms(batch)) for batch in self.batches])
         sums = parts.group_by("term").aggregate([("count", "sum")])

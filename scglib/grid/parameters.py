@@ -39,6 +39,11 @@ class Parameters:
     smoothing: float = 0.0  # the share of μ in h
     temper: float = 1.0  # the power of h in training and in scores
 
+    def learned(self) -> dict[str, np.ndarray]:
+        """Return the arrays that EM changes, by the names of their fields."""
+        names = ("start", "moves", "words", "end", "proportions")
+        return {name: array for name in names if (array := getattr(self, name)) is not None}
+
     def histograms(self, dtype: type = np.float64) -> np.ndarray:
         """Return h as (vocabulary, cells). In float64, it is normalised to that precision."""
         exact = dtype is np.float64

@@ -46,6 +46,8 @@ class Settings:
             return None  # the way to undo an inherited value
         try:
             return field.metadata["parse"](value)
+        except InputError:
+            raise
         except ValueError as wanted:
             raise InputError(f"{flag(key)} must be {wanted}, not {value!r}.") from None
 

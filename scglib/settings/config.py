@@ -1,10 +1,10 @@
 """Read settings from a TOML file."""
 
 import sys
-from pathlib import Path
 from typing import Any
 
 from scglib.errors import InputError, suggest
+from scglib.places import place, why
 from scglib.settings.base import Settings
 from scglib.settings.stages import STAGES
 
@@ -37,11 +37,11 @@ def read_config(path: str, *wanted: type[Settings]) -> dict[str, Any]:
 
 def _load(path: str) -> dict[str, Any]:
     try:
-        raw = Path(path).read_bytes()
+        raw = place(path).read_bytes()
         utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
         return tomllib.loads(raw.decode("utf-16" if utf16 else "utf-8-sig"))
     except OSError as error:
-        raise InputError(f"The settings file {path} cannot be read: {error.strerror}.") from None
+        raise InputError(f"The settings file {path} cannot be read: {why(error)}.") from None
     except UnicodeDecodeError:
         raise InputError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
     except tomllib.TOMLDecodeError as error:

@@ -7,8 +7,10 @@ import math
 import operator
 import re
 from collections.abc import Callable
-from pathlib import Path, PurePath
+from pathlib import PurePath
 from typing import Any
+
+from scglib.places import place
 
 Parser = Callable[[Any], Any]
 
@@ -80,7 +82,7 @@ def file_or(*choices: str) -> Parser:
             return str(value)
         if not isinstance(value, str | PurePath) or not value:
             raise ValueError(f"{', '.join(choices)} or a file" if choices else "a path")
-        return str(Path(value).expanduser().absolute())
+        return str(place(value).absolute())
 
     return parse
 

@@ -18,7 +18,8 @@ from scglib.settings.parsers import (
 )
 from scglib.settings.queries import QUERIES
 from scglib.settings.reading import ReadSettings
-from scglib.settings.tasks import TASKS
+from scglib.settings.storage import RemoveSettings, StoreSettings, VacuumSettings
+from scglib.settings.tasks import TASKS, ScoreSettings
 from scglib.settings.training import TrainSettings
 
 
@@ -27,7 +28,10 @@ class PrepareSettings(ReadSettings):
     annotator: str = setting("default", name, "NAME", "default, spacy[:MODEL] or sparknlp[:MODELS]")
     dedupe: bool = setting(False, switch, "", "skip a text that is already in under another id")
     on_change: str = setting(
-        "skip", one_of("skip", "fail"), "skip|fail", "what to do when a known id has new text"
+        "skip",
+        one_of("skip", "replace", "fail"),
+        "skip|replace|fail",
+        "what to do when a known id has new text",
     )
     max_bad_share: float = setting(
         0.05, real(0, 1), "SHARE", "fail if more of the records are malformed or conflicting"
@@ -62,5 +66,39 @@ class SketchSettings(Settings):
     hash_seed: int = setting(0, whole(-(2**63)), "S", "the seed of the documents' permutation")
 
 
-RUN_STAGES = (PrepareSettings, Selection, TrainSettings, SketchSettings, PageSettings)
-STAGES = (*RUN_STAGES, *QUERIES, MapSettings, StorylineSettings, *TASKS, *EVALUATIONS)
+@dataclass(frozen=True)
+class RunSettings(Settings):
+    stage = "run"
+
+    retrain: bool = setting(
+        False, switch, "", "if the corpus has changed, train on from the model that is there"
+    )
+
+
+@dataclass(frozen=True)
+class RunScoreSettings(ScoreSettings):
+    """Coherence costs about as much as training, so a run leaves it out unless asked."""
+
+    shuffles: int = setting(0, whole(0, 10_000), "N", "add coherence, against so many orders")
+
+
+RUN_STAGES = (
+    RunSettings,
+    StoreSettings,
+    PrepareSettings,
+    Selection,
+    TrainSettings,
+    SketchSettings,
+    RunScoreSettings,
+    PageSettings,
+)
+STAGES = (
+    *RUN_STAGES,
+    *QUERIES,
+    MapSettings,
+    StorylineSettings,
+    *TASKS,
+    *EVALUATIONS,
+    RemoveSettings,
+    VacuumSettings,
+)

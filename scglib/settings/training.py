@@ -10,6 +10,7 @@ from scglib.settings.base import Settings, preset_setting, setting
 from scglib.settings.parsers import extents, file_or, name, one_of, real, strings, switch, whole
 
 MOST_CELLS = 1_000_000  # far beyond use: with 20,000 words, one table would take 80 GB
+OF_ONE_RUN = ("warm_start", "work_dir", "driver_gb", "task_gb")  # neither stored nor inherited
 
 
 @dataclass(frozen=True)
@@ -94,6 +95,12 @@ class TrainSettings(Settings):
     )
     work_dir: str | None = setting(
         None, name, "DIR", "a scratch folder that the driver and every task can reach"
+    )
+    driver_gb: float | None = setting(
+        None, real(0.01, 1e6), "GB", "the memory that the driver may use (default: the machine's)"
+    )
+    task_gb: float | None = setting(
+        None, real(0.01, 1e6), "GB", "the memory that a task may use (default: its share)"
     )
 
     def __post_init__(self) -> None:

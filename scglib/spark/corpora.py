@@ -1,8 +1,7 @@
 """A corpus as users see it in a DataFrame: `id`, `text`, `sentences` and their own columns."""
 
 import warnings
-from collections.abc import Iterable, Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterable, Sequence
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame, Window
@@ -11,19 +10,26 @@ from pyspark.sql.pandas.types import to_arrow_schema
 
 from scglib.errors import InputError, ScgWarning, suggest
 from scglib.formats.rows import ColumnChoice, read_batch
-from scglib.schema import DOCUMENTS
+from scglib.schema import BATCH, STORED
 from scglib.spark.annotation import annotate
-from scglib.spark.frames import Batches, column, map_batches, read_table, require_frame
+from scglib.spark.frames import Batches, column, map_batches, require_frame
 from scglib.spark.records import RECORDS, row_of
-from scglib.spark.session import get_session
+from scglib.spark.tables import read_stored
+from scglib.store.snapshot import Snapshot
 from scglib.text.features import Recipe
 
 OWN = ("id", "text", "sentences")
 ANNOTATOR = "scg_annotator"
 
 
-def stored_frame(files: list[Path], types: Mapping[str, str]) -> DataFrame:
-    rows = read_table(get_session(), files, DOCUMENTS)
+def stored_rows(corpus: Snapshot, batches: list[str] | None = None) -> DataFrame:
+    """Return the documents as they are stored: all of them, or those that some states wrote."""
+    rows = read_stored(corpus, "documents", STORED)
+    return rows if batches is None else rows.where(F.col(BATCH).isin(batches))
+
+
+def stored_frame(corpus: Snapshot, batches: list[str] | None = None) -> DataFrame:
+    rows, types = stored_rows(corpus, batches), corpus.manifest["columns"]
     extra = [
         F.col("columns")[name].cast(types[name]).alias(free)
         for name, free in _free_names(types, OWN).items()

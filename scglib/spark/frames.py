@@ -1,10 +1,10 @@
-"""The few ways in which the stages run tasks, and read and write tables."""
+"""The few ways in which the stages run tasks, and what their failures mean."""
 
+import errno
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import TypeVar
 from zipimport import zipimporter
 
@@ -16,7 +16,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from scglib.errors import InputError, ScgError
-from scglib.spark import session
+from scglib.spark import jars, session
 
 T = TypeVar("T")
 Batches = Iterator[pa.RecordBatch]
@@ -79,8 +79,24 @@ def explained() -> Iterator[None]:
     except SPARK_ERRORS as error:
         if found := re.search(r"\[scg-input-error:([0-9a-f]*)\]", str(error)):
             raise InputError(bytes.fromhex(found[1]).decode()) from None
+        if re.search("No space left on device|Disk quota exceeded", str(error)):
+            raise OSError(
+                errno.ENOSPC, f"Spark has no disk space left: {cause_of(error)}"
+            ) from None
+        _explain_missing_jars(str(error))
         where = f" Its log is {session.log_file}." if session.log_file else ""
         raise ScgError(f"Spark failed: {cause_of(error)}.{where}") from error
+
+
+def _explain_missing_jars(text: str) -> None:
+    late = "If scglib started it, use this storage first in a new process."
+    if re.search(r"data source: delta|DELTA_CONFIGURE_SPARK_SESSION|delta\.DefaultSource", text):
+        raise InputError(f"This Spark session lacks Delta. {jars.how_to_add_delta()} {late}")
+    if found := re.search(r'No FileSystem for scheme:? "?(\w+)|fs\.(\w+)\.\w+ not found', text):
+        raise InputError(
+            f"This Spark session cannot reach {found[1] or found[2]}:// addresses. Start it with "
+            f"that store's Hadoop connector, which for S3 is hadoop-aws, and use s3a://. {late}"
+        )
 
 
 def cause_of(error: Exception) -> str:
@@ -89,48 +105,6 @@ def cause_of(error: Exception) -> str:
     causes = re.findall(r"^(?:Caused by: |: )?([\w.$]+(?:Error|Exception)\b.*)", text, re.M)
     line = causes[-1] if causes else text.partition("\n")[0]
     return re.sub(r"^\[[A-Z_.]+\] | SQLSTATE.*", "", line)[:400].rstrip(".; ")
-
-
-def read_table(spark: SparkSession, files: Sequence[Path], schema: pa.Schema) -> DataFrame:
-    fields = from_arrow_schema(schema)
-    if not files:
-        nulls = [F.lit(None).cast(field.dataType).alias(field.name) for field in fields]
-        return spark.range(0).select(nulls)
-    return spark.read.schema(fields).parquet(*map(_literally, files))
-
-
-def read_parquet(path: Path) -> DataFrame:
-    """Open a user's Parquet file or folder."""
-    if not path.exists():
-        raise InputError(f"{path} does not exist.")
-    try:
-        frame = session.get_session().read.parquet(_literally(path.resolve()))
-        return frame.select(*map(column, frame.columns))  # Spark Connect looks only when asked
-    except SPARK_ERRORS:
-        raise InputError(
-            f"{path} is neither a corpus nor Parquet. `scg prepare` makes a corpus."
-        ) from None
-
-
-def _literally(path: Path) -> str:
-    """Spark reads every path as a glob."""
-    return re.sub(r"([*?\[\]{}\\])", r"\\\1", address(path))
-
-
-def write_table(frame: DataFrame, folder: Path) -> list[Path]:
-    frame.write.parquet(address(folder), compression="zstd")
-    # Hadoop's checksum files would make Spark refuse a file that was restored from a copy.
-    for extra in [*folder.glob(".*.crc"), *folder.glob("_SUCCESS")]:
-        extra.unlink()
-    return sorted(folder.glob("*.parquet"))
-
-
-def address(path: Path) -> str:
-    """Say that a path is a mounted one, since a cluster's default file system may be HDFS."""
-    name = path.as_posix()
-    if name.startswith("/dbfs/"):
-        return "dbfs:" + name.removeprefix("/dbfs")
-    return name if name.startswith("/Volumes/") else f"file:///{name.lstrip('/')}"
 
 
 def column(name: str) -> Column:

@@ -1,7 +1,6 @@
 """Get Spark NLP's package, its jar and its models, or say which is missing and what to do."""
 
 import logging
-import os
 import sys
 from contextlib import redirect_stdout
 from functools import lru_cache
@@ -15,7 +14,9 @@ from pyspark.sql import SparkSession
 
 from scglib.errors import InputError
 from scglib.spark import session
-from scglib.spark.frames import SPARK_ERRORS, address, cause_of
+from scglib.spark.frames import SPARK_ERRORS, cause_of
+from scglib.spark.jars import shipped_version
+from scglib.spark.tables import address
 from scglib.text.sparknlp_names import Model
 
 logger = logging.getLogger(__name__)
@@ -86,7 +87,7 @@ def load_model(spark: SparkSession, model: Model) -> Any:
 
 
 def _require_jar(spark: SparkSession, jar: str) -> None:
-    if type(spark).__module__.startswith("pyspark.sql.connect"):
+    if session.is_connect(spark):
         raise InputError(
             "Spark NLP does not run over Spark Connect, which is all that Databricks' standard "
             "and serverless modes have. Use a dedicated cluster, or the default annotator."
@@ -103,7 +104,6 @@ def _require_jar(spark: SparkSession, jar: str) -> None:
 
 
 def _scala_version() -> str:
-    home = Path(os.environ.get("SPARK_HOME") or Path(pyspark.__file__).parent)
-    for library in home.glob("jars/scala-library-*.jar"):
-        return ".".join(library.name.removeprefix("scala-library-").split(".")[:2])
+    if version := shipped_version("scala-library"):
+        return ".".join(version.split(".")[:2])
     return "2.12" if pyspark.__version__.startswith("3.") else "2.13"

@@ -55,7 +55,9 @@ def from_files(
     return map_items(spark, [largest_first[task::tasks] for task in range(tasks)], read, RECORDS)
 
 
-def from_frame(frame: DataFrame, choice: ColumnChoice, annotated: bool) -> DataFrame:
+def from_frame(
+    frame: DataFrame, choice: ColumnChoice, annotated: bool, blanks: bool = False
+) -> DataFrame:
     """Read rows. If they are `annotated`, their column `sentences` is taken as it is."""
     names = [name for name in frame.columns if name != "sentences"]
 
@@ -64,7 +66,10 @@ def from_frame(frame: DataFrame, choice: ColumnChoice, annotated: bool) -> DataF
         for number, item in enumerate(items):
             if annotated and isinstance(item, Record):
                 item.annotated = batch["sentences"][number].as_py() or None
-            yield {**row_of(item), "line": None}  # a DataFrame's rows have no place to report
+            yield {
+                **row_of(item, blanks),
+                "line": None,
+            }  # a DataFrame's rows have no place to report
 
     def read(batches: Batches) -> Batches:
         return _batches(chain.from_iterable(map(rows_of, batches)))

@@ -1,8 +1,8 @@
 """Run a model's task on the executors."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Protocol
+from dataclasses import replace
+from typing import Any, Protocol
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -12,16 +12,17 @@ from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
 from scglib.errors import InputError
 from scglib.formats import candidates
 from scglib.formats.discover import InputFile
-from scglib.schema import DOCUMENTS, ORIGIN, SENTENCES, STRINGS
+from scglib.schema import BATCH, ORIGIN, SENTENCES, STRINGS
 from scglib.settings.reading import ReadSettings
 from scglib.spark import corpora, records
 from scglib.spark.annotation import annotate
-from scglib.spark.frames import Batches, column, map_batches, read_table
+from scglib.spark.frames import Batches, column, map_batches
 from scglib.spark.session import cores, get_session
-from scglib.store.models import Trained
+from scglib.store.models import Trained, read_model
 
 # A score's fields are columns of their own. The other tasks each add one struct.
 STRUCTS = {"align": "scg_alignment", "reorder": "scg_reordering", "endings": "scg_endings"}
+MOST_SENT = 64 << 20  # bytes of a model in a task's closure; Spark Connect takes twice as many
 SLICE = 1_000  # rows whose results are held as Python objects at one time
 
 
@@ -41,11 +42,10 @@ def transform(
     frame: DataFrame, task: Task, reading: ReadSettings, annotator: Callable[[], str]
 ) -> DataFrame:
     """Add the task's result to each row of a DataFrame, prepared or not."""
-    added = [F.col("result")[name].alias(f"scg_{name}") for name in task.schema.names]
-    names = [f"scg_{name}" for name in task.schema.names]
-    if task.name in STRUCTS:
-        added, names = [F.col("result").alias(STRUCTS[task.name])], [STRUCTS[task.name]]
-    if clashes := [name for name in frame.columns if name.lower() in names]:
+    result = F.col("result").withField("model", F.lit(task.model.id))
+    added = {f"scg_{name}": result[name] for name in [*task.schema.names, "model"]}
+    added = {STRUCTS[task.name]: result} if task.name in STRUCTS else added
+    if clashes := [name for name in frame.columns if name.lower() in added]:
         raise InputError(f'The DataFrame already has a column "{clashes[0]}". Rename or drop it.')
 
     endings = _ending_columns(frame, task)
@@ -59,29 +59,52 @@ def transform(
         known = F.col("given.id") if "id" in frame.columns else F.lit(None)
         rows = rows.withColumn("id", known.cast("string"))
     rows = rows.withColumn("columns", corpora.as_columns(frame, wanted, within="given"))
-    return _run(rows, ["given"], task, annotator).select("given.*", *added)
+    columns = (value.alias(name) for name, value in added.items())
+    return _run(rows, ["given"], task, annotator).select("given.*", *columns)
 
 
 def of_files(
     files: Sequence[InputFile], settings: ReadSettings, task: Task, annotator: str
 ) -> DataFrame:
-    """Return `id`, `source`, `line` and the result, for each record."""
+    """Return `id`, `source`, `line`, `model` and the result, for each record."""
     spark = get_session()
     read = records.from_files(spark, files, settings, cores(spark), blanks=True)
     read = read.where(~F.coalesce("reason", F.lit("")).isin(*records.NOTES))
+    return _of_records(
+        read.repartition(cores(spark)) if len(files) < cores(spark) else read, task, annotator
+    )
+
+
+def of_table(frame: DataFrame, settings: ReadSettings, task: Task, annotator: str) -> DataFrame:
+    choice = records.columns_of(frame.drop(*map(column, _ending_columns(frame, task))), settings)
+    return _of_records(records.from_frame(frame, choice, False, blanks=True), task, annotator)
+
+
+def of_corpus(stored: DataFrame, task: Task, annotator: Callable[[], str]) -> DataFrame:
+    return _table(stored.select(*ORIGIN.names, "sentences", "columns"), task, annotator)
+
+
+def with_batch(rows: DataFrame, state: str) -> DataFrame:
+    return rows.withColumn(BATCH, F.lit(state))
+
+
+def _of_records(read: DataFrame, task: Task, annotator: str) -> DataFrame:
     rows = read.select(*ORIGIN.names, "text", "split", "sentences", "columns", "reason")
-    if len(files) < cores(spark):
-        rows = rows.repartition(cores(spark))
     return _table(annotate(rows, annotator).drop("text"), task, lambda: annotator)
 
 
-def of_corpus(files: Sequence[Path], task: Task, annotator: Callable[[], str]) -> DataFrame:
-    rows = read_table(get_session(), files, DOCUMENTS).drop("text", "digest")
-    return _table(rows, task, annotator)
-
-
 def _table(rows: DataFrame, task: Task, annotator: Callable[[], str]) -> DataFrame:
-    return _run(rows, ORIGIN.names, task, annotator).select(*ORIGIN.names, "result.*")
+    model = F.lit(task.model.id).alias("model")
+    return _run(rows, ORIGIN.names, task, annotator).select(*ORIGIN.names, model, "result.*")
+
+
+def _sendable(task: Any) -> Callable[[], Task]:
+    """Let tasks read a large model from where it is stored."""
+    stored, fits = task.model.stored, task.model.fits
+    if not stored or sum(fit.parameters.words.nbytes for fit in fits) <= MOST_SENT:
+        return lambda: task
+    light = replace(task, model=None)
+    return lambda: replace(light, model=read_model(stored))
 
 
 def _run(rows: DataFrame, kept: list[str], task: Task, annotator: Callable[[], str]) -> DataFrame:
@@ -90,9 +113,10 @@ def _run(rows: DataFrame, kept: list[str], task: Task, annotator: Callable[[], s
         rows = _with_endings(rows, task.ending_columns, annotator())
     fields = to_arrow_schema(rows.select(*kept).schema)
     schema = fields.append(pa.field("result", pa.struct(task.schema)))
+    sent = _sendable(task)
 
     def work(batches: Batches) -> Batches:
-        worker = task.arrow_worker()
+        worker = sent().arrow_worker()
         for whole in batches:
             for batch in (whole[first : first + SLICE] for first in range(0, len(whole), SLICE)):
                 result = worker(batch)

@@ -14,8 +14,11 @@ from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
+from scglib import machine
 from scglib.errors import InputError, ScgError
+from scglib.spark import jars
 from scglib.spark.java import require_java
+from scglib.store.needs import NEEDED
 
 logger = logging.getLogger(__name__)
 
@@ -50,10 +53,15 @@ def is_local(spark: SparkSession) -> bool:
     return False
 
 
+def is_connect(spark: SparkSession) -> bool:
+    return ".connect." in type(spark).__module__
+
+
 def _start_local(settings: Mapping[str, str]) -> SparkSession:
     global log_file
     require_java(pyspark.__version__)
-    packages = settings.get("spark.jars.packages")
+    settings = {**settings, **jars.settings_for(NEEDED, settings.get(jars.PACKAGES))}
+    packages = settings.get(jars.PACKAGES)
     logger.info("Starting Spark%s", f" with {packages}, which is fetched once" if packages else "")
     # Tasks must run in this environment, whichever `python3` comes first on the path.
     os.environ.setdefault("PYSPARK_PYTHON", sys.executable)
@@ -100,12 +108,7 @@ def _local_settings() -> dict[str, str]:
 
 def _heap_megabytes() -> int:
     """Return a quarter of the memory, since the Python workers need their share."""
-    memory = 8 << 30
-    with suppress(AttributeError, ValueError, OSError):
-        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-    with suppress(ValueError, OSError):  # a container's limit
-        memory = min(memory, int(Path("/sys/fs/cgroup/memory.max").read_text()))
-    return min(max(memory // 4 >> 20, 1024), 16_384)
+    return min(max((machine.memory() or 8 << 30) // 4 >> 20, 1024), 16_384)
 
 
 def _send_query_logs_to(path: Path) -> None:

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from scglib.errors import InputError
+from scglib.places import Place
 from scglib.schema import HASHES, SKETCHES
 from scglib.settings.stages import SketchSettings
 from scglib.sketch import bottomk
 from scglib.sketch.tallies import TALLIES, Totals, tally
 from scglib.spark.corpora import own_column, tokens_of
-from scglib.spark.frames import Batches, column, map_batches, read_table, write_table
+from scglib.spark.frames import Batches, column, map_batches
+from scglib.spark.tables import read_stored, write_table
+from scglib.store.snapshot import Snapshot
 from scglib.text.terms import column_of, own_terms, terms
 
 
@@ -23,7 +25,9 @@ def document_hash(seed: int) -> Column:
     return F.shiftrightunsigned(F.xxhash64(F.lit(seed).cast("bigint"), "id"), 1).alias("hash")
 
 
-def sketch_frame(documents: DataFrame, settings: SketchSettings, earlier: list[Path]) -> DataFrame:
+def sketch_frame(
+    documents: DataFrame, settings: SketchSettings, earlier: Snapshot | None
+) -> DataFrame:
     """Sketch documents, and merge in the stored sketches of other documents."""
     k = settings.k if isinstance(settings.k, int) else None
     source, read = _terms_of(documents, settings.terms)
@@ -35,21 +39,21 @@ def sketch_frame(documents: DataFrame, settings: SketchSettings, earlier: list[P
         return bottomk.merge_stream(parts, k)
 
     rows = documents.select(document_hash(settings.hash_seed), source)
-    stored = read_table(documents.sparkSession, earlier, SKETCHES)
+    stored = read_stored(earlier, "sketches", SKETCHES)
     by_term = map_batches(rows, task, SKETCHES).unionByName(stored).repartition("term")
     return map_batches(by_term, partial(bottomk.merge_stream, k=k), SKETCHES)
 
 
-def write_hashes(documents: DataFrame, seed: int, folder: Path) -> None:
+def write_hashes(documents: DataFrame, seed: int, folder: Place) -> None:
     write_table(documents.select(document_hash(seed)), folder)
 
 
 def count_exactly(
-    documents: DataFrame, settings: SketchSettings, hashes: list[Path], wanted: list[str]
+    documents: DataFrame, settings: SketchSettings, sketches: Snapshot, wanted: list[str]
 ) -> Totals:
-    """Total `tally` over the documents whose hashes are in some files."""
+    """Total `tally` over the documents that were sketched."""
     source, read = _terms_of(documents, settings.terms)
-    sketched = read_table(documents.sparkSession, hashes, HASHES)
+    sketched = read_stored(sketches, "documents", HASHES)
     rows = documents.select(document_hash(settings.hash_seed), source).join(
         sketched, "hash", "semi"
     )

@@ -12,21 +12,21 @@ from contextlib import contextmanager
 from functools import reduce
 from itertools import chain, zip_longest
 from operator import add
-from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from scglib.errors import InputError
 from scglib.grid.documents import WORD_IDS, Batch, Documents, count_terms
 from scglib.grid.engine import Encoder, Terms
 from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
+from scglib.places import Place
 from scglib.spark.corpora import for_recipe
 from scglib.spark.frames import Batches, map_batches, map_items
+from scglib.spark.probing import probe
 from scglib.spark.session import cores
 from scglib.store.arrays import map_array, read_arrays, write_arrays
 from scglib.text.features import Recipe
@@ -41,13 +41,16 @@ WRITTEN = pa.schema([("number", pa.int64()), ("name", pa.string())])
 class Shards:
     """An `Engine` over a DataFrame."""
 
-    def __init__(self, frame: DataFrame, recipe: Recipe, work: Path, count: int | None) -> None:
+    def __init__(self, frame: DataFrame, recipe: Recipe, work: Place, count: int | None) -> None:
         self.spark, self.work = frame.sparkSession, work
         self.rows = frame.select("id", *for_recipe(frame, recipe))
-        _probe(self.spark, work)
+        self._memory = probe(self.spark, work)
         self.partitions = count or cores(self.spark)
-        self.files: list[Path] = []
-        self.shares: list[Path] = []
+        self.files: list[Place] = []
+        self.shares: list[Place] = []
+
+    def task_memory(self) -> int | None:
+        return self._memory
 
     def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
         def task(batches: Batches) -> Batches:
@@ -82,7 +85,7 @@ class Shards:
         ordered = encoded.sortWithinPartitions("id").withColumn("shard", F.spark_partition_id())
         self.files = self._collect(map_batches(ordered, write, WRITTEN))
 
-        def survey(shard: Path) -> Results:
+        def survey(shard: Place) -> Results:
             return [Survey.of(_trained_on(shard), words, layers).to_arrays()]
 
         return reduce(add, map(Survey.from_arrays, self._take(self._map(self.files, survey))))
@@ -92,18 +95,34 @@ class Shards:
             file.unlink()
         self.shares = []
 
+    @property
+    def shards(self) -> int:
+        """How many arrays of shares there are."""
+        return len(self.shares)
+
+    def saved_shares(self) -> Iterator[np.ndarray]:
+        return (np.concatenate([np.zeros(0, np.float32), *read_arrays(f)]) for f in self.shares)
+
+    def restore_shares(self, shares: Iterable[np.ndarray]) -> None:
+        self.restart()
+        for array in shares:
+            self.shares.append(self.work / f"{uuid.uuid4().hex}.npy")
+            write_arrays(self.shares[-1], [array])
+
     def expect(self, hmm: Hmm) -> Statistics:
         mixture = hmm.mixing is not None
 
-        def expect_shard(files: tuple[Path, Path | None]) -> Results:
+        def expect_shard(files: tuple[Place, Place | None]) -> Results:
             from scglib.grid.inference import Estep  # the driver has no need of the compiler
 
-            step, earlier = Estep(model()), read_arrays(files[1]) if files[1] else None
+            step, earlier = Estep(model()), _Runs(files[1]) if files[1] else None
 
             def updated_shares() -> Iterator[np.ndarray]:
                 for documents in _trained_on(files[0]):
                     batch = Batch.fresh(documents, mixture)
-                    batch = Batch(documents, next(earlier)) if earlier else batch
+                    batch = (
+                        Batch(documents, earlier.take(len(documents.tokens))) if earlier else batch
+                    )
                     step.add(batch)
                     if batch.shares is not None:
                         yield batch.shares
@@ -111,7 +130,7 @@ class Shards:
             yield updated_shares()
             yield step.total().to_arrays()
 
-        def add_up(files: list[Path]) -> Results:
+        def add_up(files: list[Place]) -> Results:
             return [Statistics.sum_of(model(), (list(read_arrays(f)) for f in files)).to_arrays()]
 
         with self._shipped(hmm) as model:
@@ -128,7 +147,7 @@ class Shards:
         return Statistics.sum_of(hmm, self._take(parts))
 
     def held_out(self, hmm: Hmm) -> float:
-        def score(shard: Path) -> Results:
+        def score(shard: Place) -> Results:
             from scglib.grid.inference import Inference
 
             held = (documents for _, documents in _read_shard(shard))
@@ -148,7 +167,7 @@ class Shards:
         yield lambda: rest._replace(log_histograms=map_array(table))
         table.unlink()
 
-    def _map(self, items: Sequence[T], task: Callable[[T], Results]) -> list[Path]:
+    def _map(self, items: Sequence[T], task: Callable[[T], Results]) -> list[Place]:
         """Run a task on each item, and return the files of their results in the same order."""
         work = self.work
 
@@ -158,43 +177,40 @@ class Shards:
 
         return self._collect(map_items(self.spark, list(enumerate(items)), run, WRITTEN))
 
-    def _collect(self, written: DataFrame) -> list[Path]:
+    def _collect(self, written: DataFrame) -> list[Place]:
         return [self.work / name for _, name in sorted(written.collect())]
 
     @staticmethod
-    def _take(files: list[Path]) -> Iterator[list[np.ndarray]]:
+    def _take(files: list[Place]) -> Iterator[list[np.ndarray]]:
         for file in files:
             yield list(read_arrays(file))
             file.unlink()
 
 
-def _write(work: Path, number: int, arrays: Iterable[np.ndarray]) -> pa.RecordBatch:
+def _write(work: Place, number: int, arrays: Iterable[np.ndarray]) -> pa.RecordBatch:
     """Each attempt takes a new name, so the file of a task that died is never read."""
     name = f"{uuid.uuid4().hex}.npy"
     write_arrays(work / name, arrays)
     return pa.RecordBatch.from_pydict({"number": [number], "name": [name]}, WRITTEN)
 
 
-def _read_shard(path: Path) -> Iterator[tuple[Documents, Documents]]:
+def _read_shard(path: Place) -> Iterator[tuple[Documents, Documents]]:
     arrays = read_arrays(path)
     return map(Documents.split, map(Documents, arrays, arrays, arrays), arrays)
 
 
-def _trained_on(shard: Path) -> Iterator[Documents]:
+def _trained_on(shard: Place) -> Iterator[Documents]:
     return (documents for documents, _ in _read_shard(shard))
 
 
-def _probe(spark: SparkSession, work: Path) -> None:
-    """Check that tasks share the work folder: a wrong one passes every test on one machine."""
-    marker = work / uuid.uuid4().hex
-    marker.touch()
+class _Runs:
+    """A file's arrays, cut anew. A checkpoint has joined those of a shard's batches."""
 
-    def look(path: Path) -> Batches:
-        if not path.exists():
-            raise InputError(
-                f"Spark's tasks cannot see {path.parent}. "
-                "Give --work-dir a folder that the driver and every executor mount."
-            )
-        return iter(())
+    def __init__(self, path: Place) -> None:
+        self._arrays, self._left = read_arrays(path), np.zeros(0, np.float32)
 
-    map_items(spark, [marker], look, WRITTEN).collect()
+    def take(self, count: int) -> np.ndarray:
+        while len(self._left) < count:
+            self._left = next(self._arrays)
+        taken, self._left = self._left[:count], self._left[count:]
+        return taken

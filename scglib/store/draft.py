@@ -1,140 +1,199 @@
-"""Write the next state of an output. Nothing shows until its manifest is published."""
+"""Write the next state of an output. Nothing shows until it is published."""
 
+import errno
 import json
 import os
-import shutil
 import uuid
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import datetime, timezone
 from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from scglib import __version__
-from scglib.errors import InputError, ScgError
-from scglib.store.snapshot import CACHE, FORMAT_VERSION, MANIFESTS, PathLike, Snapshot, local_path
+from scglib.errors import DiskFullError, InputError, ScgError
+from scglib.places import PathLike, Place, Remote, children, place, remove_tree, size_of, why
+from scglib.store.files import create_new
+from scglib.store.manifests import FORMAT_VERSION, MANIFESTS, Manifest, path_of
+from scglib.store.parquet import rows_in, write_parquet
+from scglib.store.snapshot import Snapshot
 
 DATA = "data"
 WORK = "_work"
+ALIVE = "alive"  # in a draft's work folder, until a vacuum takes the draft for abandoned
+KEPT = "kept"  # the folder for what is left of the files that lost rows
 
 
-def previous_state(path: PathLike, kind: str) -> Snapshot | None:
-    """Return what an output folder holds so far. A folder of other things is refused."""
-    folder = local_path(path)
-    nearest = next(parent for parent in (folder, *folder.absolute().parents) if parent.exists())
-    if not nearest.is_dir():
+def now() -> str:
+    return datetime.now(timezone.utc).isoformat(timespec="seconds")
+
+
+def require_folder(folder: Place) -> None:
+    nearest = folder.absolute()
+    while not nearest.exists() and nearest != nearest.parent:
+        nearest = nearest.parent
+    if nearest.is_file():
         raise InputError(f"{nearest} is a file, and a folder is needed. Choose another --out.")
-    if nearest == folder and not (folder / MANIFESTS).is_dir():
-        others = sorted(entry.name for entry in folder.iterdir() if entry.name[0] != ".")
-        if others:
-            raise InputError(
-                f"{folder} holds other files, such as {others[0]}. Choose a new or empty folder."
-            )
-    return Snapshot.find(folder, kind)
 
 
 class Draft:
     """A context that, unless `publish` is called, leaves the folder as it found it.
 
     `previous` is the state that the work builds on: if another is published first, this one fails.
+    A folder of other things is refused.
     """
 
-    def __init__(self, path: PathLike, kind: str, previous: Snapshot | None) -> None:
-        self.path, self.kind, self.previous = local_path(path), kind, previous
-        self.root = self.path.resolve()
-        self.state = uuid.uuid4().hex[:16]
+    table_format = "parquet"
+
+    def __init__(self, path: PathLike, kind: str) -> None:
+        self.path, self.kind = place(path), kind
+        require_folder(self.path)
+        held = [entry.name for entry in children(self.path) if entry.name[0] != "."]
+        if held and MANIFESTS not in held:
+            raise InputError(
+                f"{self.path} holds other files, such as {held[0]}. Choose a new or empty folder."
+            )
+        self._taken, self.previous = Snapshot.look(self.path, kind)
+        self.root, self.state = self.path.resolve(), uuid.uuid4().hex[:16]
         self.work = self.root / WORK / self.state
+        self.dropped: Counter[str] = (
+            Counter()
+        )  # rows of the first table, by the state that wrote them
+        self.retired: set[str] = set()  # the names of the files that they were in
         self._data = self.root / DATA / self.state
         self._published = False
 
     def __enter__(self) -> "Draft":
         manifests = self.root / MANIFESTS
-        self._made = [folder for folder in (manifests, *manifests.parents) if not folder.exists()]
+        self._made: list[Path] = []
+        if isinstance(manifests, Path):
+            self._made = [f for f in (manifests, *manifests.parents) if not f.exists()]
         try:
             manifests.mkdir(parents=True, exist_ok=True)
+            if isinstance(manifests, Remote) and not self._taken:  # it has no empty folders
+                (manifests / ".keep").touch()
             self.work.mkdir(parents=True)
+            (self.work / ALIVE).touch()
         except OSError as error:
-            raise InputError(f"{self.path} cannot be written: {error.strerror}.") from None
+            self._clear()
+            if _is_full(error):
+                raise DiskFullError(self.path) from None
+            raise InputError(f"{self.path} cannot be written: {why(error)}.") from None
         return self
 
-    def __exit__(self, *_: object) -> None:
-        shutil.rmtree(self.work, ignore_errors=True)
-        if not self._published:
-            shutil.rmtree(self._data, ignore_errors=True)
-        with suppress(OSError):
-            self._data.parent.rmdir()
-        # This stops at the first folder that is not empty, such as that of another writer's work.
-        with suppress(OSError):
-            for folder in (self.work.parent, *self._made):
-                if folder.name != MANIFESTS or not self._data.parent.exists():
-                    folder.rmdir()
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        self._clear()
+        if _is_full(error):
+            raise DiskFullError(self.path) from None
 
-    def folder(self, table: str) -> Path:
+    def folder(self, table: str) -> Place:
         """Return the folder, not yet made, for a table's new files."""
         return self._data / table
 
     def write(self, table: str, rows: pa.Table) -> None:
-        self.folder(table).mkdir(parents=True)
-        pq.write_table(rows, self.folder(table) / "part-00000.parquet", compression="zstd")
+        self.write_batches(table, rows.schema, [rows])
+
+    def write_batches(
+        self, table: str, schema: pa.Schema, parts: Iterable[pa.RecordBatch | pa.Table]
+    ) -> None:
+        write_parquet(self.folder(table) / f"part-{self.state}.parquet", schema, parts)
+
+    def files(self, table: str) -> list[Place]:
+        return [path for path in children(self.folder(table)) if path.suffix == ".parquet"]
 
     def rows(self, table: str) -> int:
         """Return how many rows have been written to a table's new files."""
-        return sum(pq.read_metadata(path).num_rows for path in self.folder(table).glob("*.parquet"))
+        return sum(map(rows_in, self.files(table)))
 
     def publish(self, tables: list[str], append: Sequence[str] = (), **fields: Any) -> Snapshot:
         """Make the new files current. The tables in `append` keep their previous files too."""
-        earlier = {name: self.previous.manifest["tables"][name] for name in append if self.previous}
-        manifest = {
+        manifest = self._claim(self._describe(tables, append, fields))
+        self._forget_caches()
+        return Snapshot(self.path, self.root, self._taken + 1, manifest)
+
+    def _describe(self, tables: list[str], append: Sequence[str], fields: Manifest) -> Manifest:
+        before: Manifest = self.previous.manifest if self.previous else {}
+        earlier: dict[str, list[dict[str, Any]]] = {
+            name: before["tables"][name] if before and name in append else [] for name in tables
+        }
+        main = tables[0]
+        batches = Counter[str](before.get("batches", {}) if main in append else {}) - self.dropped
+        left = [e for e in earlier[main] if e["path"].rpartition("/")[2] not in self.retired]
+        earlier[main] = left + self._entries(KEPT)
+        return {
             "kind": self.kind,
             "format_version": FORMAT_VERSION,
             "state": self.state,
-            "created": datetime.now(timezone.utc).isoformat(timespec="seconds"),
+            "origin": before.get("origin", self.state),
+            "number": self._taken + 1,
+            "follows": before.get("number"),
+            "created": now(),
             "scglib": __version__,
             **fields,
-            "tables": {name: earlier.get(name, []) + self._entries(name) for name in tables},
+            "table_format": self.table_format,
+            "batches": batches + Counter({self.state: self.rows(main)}),
+            "tables": {name: earlier[name] + self._entries(name) for name in tables},
         }
-        number = self.previous.number + 1 if self.previous else 1
+
+    def _claim(self, manifest: Manifest) -> Manifest:
+        """Write the manifest under the next number, unless another job has."""
         content = json.dumps(manifest, indent=1, allow_nan=False).encode()
+        if not (self.work / ALIVE).exists():
+            raise ScgError(
+                f"This job's files in {self.path} were removed while it ran, as a vacuum with too "
+                "short an age does. It published nothing. Run it again."
+            )
         # Set first: an interrupt just after the manifest appears must not remove its files.
         self._published = True
+        path = path_of(self.root, manifest["number"])
         try:
-            _create(self.root / MANIFESTS / f"{number:08d}.json", content, self.work)
+            create_new(path, content, self.work)
         except FileExistsError:
-            self._published = False
-            raise ScgError(
-                f"Another job wrote to {self.path} first, so this one published nothing. "
-                "Run it again."
-            ) from None
+            if path.read_bytes() != content:  # a put that is tried again can meet itself
+                self._published = False
+                raise self._outrun() from None
+        except OSError:
+            self._published = path.exists()
+            raise
+        return json.loads(content)
+
+    def _outrun(self) -> ScgError:
+        return ScgError(
+            f"Another job wrote to {self.path} first, so this one published nothing. Run it again."
+        )
+
+    def _forget_caches(self) -> None:
         if self.previous:
-            shutil.rmtree(self.root / CACHE, ignore_errors=True)
-        return Snapshot(self.path, self.root, number, json.loads(content))
+            remove_tree(self.previous.cache.parent)
 
     def _entries(self, table: str) -> list[dict[str, Any]]:
         entries = []
-        for path in sorted(self.folder(table).glob("*.parquet")):
-            with suppress(OSError), path.open("rb") as file:  # not every mount can sync
-                os.fsync(file.fileno())
-            rows, name = pq.read_metadata(path).num_rows, path.relative_to(self.root).as_posix()
-            entries.append({"path": name, "rows": rows, "bytes": path.stat().st_size})
+        for path in self.files(table):
+            if isinstance(path, Path):
+                with suppress(OSError), path.open("rb") as file:  # not every mount can sync
+                    os.fsync(file.fileno())
+            name = f"{DATA}/{self.state}/{table}/{path.name}"
+            entries.append({"path": name, "rows": rows_in(path), "bytes": size_of(path)})
         return entries
 
-
-def _create(path: Path, content: bytes, scratch: Path) -> None:
-    """Create a file whole, or raise FileExistsError."""
-    staged = scratch / path.name
-    with staged.open("wb") as file:
-        file.write(content)
-        file.flush()
+    def _clear(self) -> None:
+        remove_tree(self.work)
+        if not self._published:
+            remove_tree(self._data)
+        if not isinstance(self.root, Path):
+            return
+        for folder in (self.root / DATA / self.state, self.root / DATA):
+            with suppress(OSError):
+                folder.rmdir()
+        # This stops at the first folder that is not empty, such as that of another writer's work.
         with suppress(OSError):
-            os.fsync(file.fileno())
-    try:
-        os.link(staged, path)
-    except FileExistsError:
-        raise
-    except OSError:  # no hard links here, so only one writer at a time is safe
-        if path.exists():
-            raise FileExistsError(path) from None
-        staged.rename(path)
+            for folder in (self.root / WORK, *self._made):
+                if folder.name != MANIFESTS or children(self.root) == [folder]:
+                    folder.rmdir()
+
+
+def _is_full(error: BaseException | None) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)

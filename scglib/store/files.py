@@ -1,22 +1,80 @@
-"""Write a file that stands alone, such as a page or a figure."""
+"""Write single files, so that a reader never meets half of one."""
 
+import os
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import BinaryIO
 
 from scglib.errors import InputError
+from scglib.places import Place, Remote, why
+
+STAGED = r"\.scg-[0-9a-f]{32}\.tmp"
 
 
-def write_whole(path: Path, content: bytes) -> Path:
-    """Replace the file in one step, unless it is already right."""
-    if path.is_file() and path.read_bytes() == content:
-        return path
-    staged = path.with_name(f".{uuid.uuid4().hex}.tmp")
+@contextmanager
+def replacing(path: Place) -> Iterator[BinaryIO]:
+    """Yield a file that takes the place of `path` in one step, unless there is an error."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(path, Remote) and not path.has_folders:
+        upload = path.open("wb")
+        try:
+            yield upload
+        except BaseException:
+            upload.discard()
+            upload.closed = True
+            raise
+        upload.close()
+        return
+    staged = path.parent / f".scg-{uuid.uuid4().hex}.tmp"
     try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        staged.write_bytes(content)
-        staged.replace(path)
-    except OSError as error:
-        if staged.exists():
+        with staged.open("wb") as file:
+            yield file
+        _move(staged, path)
+    finally:
+        with suppress(OSError):
             staged.unlink()
-        raise InputError(f"{path} cannot be written: {error.strerror}.") from None
+
+
+def write_whole(path: Place, content: bytes) -> Place:
+    """Replace a file that stands alone, such as a page, unless it is already right."""
+    try:
+        if not path.is_file() or path.read_bytes() != content:
+            with replacing(path) as file:
+                file.write(content)
+    except OSError as error:
+        raise InputError(f"{path} cannot be written: {why(error)}.") from None
     return path
+
+
+def create_new(path: Place, content: bytes, scratch: Place) -> None:
+    """Create a file whole, or raise FileExistsError."""
+    if isinstance(path, Remote) and not path.has_folders:
+        if path.exists():  # for a store that ignores the put's condition
+            raise FileExistsError(path)
+        path.write_bytes(content, new=True)
+        return None
+    staged = scratch / path.name
+    with staged.open("wb") as file:
+        file.write(content)
+        file.flush()
+        with suppress(OSError, AttributeError):
+            os.fsync(file.fileno())
+    if isinstance(path, Path):
+        try:
+            return os.link(staged, path)
+        except FileExistsError:
+            raise
+        except OSError:
+            pass
+    if path.exists():  # no hard links here, so only one writer at a time is safe
+        raise FileExistsError(path)
+    return _move(staged, path)
+
+
+def _move(source: Place, target: Place) -> None:
+    if isinstance(source, Remote):
+        source.rename(Remote(target))
+    else:
+        source.replace(target)

@@ -8,12 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-import pyarrow.parquet as pq
 
+from scglib.places import children, remove_tree
 from scglib.schema import HASHES, SKETCHES
 from scglib.sketch.ranks import ARRAYS, RankIndex
 from scglib.store.arrays import map_array, write_arrays
 from scglib.store.draft import Draft
+from scglib.store.parquet import read_batches
 from scglib.store.snapshot import Snapshot
 
 LAYOUT = "ranks-2"  # a new layout takes a new name, and old caches are then passed over
@@ -37,15 +38,16 @@ def read_hashes(snapshot: Snapshot) -> np.ndarray:
 
 def sizes_of(draft: Draft, k: int | str) -> dict[str, Any]:
     """Return what a manifest says of newly written sketches."""
-    df = np.zeros(0, np.int64)
-    for path in draft.folder("sketches").glob("*.parquet"):
-        with pq.ParquetFile(path) as file:
-            df = np.append(df, file.read(["df"])["df"].to_numpy())
+    parts = (batch["df"].to_numpy() for batch in read_batches(draft.files("sketches"), ["df"]))
+    df = np.concatenate([np.zeros(0, np.int64), *parts])
     kept = df if k == "all" else np.minimum(df, k)
     return {"terms": len(df), "postings": int(kept.sum()), "exact_postings": int(df.sum())}
 
 
 def _keep(index: RankIndex, folder: Path) -> None:
+    for other in children(folder.parent.parent):  # left when another machine wrote the sketches
+        if other != folder.parent:
+            remove_tree(other)
     staged = folder.with_name(uuid.uuid4().hex)
     with suppress(OSError):  # read-only, full, or another reader was quicker
         staged.mkdir(parents=True)

@@ -1,6 +1,9 @@
 """A trained grid or ensemble, and its tables."""
 
-from dataclasses import asdict, dataclass, replace
+import hashlib
+import json
+from dataclasses import asdict, dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,6 +15,8 @@ from scglib.grid.geometry import Geometry
 from scglib.grid.parameters import Parameters
 from scglib.ragged import lists_of
 from scglib.store.draft import Draft
+from scglib.store.manifests import path_of
+from scglib.store.parquet import reading
 from scglib.store.snapshot import Snapshot
 from scglib.text.features import Recipe
 
@@ -48,6 +53,19 @@ class Trained:
     settings: dict[str, Any]
     inputs: dict[str, Any]
     annotator: dict[str, str] | None  # unknown for lists
+    stored: Snapshot | None = field(default=None, compare=False)
+
+    @cached_property
+    def id(self) -> str:
+        """A digest of what the model has learned. Saving and copying keep it."""
+        if self.stored:
+            return self.stored.manifest["id"]
+        digest = hashlib.sha256(json.dumps([self.vocabulary.terms, asdict(self.recipe)]).encode())
+        for parameters in (fit.parameters for fit in self.fits):
+            powers = np.array([parameters.smoothing, parameters.temper])
+            for array in (powers, *parameters.learned().values()):
+                digest.update(np.ascontiguousarray(array).data)
+        return digest.hexdigest()[:16]
 
     @property
     def fit(self) -> Fit:
@@ -56,7 +74,7 @@ class Trained:
 
     def member(self, number: int) -> "Trained":
         settings = self.settings | {"ensemble": 1, "seed": self.settings["seed"] + number}
-        return replace(self, fits=(self.fits[number],), settings=settings)
+        return replace(self, fits=(self.fits[number],), settings=settings, stored=None)
 
 
 def write_model(model: Trained, draft: Draft) -> Snapshot:
@@ -69,6 +87,7 @@ def write_model(model: Trained, draft: Draft) -> Snapshot:
     geometry = model.fit.parameters.geometry
     return draft.publish(
         list(TABLES),
+        id=model.id,
         documents=model.documents,
         sentences=model.sentences,
         vocabulary=len(model.vocabulary.terms),
@@ -103,6 +122,11 @@ def _tables(vocabulary: Vocabulary, member: int, fit: Fit) -> dict[str, pa.Table
 
 
 def read_model(snapshot: Snapshot) -> Trained:
+    with reading(path_of(snapshot.root, snapshot.manifest.get("number", snapshot.taken))):
+        return _read(snapshot)
+
+
+def _read(snapshot: Snapshot) -> Trained:
     manifest, recipe = snapshot.manifest, snapshot.manifest["recipe"]
     tables = {name: snapshot.read(name, schema) for name, schema in TABLES.items()}
     vocabulary = Vocabulary.of(tables["words"].slice(0, manifest["vocabulary"]))
@@ -133,6 +157,7 @@ def read_model(snapshot: Snapshot) -> Trained:
         manifest["settings"],
         manifest["inputs"],
         manifest["annotator"],
+        snapshot,
     )
 
 

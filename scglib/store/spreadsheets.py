@@ -1,20 +1,23 @@
 """Write tables as CSV that a spreadsheet shows as it is."""
 
+import codecs
 import csv
 import json
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 
+from scglib.places import Place
+from scglib.store.files import replacing
+
 FORMULAS = ("=", "+", "-", "@")
 
 
-def write_csv(path: Path, names: list[str], batches: Iterable[pa.RecordBatch]) -> None:
+def write_csv(path: Place, names: list[str], batches: Iterable[pa.RecordBatch]) -> None:
     """Excel needs the byte order mark to read UTF-8."""
-    with path.open("w", encoding="utf-8-sig", newline="") as file:
-        writer = csv.writer(file)
+    with replacing(path) as file:
+        writer = csv.writer(codecs.getwriter("utf-8-sig")(file))
         writer.writerow(map(_as_text, names))
         for batch in batches:
             columns = (map(_as_text, column.to_pylist()) for column in batch.columns)

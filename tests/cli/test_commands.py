@@ -18,7 +18,8 @@ def test_a_second_run_changes_nothing_and_its_suggestions_work(scg, out, story_f
     before = contents(out)
     ran = scg("run", story_file, "--out", out)
     assert ran.code == 0
-    assert contents(out) == before
+    changed = {name for name, content in contents(out).items() if before.get(name) != content}
+    assert {name.split("/")[0] for name in changed} == {"runs", "summary.json"}
     assert "Read 400 records: 0 added, 400 already in the corpus." in ran.out
     _, *suggestions = ran.out.partition("Try next:\n")[2].splitlines()
     assert len(suggestions) == 3
@@ -35,7 +36,7 @@ def test_a_run_on_grown_input_adds_the_new_and_inherits_its_settings(scg, out, t
     assert "Annotating 20 documents" in ran.err
     assert re.search(r"Iteration 1/2: log-likelihood -\d\.\d+ a token, \d+:\d\d left", ran.err)
     parts = ran.json()["parts"]
-    assert [part["documents"] for part in parts.values()] == [420, 420, 420]
+    assert [part["documents"] for part in parts.values()] == [420] * 4
     settings = parts["model"]["settings"]
     assert (settings["grid"], settings["iterations"], settings["seed"]) == ([4, 4, 5], 2, 6)
 

@@ -67,8 +67,8 @@ def test_folders_that_a_glob_matches_are_part_of_the_names(tmp_path):
         ("missing.csv", "missing.csv does not exist"),
         ("*.csv", "matches no file"),
         ("bare", "no file to read in bare.*README"),
-        ("s3://bucket/news", "is a URI"),
-        ("table", "Delta table"),
+        ("ftp://host/news", "is a URI of a kind"),
+        (".", "Delta table"),
         ("", "empty path"),
     ],
 )

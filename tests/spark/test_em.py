@@ -100,6 +100,7 @@ def test_transform_annotates_raw_text_as_the_models_corpus_was(finished, spark):
         "scg_coherence": None,
         "scg_tokens": 2,
         "scg_unknown": 1,
+        "scg_model": model.id,
     }
     other = {"scg_annotator": {"name": "spacy", "version": "3"}}
     with pytest.raises(InputError, match="annotator default, not spacy"):

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from scglib import InputError, ScgError, info
-from scglib.store.draft import Draft, previous_state
+from scglib.store.draft import Draft
 from scglib.store.snapshot import Snapshot
 from tests.support import contents
 
@@ -14,7 +14,7 @@ FIELDS = {"documents": 1, "settings": {}, "inputs": {}}
 
 
 def draft_of(path):
-    return Draft(path, "results", previous_state(path, "results"))
+    return Draft(path, "results")
 
 
 def publish(draft, number, **options):
@@ -53,7 +53,7 @@ def test_unpublished_work_leaves_no_trace(folder, name):
 
 def test_the_leavings_of_a_killed_job_are_not_read_and_do_not_block_a_retry(tmp_path):
     draft_of(tmp_path).__enter__().write("numbers", pa.table({"n": [9]}))
-    assert previous_state(tmp_path, "model") is None
+    assert Draft(tmp_path, "model").previous is None
     with draft_of(tmp_path) as draft:
         publish(draft, 1)
     assert stored(tmp_path) == [1]
@@ -77,13 +77,11 @@ def test_of_two_writers_the_second_fails_cleanly(folder, monkeypatch, hard_links
 def test_a_folder_of_other_things_is_refused(folder, tmp_path):
     (tmp_path / "notes.txt").write_text("mine")
     with pytest.raises(InputError, match=r"other files, such as notes\.txt"):
-        previous_state(tmp_path, "model")
+        Draft(tmp_path, "model")
     with pytest.raises(InputError, match="is a file"):
-        previous_state(tmp_path / "notes.txt" / "model", "model")
+        Draft(tmp_path / "notes.txt" / "model", "model")
     with pytest.raises(InputError, match="holds a table of results, and a corpus is needed"):
-        previous_state(folder, "corpus")
-    with pytest.raises(InputError, match="is a URI"):
-        previous_state("s3://bucket/model", "model")
+        Draft(folder, "corpus")
 
 
 def test_a_newer_format_is_refused_by_name(folder):

@@ -1,0 +1,24 @@
+#!/usr/bin/env bash
+# Pack scglib and its dependencies for spark-submit: deploy/pack.sh [FOLDER [EXTRAS]]
+#
+# FOLDER (dist) gets `environment` for the driver and `environment.tar.gz` for the executors.
+# EXTRAS is such as delta,s3. Run this on the cluster's system: the archive holds no interpreter,
+# so every machine needs $PYTHON (python3) at the same path.
+set -euo pipefail
+project=$(cd "$(dirname "$0")/.." && pwd)
+mkdir -p "${1:-dist}" && cd "${1:-dist}"
+
+"${PYTHON:-python3}" -m venv --clear environment
+# Spark brings pyspark, whose Arrow functions import pandas.
+environment/bin/pip install --quiet --disable-pip-version-check \
+  "$project${2:+[$2]}" 'pandas<3' venv-pack
+
+# Compile the kernels once, here, for every machine with this kind of processor.
+environment/bin/python -I -c '
+from scglib import SequentialGrid
+documents = [[["a", "b"], ["c"]]]
+SequentialGrid(grid=(3, 3, 2), min_count=1, iterations=1).fit(documents).score(documents)'
+
+environment/bin/venv-pack --quiet --force --prefix environment --compress-level 1 \
+  --output environment.tar.gz
+echo "$PWD/environment.tar.gz"

@@ -1,0 +1,76 @@
+"""Take documents out of a corpus for good."""
+
+import logging
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, cast
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scglib.api.adding import EMPTY, TABLES
+from scglib.api.outputs import draft_for
+from scglib.errors import InputError
+from scglib.formats.records import clean
+from scglib.places import PathLike
+from scglib.schema import REMOVED, STORED
+from scglib.store.draft import now
+from scglib.store.snapshot import Snapshot
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Removal:
+    removed: int  # the documents that were taken out just now
+    not_found: list[str]  # ids that the corpus never held; with `undo`, that were not kept out
+    kept_out: int  # the ids that are now refused
+    documents: int  # in the corpus now
+
+
+def remove_documents(path: PathLike, ids: str | Iterable[Any], undo: bool = False) -> Removal:
+    asked = _checked(ids)
+    draft = draft_for(Snapshot.open(path, "corpus").path, "corpus")
+    corpus = cast(Snapshot, draft.previous)
+    fields = {key: corpus.manifest[key] for key in EMPTY}
+    earlier = dict(zip(*corpus.read("removed", REMOVED).to_pydict().values(), strict=True))
+    held = set() if undo else _held(corpus, asked)
+    not_found = [name for name in asked if name not in held and name not in earlier]
+    if undo:
+        banned = {name: earlier[name] for name in earlier if name not in asked}
+    else:
+        banned = dict.fromkeys(asked, now()) | earlier
+    if held or banned != earlier:
+        with draft:
+            draft.write("removed", pa.table([[*banned], [*banned.values()]], schema=REMOVED))
+            if held:
+                from scglib.spark import dropping, frames, intake, tables
+
+                with frames.explained():
+                    listed = tables.read_files(draft.files("removed"), REMOVED)
+                    kept = dropping.drop_rows(draft, "documents", STORED, listed)
+                    fields["columns"] = intake.column_types(kept)
+            fields["documents"] -= draft.dropped.total()
+            draft.publish(TABLES, append=["documents", "skipped"], **fields)
+    if not_found:
+        what = "were not being kept out" if undo else "are not in the corpus, and will be kept out"
+        logger.warning(f'{len(not_found):,} of the ids {what}, such as "{not_found[0]}".')
+    return Removal(len(held), not_found, len(banned), fields["documents"])
+
+
+def _checked(ids: Any) -> dict[str, None]:
+    listed = (
+        [ids] if isinstance(ids, str | bytes | int) or not isinstance(ids, Iterable) else list(ids)
+    )
+    for name in listed:
+        if not isinstance(name, str) and not hasattr(name, "__index__"):
+            raise InputError(f"An id is a string or a whole number, not {type(name).__name__}.")
+    if not (found := dict.fromkeys(filter(None, (clean(str(name)) for name in listed)))):
+        raise InputError("No id was given. Name some, or a file of them with --ids-file.")
+    return found
+
+
+def _held(corpus: Snapshot, ids: Iterable[str]) -> set[str]:
+    wanted = pa.array(ids, pa.string())
+    columns = (batch["id"] for batch in corpus.batches("documents", ["id"], 1 << 20))
+    return {name for own in columns for name in own.filter(pc.is_in(own, wanted)).to_pylist()}

@@ -1,0 +1,15 @@
+"""Read a text file with one entry on each line, such as a stop list."""
+
+from scglib.errors import InputError
+from scglib.formats.decoding import Text
+from scglib.formats.discover import InputFile
+from scglib.formats.source import open_source
+from scglib.places import place, size_of
+
+
+def read_list(name: str, if_missing: str) -> list[str]:
+    path = place(name)
+    if not path.is_file():
+        raise InputError(if_missing)
+    with open_source(InputFile(str(path), path.name, size_of(path), named=True)) as source:
+        return list(Text(source, None).lines())

@@ -1,0 +1,82 @@
+"""Users' own tables: names in the catalog, Delta folders and Parquet."""
+
+import re
+from contextlib import suppress
+
+from pyspark.errors import AnalysisException
+from pyspark.sql import DataFrame
+
+from scglib.errors import InputError
+from scglib.formats.delta import is_delta
+from scglib.places import CATALOG, Place, catalog_name, place
+from scglib.schema import BATCH
+from scglib.spark.delta import require_delta, sql_name
+from scglib.spark.frames import SPARK_ERRORS, cause_of, column
+from scglib.spark.session import get_session
+from scglib.spark.tables import read_delta, read_files
+from scglib.store import needs
+
+PART = r"`(?:[^`]|``)+`|[^.`]+"
+
+
+def open_table(given: str) -> tuple[DataFrame, int | None]:
+    """Return a table, and if it is a Delta table the version at which all of it will be read."""
+    if (name := catalog_name(given)) is not None:
+        return _open_named(_quoted(name))
+    folder = place(given).absolute()
+    needs.note(folder, "delta" if is_delta(folder) else "parquet")
+    if not is_delta(folder):
+        return _open_parquet(folder), None
+    require_delta(get_session())
+    version = _version(sql_name(folder))
+    return read_delta(folder, version), version
+
+
+def write_named(rows: DataFrame, name: str, table_format: str) -> None:
+    """Replace a table of results in the catalog. Anyone else's is refused."""
+    spark, quoted = rows.sparkSession, _quoted(name)
+    if table_format == "delta":
+        require_delta(spark)
+    exists = spark.catalog.tableExists(quoted)
+    if exists and not {BATCH, "model", "status"} <= set(spark.table(quoted).columns):
+        raise InputError(
+            f"The table {name} holds something other than scglib's results. Choose another --out."
+        )
+    writer = rows.write.format(table_format).option("overwriteSchema", "true")
+    writer.saveAsTable(quoted, mode="overwrite" if exists else "errorifexists")
+
+
+def _open_named(name: str) -> tuple[DataFrame, int | None]:
+    spark, version = get_session(), None
+    if not spark.catalog.tableExists(name):
+        raise InputError(f"Spark's catalog has no table {name}. Check the name, and your rights.")
+    with suppress(AnalysisException):  # a view, or a table of another format
+        version = _version(name)
+    reader = spark.read if version is None else spark.read.option("versionAsOf", version)
+    return reader.table(name), version
+
+
+def _open_parquet(path: Place) -> DataFrame:
+    if not path.exists():
+        raise InputError(f"{path} does not exist.")
+    try:
+        frame = read_files([path])
+        return frame.select(*map(column, frame.columns))  # Spark Connect looks only when asked
+    except SPARK_ERRORS as error:
+        raise InputError(
+            f"{path} is neither a corpus nor Parquet ({cause_of(error)[:120]}). "
+            "`scg prepare` makes a corpus."
+        ) from None
+
+
+def _version(name: str) -> int:
+    return get_session().sql(f"DESCRIBE HISTORY {name} LIMIT 1").select("version").collect()[0][0]
+
+
+def _quoted(name: str) -> str:
+    """Quote each part, so that a name is never read as SQL."""
+    if not re.fullmatch(rf"({PART})(\.({PART}))*", name):
+        raise InputError(
+            f"{CATALOG}{name} is not a table's name, such as {CATALOG}main.news.articles."
+        )
+    return ".".join(part if part[0] == "`" else f"`{part}`" for part in re.findall(PART, name))

@@ -1,0 +1,117 @@
+"""Keep training's progress, so that the same command can take it up again. This is a cache."""
+
+import json
+import logging
+import time
+from collections.abc import Iterable, Iterator
+from dataclasses import asdict, replace
+from itertools import chain, islice
+from typing import Any, Protocol
+
+import numpy as np
+from xxhash import xxh3_64, xxh3_64_hexdigest
+
+from scglib import __version__
+from scglib.errors import ScgError
+from scglib.grid.em import Fit, History, Progress
+from scglib.grid.parameters import Parameters
+from scglib.places import Place, children, remove_tree, why
+from scglib.store.arrays import append_arrays, read_arrays
+from scglib.store.files import replacing
+
+logger = logging.getLogger(__name__)
+
+CHECKPOINTS = "_checkpoints"
+SPACING = 10  # training goes on for this many times as long as the last checkpoint took to write
+
+
+class Shares(Protocol):
+    """Where a mixture's state for each token is."""
+
+    @property
+    def shards(self) -> int: ...
+    def saved_shares(self) -> Iterable[np.ndarray]: ...
+    def restore_shares(self, shares: Iterable[np.ndarray]) -> None: ...
+
+
+class Checkpoints:
+    """One file for each grid of an ensemble, in a folder named for all that it depends on."""
+
+    def __init__(self, parent: Place, depends_on: Any, shares: Shares) -> None:
+        key = xxh3_64_hexdigest(json.dumps([__version__, depends_on], sort_keys=True).encode())
+        self.folder, self._shares, self._due = parent / f"scg-{key}", shares, 0.0
+
+    @property
+    def others(self) -> bool:
+        return any(path != self.folder for path in children(self.folder.parent))
+
+    def load(self, member: int, like: Parameters) -> Progress | None:
+        path = self.folder / f"{member}.npy"
+        if not path.exists():
+            return None
+        try:
+            if not _is_sealed(read_arrays(path)):
+                raise ValueError("its checksum is wrong")
+        except Exception as error:  # numpy's parser of headers raises several kinds
+            logger.warning(f"Passing over the checkpoint {path}: {why(error)}.")
+            return None
+        arrays = read_arrays(path)
+        about, cell_tokens = json.loads(next(arrays).tobytes()), next(arrays)
+        latest, *best = (
+            replace(like, **{name: next(arrays) for name in like.learned()})  # type: ignore[arg-type]
+            for _ in range(about["grids"])
+        )
+        self._shares.restore_shares(islice(arrays, about["shards"]))
+        return Progress(
+            latest, Fit(best[0] if best else latest, History(**about["history"]), cell_tokens)
+        )
+
+    def save(self, member: int, progress: Progress, force: bool = False) -> None:
+        """A checkpoint that cannot be written is no reason to stop training."""
+        if (start := time.monotonic()) < self._due and not force:
+            return
+        latest, kept = progress
+        grids = [latest] if kept.parameters is latest else [latest, kept.parameters]
+        shares = self._shares.saved_shares()
+        about = {
+            "history": asdict(kept.history),
+            "grids": len(grids),
+            "shards": self._shares.shards,
+        }
+        arrays = chain(
+            [np.frombuffer(json.dumps(about).encode(), np.uint8), kept.cell_tokens],
+            *(grid.learned().values() for grid in grids),
+            shares,
+        )
+        try:
+            with replacing(self.folder / f"{member}.npy") as file:
+                append_arrays(file, _sealed(arrays))
+            self._due = time.monotonic() + SPACING * (time.monotonic() - start)
+        except (OSError, ScgError) as error:
+            logger.warning(f"No checkpoint could be written to {self.folder}: {why(error)}.")
+            self._due = time.monotonic() + 600
+
+    def clear(self) -> None:
+        remove_tree(self.folder)
+
+
+def _sealed(arrays: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
+    digest = xxh3_64()
+    for array in arrays:
+        digest.update(_described(array))
+        digest.update(np.ascontiguousarray(array).data)
+        yield array
+    yield np.frombuffer(digest.digest(), np.uint8)
+
+
+def _is_sealed(arrays: Iterable[np.ndarray]) -> bool:
+    digest, sealed = xxh3_64(), False
+    for array in arrays:
+        sealed = array.nbytes == 8 and array.tobytes() == digest.digest()
+        digest.update(_described(array))
+        digest.update(np.ascontiguousarray(array).data)
+    return sealed
+
+
+def _described(array: np.ndarray) -> bytes:
+    return f"{array.dtype.str}{array.shape}".encode()

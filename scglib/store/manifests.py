@@ -1,0 +1,85 @@
+"""Find the manifest that describes an output's current state.
+
+In Parquet that is the highest numbered. With a Delta table, a manifest is written before the
+commit that publishes it, so it is the highest that accounts for the rows that the table holds.
+"""
+
+import json
+import re
+from typing import Any
+
+from scglib.errors import InputError
+from scglib.places import Place, children
+from scglib.store.parquet import damaged, reading
+
+FORMAT_VERSION = 1
+MANIFESTS = "_manifests"
+FIELDS = {"kind", "format_version", "state", "documents", "settings", "inputs", "tables"}
+OWN_FIELDS = {
+    "corpus": {"origin", "batches", "columns"},
+    "model": {"id", "members", "history", "recipe"},
+    "sketches": {"terms", "postings", "exact_postings"},
+}
+
+Manifest = dict[str, Any]
+
+
+def numbers_in(folder: Place) -> list[int]:
+    names = (path.name for path in children(folder / MANIFESTS))
+    return [int(name[:8]) for name in names if re.fullmatch(r"[0-9]{8}\.json", name)]
+
+
+def path_of(folder: Place, number: int) -> Place:
+    return folder / MANIFESTS / f"{number:08d}.json"
+
+
+def current(folder: Place) -> tuple[int, Manifest | None]:
+    """Return the highest number that is taken, and the current manifest if there is one."""
+    if not (numbers := numbers_in(folder)):
+        return 0, None
+    latest = read_manifest(folder, numbers[-1])
+    if not latest.get("delta"):
+        return numbers[-1], latest
+    from scglib.store.delta_log import DeltaState
+
+    table = DeltaState.of(folder, latest["delta"]["table"])
+    numbers = numbers_in(folder)  # again, since the table may have just got a newer commit
+    wider = None
+    for manifest in (read_manifest(folder, number) for number in reversed(numbers)):
+        if (batches := manifest.get("batches")) == table.batches:
+            return numbers[-1], table.laid_over(manifest)
+        if not wider and _covers(manifest["state"], batches or {}, table.batches):
+            wider = manifest  # rows have been deleted by another tool
+    if table.batches and not wider:
+        raise InputError(
+            f"{folder / table.name} holds rows that scglib did not write. "
+            "RESTORE the table to the version before they were added."
+        )
+    return numbers[-1], table.laid_over(wider) if wider and table.version is not None else None
+
+
+def _covers(state: str, written: dict[str, int], held: dict[str, int]) -> bool:
+    landed = state in held or state not in written
+    return landed and all(rows <= written.get(batch, 0) for batch, rows in held.items())
+
+
+def read_manifest(folder: Place, number: int) -> Manifest:
+    with reading(path := path_of(folder, number)):
+        manifest = json.loads(path.read_bytes())
+    version = manifest.get("format_version") if isinstance(manifest, dict) else None
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        writer = f" by scglib {manifest['scglib']}" if "scglib" in manifest else ""
+        raise InputError(
+            f"{folder} is in format {version}{writer}, and this scglib reads up to format "
+            f"{FORMAT_VERSION}. Upgrade scglib."
+        )
+    if not isinstance(version, int) or not manifest.keys() >= FIELDS:
+        raise damaged(path, "fields are missing")
+    if missing := OWN_FIELDS.get(str(manifest["kind"]), set()) - manifest.keys():
+        raise damaged(path, f"it lacks {min(missing)}")
+    with reading(path):
+        for entry in (entry for entries in manifest["tables"].values() for entry in entries):
+            if not re.fullmatch(r"data/\w+/[\w-]+/\w[\w.-]*", entry["path"]):
+                raise ValueError("it lists a file outside its folder")
+            int(entry["rows"] + entry["bytes"])
+    return manifest

@@ -1,0 +1,15 @@
+"""The kinds of storage that Spark is about to meet.
+
+A running Spark cannot be given more jars, so they are noted here for the one that scglib starts.
+"""
+
+from scglib.places import Place, Remote
+
+NEEDED: set[str] = set()  # of "delta" and the URIs' schemes
+
+
+def note(folder: Place | None, table_format: str = "parquet") -> None:
+    if isinstance(folder, Remote):
+        NEEDED.add(folder.scheme)
+    if table_format == "delta":
+        NEEDED.add("delta")

@@ -1,0 +1,58 @@
+"""Open Parquet files, so that damage to one is noticed and named."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from scglib.errors import InputError, ScgError
+from scglib.places import Place, Remote, why
+
+
+@contextmanager
+def open_parquet(path: Place) -> Iterator[pq.ParquetFile]:
+    with reading(path), ExitStack() as stack:
+        source = stack.enter_context(path.open("rb")) if isinstance(path, Remote) else path
+        yield stack.enter_context(pq.ParquetFile(source, page_checksum_verification=True))
+
+
+def read_batches(
+    files: Iterable[Place], columns: list[str] | None, rows: int = 65_536
+) -> Iterator[pa.RecordBatch]:
+    for path in files:
+        with open_parquet(path) as file:
+            yield from file.iter_batches(rows, columns=columns)
+
+
+def rows_in(path: Place) -> int:
+    with open_parquet(path) as file:
+        return file.metadata.num_rows
+
+
+def write_parquet(
+    path: Place, schema: pa.Schema, parts: Iterable[pa.RecordBatch | pa.Table]
+) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with (
+        path.open("wb") as file,
+        pq.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True) as writer,
+    ):
+        for part in parts:
+            writer.write(part)
+
+
+@contextmanager
+def reading(path: Place) -> Iterator[None]:
+    try:
+        yield
+    except ScgError:
+        raise
+    except PermissionError:
+        raise InputError(f"{path} cannot be read: permission denied.") from None
+    except (OSError, ValueError, LookupError, TypeError, NotImplementedError) as error:
+        raise damaged(path, why(error)) from None
+
+
+def damaged(path: Place, reason: str) -> InputError:
+    return InputError(f"{path} is damaged ({reason}). Restore it, or build again in a new folder.")

@@ -1,0 +1,47 @@
+"""Find the files of an output that no reader or writer can still need."""
+
+import re
+from collections import defaultdict
+from datetime import datetime
+
+from scglib.places import Entry, Place, files_under
+from scglib.store.checkpoints import CHECKPOINTS
+from scglib.store.draft import ALIVE, DATA, WORK
+from scglib.store.files import STAGED
+from scglib.store.manifests import Manifest, read_manifest
+from scglib.store.snapshot import CACHE, Snapshot
+
+# Only what scglib itself writes. The group is the state, or the training, that a file is of.
+OWN = re.compile(
+    rf"(?:{DATA}|{WORK}|{CACHE}|{CHECKPOINTS})/((?:scg-)?[0-9a-f]{{16}})/.+|({STAGED})", re.DOTALL
+)
+
+
+def unneeded(root: Place, cutoff: float) -> list[Entry]:
+    """Return the files that have been neither written nor current since `cutoff`.
+
+    A draft's marker comes before its data, so that a job which still runs learns of its loss.
+    """
+    groups = defaultdict(list)
+    for entry in files_under(root):  # listed first: what is published meanwhile is then kept
+        if found := OWN.fullmatch(entry.name):
+            groups[found[1] or found[2]].append(entry)
+    current = Snapshot.find(root)
+    recent = _current_since(root, current.manifest, cutoff) if current else []
+    listed = {e["path"] for m in recent for entries in m["tables"].values() for e in entries}
+    caches = tuple(f"{CACHE}/{manifest['state']}/" for manifest in recent)
+    stale = [
+        entry
+        for group in groups.values()
+        if max(entry.modified for entry in group) <= cutoff
+        for entry in group
+        if entry.name not in listed and not entry.name.startswith(caches)
+    ]
+    return sorted(stale, key=lambda entry: (not entry.name.endswith(f"/{ALIVE}"), entry.name))
+
+
+def _current_since(root: Place, manifest: Manifest, cutoff: float) -> list[Manifest]:
+    recent = [manifest]
+    while manifest["follows"] and datetime.fromisoformat(manifest["created"]).timestamp() > cutoff:
+        recent.append(manifest := read_manifest(root, manifest["follows"]))
+    return recent
