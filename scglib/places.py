@@ -95,7 +95,12 @@ class Remote(str):
     def write_bytes(self, content: bytes, new: bool = False) -> None:
         """If it must be `new`, the put is conditional, and may raise FileExistsError."""
         with self._reached() as (system, path):
-            system.pipe_file(path, content, **({"mode": "create"} if new else {}))
+            try:
+                system.pipe_file(path, content, **({"mode": "create"} if new else {}))
+            except OSError:  # each store words a failed condition in its own way
+                if new and self.exists():
+                    raise FileExistsError(self) from None
+                raise
 
     def touch(self) -> None:
         self.write_bytes(b"")

@@ -9,6 +9,7 @@ import numpy as np
 from scglib.grid.parameters import Hmm, Parameters, Statistics
 from scglib.settings.training import TrainSettings
 
+Expect = Callable[[Hmm], Statistics]
 MIXING_PRIOR = 0.01  # the documents added to each side of a word's β
 
 
@@ -64,7 +65,7 @@ class Progress(NamedTuple):
 
 def fit(
     start: Parameters | Progress,
-    expect: Callable[[Hmm], Statistics],
+    expect: Expect,
     settings: TrainSettings,
     on_iteration: Callable[[Progress], None],
     held_out: Callable[[Hmm], float] | None = None,

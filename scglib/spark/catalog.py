@@ -37,7 +37,7 @@ def write_named(rows: DataFrame, name: str, table_format: str) -> None:
     spark, quoted = rows.sparkSession, _quoted(name)
     if table_format == "delta":
         require_delta(spark)
-    exists = spark.catalog.tableExists(quoted)
+    exists = _exists(quoted)
     if exists and not {BATCH, "model", "status"} <= set(spark.table(quoted).columns):
         raise InputError(
             f"The table {name} holds something other than scglib's results. Choose another --out."
@@ -48,12 +48,19 @@ def write_named(rows: DataFrame, name: str, table_format: str) -> None:
 
 def _open_named(name: str) -> tuple[DataFrame, int | None]:
     spark, version = get_session(), None
-    if not spark.catalog.tableExists(name):
+    if not _exists(name):
         raise InputError(f"Spark's catalog has no table {name}. Check the name, and your rights.")
     with suppress(AnalysisException):  # a view, or a table of another format
         version = _version(name)
     reader = spark.read if version is None else spark.read.option("versionAsOf", version)
     return reader.table(name), version
+
+
+def _exists(name: str) -> bool:
+    try:
+        return get_session().catalog.tableExists(name)
+    except AnalysisException as error:
+        raise InputError(f"Spark's catalog cannot look up {name}: {cause_of(error)}.") from None
 
 
 def _open_parquet(path: Place) -> DataFrame:

@@ -43,6 +43,8 @@ def get_session(settings: Mapping[str, str] | None = None) -> SparkSession:
 
 def cores(spark: SparkSession) -> int:
     """Return the default parallelism, which Spark Connect shows only through a job."""
+    if not is_connect(spark):
+        return spark.sparkContext.defaultParallelism
     partitions = spark.range(1 << 16).select(F.spark_partition_id().alias("number"))
     return partitions.agg(F.max("number")).collect()[0][0] + 1
 

@@ -31,7 +31,7 @@ def printed(ran):
 
 def stored(folder):
     files = scglib.info(folder)["tables"]["results"]
-    rows = [row for file in files for row in pq.read_table(file).to_pylist()]
+    rows = [row for file in files for row in pq.read_table(file).drop("scg_batch").to_pylist()]
     return sorted(rows, key=lambda row: row["line"])
 
 
@@ -46,7 +46,8 @@ def test_each_record_gets_a_row_that_python_agrees_with(scg, finished, mixed, ta
         (expected,) = model.score([TEXT])
     else:
         expected = getattr(model, task)(TEXT, *[ENDINGS] * (task == "endings"))
-    assert rows[0] == {"id": "story", "source": str(mixed), "line": 1, **plain(expected)}
+    origin = {"id": "story", "source": str(mixed), "line": 1, "model": model.id}
+    assert rows[0] == origin | plain(expected)
     table = scg(task, finished / "model", mixed).out
     assert all(word in table for word in ("story", "empty", "no_known_words", "malformed"))
     assert "None" not in table

@@ -2,7 +2,7 @@ import shutil
 
 import pyarrow as pa
 import pytest
-from deltalake import DeltaTable, write_deltalake
+from deltalake import DeltaTable, QueryBuilder, write_deltalake
 
 import scglib
 from scglib import Corpus, GridModel, InputError, ScgError
@@ -24,6 +24,10 @@ def out(run, tmp_path):
     return shutil.copytree(run[0] / "out", tmp_path / "out")
 
 
+def rows_of(table):
+    return pa.table(QueryBuilder().register("t", table).execute("SELECT * FROM t").read_all())
+
+
 def ids_in(corpus):
     return {row[0] for row in nights.seen(corpus, "documents", "id")}
 
@@ -39,9 +43,12 @@ def test_three_nights_give_the_corpus_and_sketches_of_one_fresh_run(run):
 def test_the_deltalake_package_reads_each_table_back(out, part, key, operation):
     about = scglib.info(out / part)["delta"]
     table = DeltaTable(about["path"])
-    assert (table.version(), table.history(1)[0]["operation"]) == (about["version"], operation)
+    assert (table.version(), next(iter(table.history(1)))["operation"]) == (
+        about["version"],
+        operation,
+    )
     listed = [row[0] for row in nights.seen(out / part, about["table"], key)]
-    assert sorted(table.to_pyarrow_table()[key].to_pylist()) == listed != []
+    assert sorted(rows_of(table)[key].to_pylist()) == listed != []
 
 
 def test_compaction_changes_nothing_and_a_deletion_by_sql_is_followed(run, out, spark):
@@ -129,15 +136,11 @@ def test_catalog_names_serve_as_inputs_and_as_results(out, spark, scg, tmp_path)
     refused = scg("score", out / "model", tmp_path / "corpus", "--out", "table:desk.news")
     assert (refused.code, spark.table("desk.news").count()) == (2, 3)
     hostile = scg("prepare", "table:desk.news; DROP TABLE desk.news", "--out", tmp_path / "x")
-    assert (hostile.code, "has no table" in hostile.err) == (2, True)
+    assert (hostile.code, spark.table("desk.news").count()) == (2, 3)
 
 
 def test_results_that_are_made_without_spark_can_be_delta_tables_too(out, scg, tmp_path):
     arguments = ["--min-df", 5, "--out", tmp_path / "pairs", "--table-format", "delta", "--json"]
     about = scg("associations", out / "sketches", *arguments).json()
-    assert (
-        DeltaTable(about["delta"]["path"]).to_pyarrow_table().num_rows
-        == about["rows"]["associations"]
-        > 0
-    )
+    assert len(rows_of(DeltaTable(about["delta"]["path"]))) == about["rows"]["associations"] > 0
     assert Snapshot.open(tmp_path / "pairs", "results").table_format == "delta"

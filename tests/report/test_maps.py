@@ -62,6 +62,7 @@ def test_each_storyline_is_one_plot_and_the_tables_account_for_every_document(
         "scg_storyline",
         "scg_closeness",
         "scg_score",
+        "scg_model",
     ]
     assert [line["share"] for line in lines] == [line["share"] for line in printed]
     assert [line["share"] for line in lines] == sorted(

@@ -83,6 +83,7 @@ def test_transform_aligns_and_reorders(spark, model, task, column):
     frame = spark.createDataFrame(list(enumerate([*texts, None])), "n int, own string")
     rows = sorted(model.transform(frame, task, text_column="own").collect())
     expected = plain([getattr(model, task)(text) for text in [*texts, ""]])
+    expected = [own | {"model": model.id} for own in expected]
     assert [row[column].asDict(recursive=True) for row in rows] == expected
     assert rows[0].__fields__ == ["n", "own", column]
 
