@@ -9,7 +9,7 @@ COPY scglib /tmp/scglib/scglib
 RUN python3 -m pip install --no-cache-dir --upgrade pip \
  && python3 -m pip install --no-cache-dir "/tmp/scglib[delta,s3]" "pandas<3" \
  && rm -r /tmp/scglib \
- && python3 -c 'import scglib; d = [[["a", "b"], ["c"]]]; scglib.SequentialGrid((3, 3, 2), min_count=1).fit(d).score(d)' \
+ && python3 -c 'import scglib; d = [[["a", "b"], ["c"]]]; scglib.SequentialGrid((3, 3, 2), min_count=1).fit(d).score(["It is."])' \
  && chown -R spark "$(python3 -c 'import scglib; print(scglib.__path__[0])')/grid/__pycache__"
 COPY jobs /opt/scglib/jobs
 COPY conf /opt/scglib/conf

@@ -17,7 +17,7 @@ environment/bin/pip install --quiet --disable-pip-version-check \
 environment/bin/python -I -c '
 from scglib import SequentialGrid
 documents = [[["a", "b"], ["c"]]]
-SequentialGrid(grid=(3, 3, 2), min_count=1, iterations=1).fit(documents).score(documents)'
+SequentialGrid(grid=(3, 3, 2), min_count=1, iterations=1).fit(documents).score(["It is."])'
 
 environment/bin/venv-pack --quiet --force --prefix environment --compress-level 1 \
   --output environment.tar.gz

@@ -13,5 +13,7 @@ if [ $# -lt 2 ]; then
 fi
 
 export PYSPARK_DRIVER_PYTHON="$packed/environment/bin/python" PYSPARK_PYTHON=./environment/bin/python
+# A local master's tasks run beside the driver, where no archive is unpacked.
+if [[ " ${options[*]-} " =~ \ --master[\ =]local[\ \[] ]]; then PYSPARK_PYTHON=$PYSPARK_DRIVER_PYTHON; fi
 exec "${SPARK_HOME:+$SPARK_HOME/bin/}spark-submit" --archives "$packed/environment.tar.gz#environment" \
   ${options[@]+"${options[@]}"} "$(dirname "$0")/../jobs/$2.py" "${@:3}"

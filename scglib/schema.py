@@ -94,6 +94,8 @@ SENTENCES = pa.list_(
 )
 COLUMNS = pa.map_(pa.string(), pa.string())
 
+MANIFESTS = "_manifests"  # the folder that marks an output
+REPORT, SUMMARY, SUMMARIES = OF_A_RUN = "report.html", "summary.json", "runs"  # beside its outputs
 BATCH = "scg_batch"  # a column that names the state which wrote each row
 
 DOCUMENTS = pa.schema(

@@ -9,12 +9,13 @@ from typing import TYPE_CHECKING, Any
 from scglib.api.inheriting import inheriting
 from scglib.api.outputs import draft_for
 from scglib.api.review import LISTED, check_annotator, review
-from scglib.errors import InputError
+from scglib.errors import InputError, ScgError
 from scglib.formats.discover import InputFile, find_inputs
 from scglib.formats.read import read_file
 from scglib.places import PathLike, catalog_name, is_uri, place
 from scglib.settings.stages import PrepareSettings
 from scglib.store import needs
+from scglib.store.bans import bans_of, held_by
 from scglib.store.snapshot import Snapshot
 
 if TYPE_CHECKING:
@@ -79,14 +80,19 @@ def add_documents(
         read, new = sum(tally.counts.values()), tally.counts.get(None, 0)
         skipped = {reason: tally.counts[reason] for reason in sorted(filter(None, tally.counts))}
         counts = {"read": read, "added": new - tally.replaced, "replaced": tally.replaced}
-        total, columns = before["documents"] + new - tally.outdated, before["columns"]
+        columns = before["columns"]
         if new:
             logger.info("Annotating %s document%s", f"{new:,}", "s" * (new > 1))
             batch.write_documents(settings.annotator, tally)
-        if tally.outdated:
+            if (written := draft.rows("documents")) != new:
+                raise ScgError(
+                    f"Spark wrote {written:,} of {new:,} new documents, so none were added."
+                )
+        if tally.outdated or (draft.previous and held_by(draft.previous, bans_of(draft.previous))):
             columns = intake.column_types(batch.rows, batch.drop_outdated())
         elif new:
             columns = _widen(columns, intake.column_types(batch.rows))
+        total = before["documents"] + new - draft.dropped.total()
         if skipped.keys() - set(intake.UNLISTED):
             batch.write_skipped()
         if draft.dropped or any(map(draft.rows, TABLES)):

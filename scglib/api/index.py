@@ -61,7 +61,7 @@ class SketchIndex:
         asked = PmiSettings.resolve({"top": n, **_with_paths(settings)})
         seeds, ranker = self._find(terms), self._ranker(asked)
         meetings = self._recount(seeds, asked.corpus) if asked.exact else ranker.sampler.meet(seeds)
-        best = best_of(scores := ranker.scores(meetings), meetings.support, asked.top)
+        best = best_of(scores := ranker.scores(meetings, asked.top), meetings.support, asked.top)
         rows = ranker.rows(meetings, scores, best)
         if not asked.corpus:
             return Rows(Association, rows)

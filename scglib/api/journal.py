@@ -10,33 +10,33 @@ from typing import Any
 from scglib import __version__
 from scglib.errors import InputError, ScgError
 from scglib.places import Place
+from scglib.schema import OF_A_RUN, SUMMARIES, SUMMARY
 from scglib.store.draft import now
 from scglib.store.files import write_whole
-from scglib.store.manifests import FORMAT_VERSION, MANIFESTS
+from scglib.store.manifests import FORMAT_VERSION, refuse_newer
 
-LATEST, HISTORY = "summary.json", "runs"
+MIXTURE = "mixture.png"
 
 
 class Journal:
-    def __init__(self, folder: Place, own_files: tuple[str, ...]) -> None:
+    def __init__(self, folder: Place) -> None:
         """Refuse a folder in which a file of the run's would replace someone else's."""
         self.folder, self._start = folder, time.monotonic()
-        if not (folder / "corpus" / MANIFESTS).is_dir():
-            for name in (
-                name for name in (LATEST, HISTORY, *own_files) if (folder / name).exists()
-            ):
-                raise InputError(f"{folder} holds another's {name}. Choose a new or empty folder.")
-        self.last: dict[str, Any] = {}
-        with suppress(OSError, ValueError, TypeError):
-            self.last = dict(json.loads((folder / LATEST).read_bytes()))
+        last = _read(folder / SUMMARY)
+        for name in () if last else (*OF_A_RUN, MIXTURE):
+            if (folder / name).exists():
+                raise InputError(
+                    f"{folder / name} is not known to be a run's. Move it, or choose another --out."
+                )
+        self.has_begun = bool(last)
         self.entry: dict[str, Any] = {
             "kind": "summary",
             "format_version": FORMAT_VERSION,
             "scglib": __version__,
-            "status": "failed",
+            "status": "running",
             "started": now(),
             "seconds": {},
-            "page": self.last.get("page"),
+            "page": last.get("page", {}),
         }
 
     @contextmanager
@@ -45,25 +45,42 @@ class Journal:
         yield
         self.entry["seconds"][stage] = round(time.monotonic() - start, 2)
 
+    def begin(self) -> None:
+        """Mark the folder as a run's. A job that is killed leaves this summary."""
+        write_whole(self.folder / SUMMARY, self._content())
+        self.has_begun = True
+
     @contextmanager
     def closing(self) -> Iterator[None]:
         """Write the summary on leaving, and with it the reason for any failure."""
         try:
             yield
         except Exception as error:
-            self.entry["error"] = str(error)
             with suppress(ScgError):
-                self._write()
+                self._close(status="failed", error=str(error))
             raise
-        self.entry["status"] = "ok"
-        self._write()
+        self._close(status="ok")
 
-    def _write(self) -> None:
+    def _close(self, **outcome: str) -> None:
+        self.entry |= outcome
         self.entry["seconds"]["total"] = round(time.monotonic() - self._start, 2)
-        content = json.dumps(self.entry, indent=1, allow_nan=False).encode() + b"\n"
         name = f"{self.entry['started'][:19].replace(':', '')}Z-{uuid.uuid4().hex[:4]}.json"
-        write_whole(self.folder / HISTORY / name, content)
-        write_whole(self.folder / LATEST, content)
+        for path in (self.folder / SUMMARIES / name, self.folder / SUMMARY) * self.has_begun:
+            write_whole(path, self._content())
+
+    def _content(self) -> bytes:
+        return json.dumps(self.entry, indent=1, allow_nan=False).encode() + b"\n"
+
+
+def _read(path: Place) -> dict[str, Any]:
+    """Return the last summary, or nothing if the file is not one."""
+    try:
+        last = json.loads(path.read_bytes())
+        own = last["kind"] == "summary" and isinstance(last["page"], dict)
+    except (OSError, ValueError, TypeError, KeyError):
+        return {}
+    refuse_newer(last, path.parent)
+    return last if own else {}
 
 
 def fit_of(scores: dict[str, Any], scored_now: bool) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from scglib.api.adding import AddSummary, add_documents
 from scglib.api.corpus import Corpus, selected
 from scglib.api.index import SketchIndex
 from scglib.api.inheriting import resolve
-from scglib.api.journal import Journal, fit_of
+from scglib.api.journal import MIXTURE, Journal, fit_of
 from scglib.api.model import GridEnsemble, GridModel, model_of
 from scglib.api.outputs import draft_for
 from scglib.api.removing import Removal, remove_documents
@@ -24,6 +24,7 @@ from scglib.api.tasks import Task
 from scglib.api.training import IfChanged, plan, update_model
 from scglib.errors import InputError
 from scglib.places import PathLike, Place, place
+from scglib.schema import REPORT, SUMMARY
 from scglib.settings.base import share_out
 from scglib.settings.maps import PageSettings
 from scglib.settings.stages import (
@@ -35,13 +36,12 @@ from scglib.settings.stages import (
 )
 from scglib.store.draft import Draft, require_folder
 from scglib.store.models import read_model
-from scglib.store.snapshot import Snapshot
+from scglib.store.snapshot import NOUNS, PARTS, Snapshot
 from scglib.synthetic.generator import stories, write_jsonl
 
 DEMO_FILE = "scg-synthetic-stories.jsonl"
 DEMO_STORIES = 2_000
 DEMO_SETTINGS = {"grid": (6, 6, 5), "iterations": 25}
-REPORT, MIXTURE = "report.html", "mixture.png"
 
 
 @dataclass(frozen=True)
@@ -62,13 +62,19 @@ def run(source: Any, out: PathLike, **settings: Any) -> RunResult:
     `scg run`.
     """
     job = _Run(place(out), settings)
-    with job.journal.timing("prepare"):
-        summary = add_documents(job.folder / "corpus", source, job.table_format, **job.preparing)
-    try:
-        return job.follow(summary)
-    except InputError as error:
-        done = f" (The new documents are in {job.folder / 'corpus'}, and stay there.)"
-        raise InputError(f"{error}{done if summary.added or summary.replaced else ''}") from None
+    job.check()
+    with job.journal.closing():
+        with job.journal.timing("prepare"):
+            summary = add_documents(
+                job.folder / "corpus", source, job.table_format, **job.preparing
+            )
+        try:
+            return job.follow(summary)
+        except InputError as error:
+            done = f" (The new documents are in {job.folder / 'corpus'}, and stay there.)"
+            raise InputError(
+                f"{error}{done if summary.added or summary.replaced else ''}"
+            ) from None
 
 
 def remove(path: PathLike, ids: str | Iterable[Any], undo: bool = False) -> Removal:
@@ -76,12 +82,18 @@ def remove(path: PathLike, ids: str | Iterable[Any], undo: bool = False) -> Remo
     folder = place(path)
     if Snapshot.find(folder) or not Snapshot.find(folder / "corpus"):
         return remove_documents(folder, ids, undo)
-    job = _Run(folder, {})
-    with job.journal.timing("remove"):
-        removal = remove_documents(folder / "corpus", ids, undo)
-    if not undo and Snapshot.find(folder / "model"):
+    removal = remove_documents(folder / "corpus", ids, undo)
+    if undo or not (folder / SUMMARY).exists():
+        return removal
+    try:
+        job = _Run(folder, {})
         job.journal.entry["removed"] = removal.removed
-        job.follow(AddSummary(0, 0, {}, removal.documents, []), keep_model=True)
+        with job.journal.closing():
+            job.follow(AddSummary(0, 0, {}, removal.documents, []), keep_model=True)
+    except InputError as error:
+        raise InputError(
+            f"The documents are out of the corpus, but the rest is not up to date: {error}"
+        ) from None
     return removal
 
 
@@ -99,58 +111,55 @@ def demo(out: PathLike) -> RunResult:
 
 
 class _Run:
-    """What can be told without the corpus is checked before the first stage writes."""
-
     def __init__(self, folder: Place, settings: dict[str, Any]) -> None:
         own, storing, self.preparing, self.selection, *rest = share_out(settings, *RUN_STAGES)
         self.training, self.sketching, self.scoring, drawing = rest
         self.folder, self.retrain = folder, RunSettings.resolve(own).retrain
+        self.table_format = storing.get("table_format")
         require_folder(folder)
         if found := Snapshot.find(folder):
-            raise InputError(
-                f"{folder} is itself an output ({found.manifest['kind']}). Choose another --out."
-            )
-        self.journal = Journal(folder, (REPORT, MIXTURE))
-        self.table_format = storing.get("table_format")
-        corpus = draft_for(folder / "corpus", "corpus", self.table_format)
-        self.formats = {}
-        for name, kind in (("sketches", "sketches"), ("scores", "results")):
-            exists = draft_for(folder / name, kind, self.table_format).previous
-            self.formats[name] = exists.table_format if exists else corpus.table_format
-        plan(self.training, Draft(folder / "model", "model").previous, quiet=True)
+            kind = NOUNS.get(found.manifest["kind"], "an output")
+            raise InputError(f"{folder} is {kind}, and not a run's folder. Choose another --out.")
+        self.journal = Journal(folder)
+        self.page = resolve(PageSettings, drawing, self.journal.entry["page"].get("settings"))
+
+    def check(self) -> None:
+        """Refuse what can be told to be wrong without the corpus, before the first stage writes."""
+        for name in ("corpus", "sketches", "scores"):
+            draft_for(self.folder / name, PARTS[name], self.table_format)
+        plan(self.training, Draft(self.folder / "model", "model").previous, quiet=True)
         SketchSettings.resolve(self.sketching)
         Selection.resolve(self.selection)
         RunScoreSettings.resolve(self.scoring)
-        self.page = resolve(
-            PageSettings, drawing, (self.journal.last.get("page") or {}).get("settings")
-        )
-        self.journal.entry["page"] = (self.journal.entry["page"] or {}) | {
-            "settings": self.page.to_dict()
-        }
 
     def follow(self, summary: AddSummary, keep_model: bool = False) -> RunResult:
         """Bring all that is made from the corpus up to date."""
         folder, journal = self.folder, self.journal
         journal.entry |= asdict(summary)
-        with journal.closing():
-            with journal.timing("train"):
-                model, trained = self._train(keep_model)
-            journal.entry["model"] = {"id": model.id, "trained": trained}
-            with journal.timing("sketch"):
-                sketches = sketch(
-                    folder / "corpus",
-                    folder / "sketches",
-                    self.formats["sketches"],
-                    **self.selection,
-                    **self.sketching,
-                )
-            corpus = selected(folder / "corpus", self.selection, model._trained.stored)
-            with journal.timing("score"):
-                journal.entry |= self._score(model, corpus)
-            with journal.timing("map"):
-                mixture = self._draw(model, corpus, sketches)
+        journal.entry["page"]["settings"] = self.page.to_dict()
+        journal.begin()
+        with journal.timing("train"):
+            model, trained = self._train(keep_model)
+        journal.entry["model"] = {"id": model.id, "trained": trained}
+        corpus = selected(folder / "corpus", self.selection, model._trained.stored)
+        with journal.timing("sketch"):
+            given = (
+                self.selection | self.sketching | {"table_format": self._format("sketches", corpus)}
+            )
+            sketches = sketch(folder / "corpus", folder / "sketches", **given)
+        with journal.timing("score"):
+            journal.entry |= self._score(model, corpus)
+        with journal.timing("map"):
+            mixture = self._draw(model, corpus, sketches)
         whole = Corpus(corpus._snapshot)
         return RunResult(summary, whole, model, sketches, folder / REPORT, mixture, journal.entry)
+
+    def _format(self, part: str, corpus: Corpus) -> str:
+        """A new part is stored as the corpus is."""
+        return (
+            self.table_format
+            or (Snapshot.find(self.folder / part) or corpus._snapshot).table_format
+        )
 
     def _train(self, keep_model: bool) -> tuple[GridModel | GridEnsemble, bool]:
         if keep_model:
@@ -160,7 +169,7 @@ class _Run:
         return update_model(self.folder / "corpus", self.folder / "model", if_changed, given)
 
     def _score(self, model: GridModel | GridEnsemble, corpus: Corpus) -> dict[str, Any]:
-        draft = draft_for(self.folder / "scores", "results", self.formats["scores"])
+        draft = draft_for(self.folder / "scores", "results", self._format("scores", corpus))
         stored = draft.previous.manifest["settings"] if draft.previous else None
         settings = resolve(RunScoreSettings, self.scoring, stored)
         written = scores.update(draft, Task.of("score", model._trained, settings.to_dict()), corpus)
@@ -178,12 +187,12 @@ class _Run:
             """The page's own bytes are part of it, since anything may have replaced the file."""
             return xxh3_64_hexdigest(json.dumps(shown).encode() + report.read_bytes())
 
-        drawn = report.exists() and mixture.exists() == mixed
+        drawn = report.exists() and (mixture.exists() or not mixed)
         if not drawn or self.journal.entry["page"].get("key") != key():
             model.map(corpus, sketches, **page).save(report)
             if mixed:
                 model.map(figure="mixture").save(mixture)
-            else:
+            elif self.journal.entry["page"].get("mixture"):
                 mixture.unlink(missing_ok=True)
-        self.journal.entry["page"]["key"] = key()
+        self.journal.entry["page"] |= {"key": key(), "mixture": mixed}
         return mixture if mixed else None

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from typing import Any, cast
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from scglib.api.adding import EMPTY, TABLES
 from scglib.api.outputs import draft_for
@@ -14,6 +13,7 @@ from scglib.errors import InputError
 from scglib.formats.records import clean
 from scglib.places import PathLike
 from scglib.schema import REMOVED, STORED
+from scglib.store.bans import bans_of, held_by
 from scglib.store.draft import now
 from scglib.store.snapshot import Snapshot
 
@@ -33,13 +33,13 @@ def remove_documents(path: PathLike, ids: str | Iterable[Any], undo: bool = Fals
     draft = draft_for(Snapshot.open(path, "corpus").path, "corpus")
     corpus = cast(Snapshot, draft.previous)
     fields = {key: corpus.manifest[key] for key in EMPTY}
-    earlier = dict(zip(*corpus.read("removed", REMOVED).to_pydict().values(), strict=True))
-    held = set() if undo else _held(corpus, asked)
-    not_found = [name for name in asked if name not in held and name not in earlier]
+    earlier = bans_of(corpus)
     if undo:
         banned = {name: earlier[name] for name in earlier if name not in asked}
     else:
         banned = dict.fromkeys(asked, now()) | earlier
+    held = held_by(corpus, banned)
+    not_found = [name for name in asked if name not in held and name not in earlier]
     if held or banned != earlier:
         with draft:
             draft.write("removed", pa.table([[*banned], [*banned.values()]], schema=REMOVED))
@@ -68,9 +68,3 @@ def _checked(ids: Any) -> dict[str, None]:
     if not (found := dict.fromkeys(filter(None, (clean(str(name)) for name in listed)))):
         raise InputError("No id was given. Name some, or a file of them with --ids-file.")
     return found
-
-
-def _held(corpus: Snapshot, ids: Iterable[str]) -> set[str]:
-    wanted = pa.array(ids, pa.string())
-    columns = (batch["id"] for batch in corpus.batches("documents", ["id"], 1 << 20))
-    return {name for own in columns for name in own.filter(pc.is_in(own, wanted)).to_pylist()}

@@ -3,7 +3,7 @@
 import logging
 from typing import TYPE_CHECKING, Any
 
-from scglib.api.corpus import Source, selected
+from scglib.api.corpus import Corpus, Source, selected
 from scglib.api.index import SketchIndex
 from scglib.api.inheriting import resolve
 from scglib.api.outputs import draft_for
@@ -25,15 +25,15 @@ logger = logging.getLogger(__name__)
 class Sketches:
     """Sketches that are yet to be computed."""
 
-    def __init__(self, source: Source, given: dict[str, Any]) -> None:
-        self._source, self._given = source, given
+    def __init__(self, source: Source, given: dict[str, Any], is_parquet: bool = False) -> None:
+        self._source, self._given, self._is_parquet = source, given, is_parquet
         self._settings = SketchSettings.resolve(given)
 
     def to_df(self) -> "DataFrame":
         """Return `term`, `df`, `hashes` and `positions`."""
         from scglib.spark.sketching import sketch_frame
 
-        return sketch_frame(self._source.frame(), self._settings, None)
+        return sketch_frame(self._source.frame(), self._settings)
 
     def save(self, path: PathLike, table_format: str | None = None) -> SketchIndex:
         """Compute and store them. Sketches there of the same corpus take in only what is new."""
@@ -54,14 +54,18 @@ class Sketches:
                 logger.info("The sketches are up to date")
                 return SketchIndex(previous)
 
-        from scglib.spark import frames, sketching, tables
+        from scglib.spark import frames, sketching
 
         with draft, frames.explained():
             documents = source.frame(new)
             logger.info("Sketching the new documents" if new else "Sketching")
             sketching.write_hashes(documents, settings.hash_seed, draft.folder("documents"))
-            sketches = sketching.sketch_frame(documents, settings, previous if new else None)
-            tables.write_table(sketches, draft.folder("sketches"))
+            scan = None
+            if self._is_parquet:
+                scan = sketching.scan_of_lists(source.given, settings.terms)
+            elif not new and isinstance(source.given, Corpus) and source.given._is_whole:
+                scan = sketching.scan_of_corpus(source.given._snapshot, settings.terms)
+            sketching.write_sketches(scan or documents, settings, previous if new else None, draft)
             before = previous.manifest["documents"] if previous and new else 0
             snapshot = draft.publish(
                 ["sketches", "documents"],
@@ -109,5 +113,6 @@ def sketch(
     from scglib.spark import catalog, frames
 
     with frames.explained():
-        table, _ = catalog.open_table(str(corpus))
-    return Sketches(Source(table, needs_text=False), own)._write(draft)
+        table, version = catalog.open_table(str(corpus))
+    is_parquet = version is None and catalog_name(corpus) is None
+    return Sketches(Source(table, needs_text=False), own, is_parquet)._write(draft)

@@ -7,9 +7,9 @@ from pathlib import Path
 
 from scglib.errors import InputError
 from scglib.places import Entry, PathLike, Place, files_under, place
+from scglib.schema import MANIFESTS
 from scglib.settings.storage import VacuumSettings
 from scglib.store import needs
-from scglib.store.manifests import MANIFESTS
 from scglib.store.snapshot import PARTS, Snapshot
 from scglib.store.sweeping import unneeded
 

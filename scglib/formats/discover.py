@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from scglib.errors import InputError
 from scglib.formats.delta import LOG, is_delta
 from scglib.places import CATALOG, Remote, catalog_name, is_uri, place
+from scglib.schema import MANIFESTS, OF_A_RUN
 
-MANIFESTS = "_manifests"
-OF_A_RUN = ("report.html", "summary.json", "runs")
 # Capitals are required of the names that could be a document's title: "notice.txt" is kept.
 _STRAY = re.compile(
     r"""
@@ -48,6 +48,12 @@ def printable(text: str) -> str:
     return text.encode(errors="backslashreplace").decode()
 
 
+def in_order(path: str) -> list[Any]:
+    """Sort by name, with numbers by their value: the correction in day-10 must follow day-9."""
+    parts = (re.split(r"([0-9]{1,30})", name) for name in path.split("/"))
+    return [[(int(word), word) if n % 2 else word for n, word in enumerate(part)] for part in parts]
+
+
 def find_inputs(paths: Sequence[str | os.PathLike[str]]) -> tuple[list[InputFile], list[str]]:
     """Return the files at these paths, folders and globs, and the paths that were passed over."""
     given = [os.fspath(path) for path in paths]
@@ -77,7 +83,7 @@ def _expand(given: str, passed: list[str]) -> Iterator[tuple[str, InputFile]]:
     path = str(place(given)) if is_uri(given) else os.path.expanduser(given)  # noqa: PTH111
     try:
         named = os.path.exists(path)  # noqa: PTH110 (Path takes "" for ".")
-        matches = [path] if named else sorted(glob.glob(path, recursive=True))  # noqa: PTH207
+        matches = [path] if named else sorted(glob.glob(path, recursive=True), key=in_order)  # noqa: PTH207
         if not matches:
             problem = "matches no file" if re.search(r"[*?]", path) else "does not exist"
             dotted = re.fullmatch(r"\w+(\.\w+)+\.\w{5,}", given) and not given.endswith("jsonl")
@@ -115,7 +121,7 @@ def _walk(
     if is_delta(folder):
         raise _nested_table(str(folder))
     with os.scandir(folder) as listing:
-        entries = sorted(listing, key=lambda entry: entry.name)
+        entries = sorted(listing, key=lambda entry: in_order(entry.name))
     for entry in entries:
         name = entry.name
         if _STRAY.fullmatch(name) or (name in OF_A_RUN and _is_report(folder / name)):
@@ -131,7 +137,7 @@ def _walk(
 
 def _expand_remote(given: Remote, passed: list[str]) -> Iterator[tuple[str, InputFile]]:
     named = given.exists()
-    if not (matches := [given] if named else given.matches()):
+    if not (matches := [given] if named else sorted(given.matches(), key=in_order)):
         problem = "matches no file" if re.search(r"[*?]", given) else "does not exist"
         raise InputError(f"{given} {problem}. Check the address.")
     for match in matches:
@@ -147,7 +153,9 @@ def _expand_remote(given: Remote, passed: list[str]) -> Iterator[tuple[str, Inpu
 
 def _walk_remote(folder: Remote, prefix: str, passed: list[str]) -> Iterator[tuple[str, InputFile]]:
     """Judge the files of one listing as `_walk` would."""
-    files = sorted((entry.name.split("/"), entry.size) for entry in folder.files())
+    files = [
+        (e.name.split("/"), e.size) for e in sorted(folder.files(), key=lambda e: in_order(e.name))
+    ]
     outputs = {tuple(parts[: parts.index(MANIFESTS)]) for parts, _ in files if MANIFESTS in parts}
     outputs |= {(*output[:-1], name) for output in outputs if output for name in OF_A_RUN}
     for parts, size in files:

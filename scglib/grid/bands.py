@@ -4,33 +4,56 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scglib.grid.geometry import Geometry
+from scglib.grid.geometry import STEPS, Geometry
 
-GROUP = 4  # the kernels take this many bands in one pass
+BANDS = len(STEPS)
 
 
 class Bands(NamedTuple):
     """Band b holds the moves from cell i to cell i + offsets[b], and zero where there is none.
 
-    Seven moves make at most eleven bands, since a move that wraps has an offset of its own.
+    The few moves that wrap around an edge lie on other diagonals, and are listed one by one.
     """
 
-    offsets: np.ndarray  # (bands,)
-    leaving: np.ndarray  # (bands, cells), by source
-    arriving: np.ndarray  # (bands, cells), by target
+    offsets: np.ndarray  # (BANDS,)
+    leaving: np.ndarray  # (BANDS, cells), by source
+    arriving: np.ndarray  # (BANDS, cells), by target
+    sources: np.ndarray  # these three are of the other moves
+    targets: np.ndarray
+    weights: np.ndarray
 
     @classmethod
     def of(cls, geometry: Geometry, moves: np.ndarray, dtype: type) -> "Bands":
-        source, target = geometry.moves
-        distinct, band = np.unique(target - source, return_inverse=True)
-        offsets = np.pad(distinct, (0, -len(distinct) % GROUP)).astype(np.int64)
-        leaving: np.ndarray = np.zeros((len(offsets), geometry.cells), dtype)
+        (source, target), (offsets, band) = geometry.moves, _bands_of(geometry)
+        inside = band >= 0
+        leaving: np.ndarray = np.zeros((BANDS, geometry.cells), dtype)
         arriving = leaving.copy()
-        leaving[band, source] = arriving[band, target] = moves
-        return cls(offsets, leaving, arriving)
+        leaving[band[inside], source[inside]] = moves[inside]
+        arriving[band[inside], target[inside]] = moves[inside]
+        sources, targets = (cells[~inside].astype(np.uint32) for cells in (source, target))
+        return cls(offsets, leaving, arriving, sources, targets, moves[~inside].astype(dtype))
+
+    @property
+    def size(self) -> int:
+        """The length of an array with a value for each move: `leaving` flat, then the others."""
+        return self.leaving.size + len(self.weights)
 
 
-def gather_moves(geometry: Geometry, by_source: np.ndarray) -> np.ndarray:
-    """Pick the value of each allowed move out of an array shaped like `Bands.leaving`."""
+def gather_moves(geometry: Geometry, values: np.ndarray) -> np.ndarray:
+    """Pick the value of each of the geometry's moves out of an array of `Bands.size`."""
+    band, others = _bands_of(geometry)[1], BANDS * geometry.cells
+    return values[
+        np.where(
+            band < 0, others + np.cumsum(band < 0) - 1, band * geometry.cells + geometry.moves[0]
+        )
+    ]
+
+
+def _bands_of(geometry: Geometry) -> tuple[np.ndarray, np.ndarray]:
+    """Return the offsets of the fullest diagonals, and each move's band or -1."""
     source, target = geometry.moves
-    return by_source[np.unique(target - source, return_inverse=True)[1], source]
+    distinct, diagonal, counts = np.unique(target - source, return_inverse=True, return_counts=True)
+    fullest = np.sort(np.argsort(-counts, kind="stable")[:BANDS])
+    band = np.full(len(distinct), -1)
+    band[fullest] = np.arange(len(fullest))
+    return np.pad(distinct[fullest], (0, BANDS - len(fullest))).astype(np.int64), band[diagonal]

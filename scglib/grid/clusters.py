@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scglib.grid.native import kernel
+from scglib.compiling import kernel
 
 Array = np.ndarray
 

@@ -1,6 +1,6 @@
 """Documents as arrays of word ids, and the vocabulary that gives the ids."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -95,6 +95,15 @@ class Batch(NamedTuple):
     @classmethod
     def fresh(cls, documents: Documents, mixture: bool) -> "Batch":
         return cls(documents, np.full(len(documents.tokens), 0.5, np.float32) if mixture else None)
+
+
+def sliced(batches: Iterable[Documents], part: slice) -> Iterator[Documents]:
+    """Yield every `part.step`-th document, counting on from one batch to the next."""
+    before = 0
+    for batch in batches:
+        count = len(batch.lengths)
+        yield batch.take(np.arange((part.start - before) % part.step, count, part.step))
+        before += count
 
 
 def count_terms(terms: pa.Array) -> pa.RecordBatch:

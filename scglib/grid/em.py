@@ -9,7 +9,8 @@ import numpy as np
 from scglib.grid.parameters import Hmm, Parameters, Statistics
 from scglib.settings.training import TrainSettings
 
-Expect = Callable[[Hmm], Statistics]
+Expect = Callable[..., Statistics]  # of an Hmm, and in stepwise EM of a slice of the documents
+FORGETTING = 0.6  # in stepwise EM, step t has the weight (t + 1) ** -FORGETTING
 MIXING_PRIOR = 0.01  # the documents added to each side of a word's β
 
 
@@ -61,6 +62,7 @@ class Progress(NamedTuple):
 
     parameters: Parameters  # after the last iteration
     kept: Fit  # the result so far
+    running: Statistics | None = None  # in stepwise EM, the average that the M-step takes
 
 
 def fit(
@@ -71,22 +73,31 @@ def fit(
     held_out: Callable[[Hmm], float] | None = None,
 ) -> Fit:
     """Run EM. Given `held_out`, keep the iteration that it rates best, and stop soon after it."""
-    parameters, kept = (
-        start if isinstance(start, Progress) else (start, Fit(start, History(), np.empty(0)))
-    )
-    history, prior = kept.history, Prior.of(parameters.unigram, settings)
+    if not isinstance(start, Progress):
+        start = Progress(start, Fit(start, History(), np.empty(0)))
+    parameters, kept, running = start
+    history, prior, parts = kept.history, Prior.of(parameters.unigram, settings), settings.batches
     del start  # its table is as large as any other
     while not (reason := stop_reason(history, settings)):
-        histograms = parameters.histograms(np.float32)
-        statistics = expect(parameters.trainer(histograms))
-        history.log_likelihood.append(statistics.log_likelihood)
-        history.objective.append(statistics.log_likelihood + prior.log_density(parameters))
-        parameters = maximize(parameters, histograms, statistics, prior)
+        log_likelihood, log_prior = 0.0, prior.log_density(parameters)
+        for part in range(parts):
+            histograms = parameters.histograms(np.float32)
+            share = [slice(part, None, parts)] if parts > 1 else []
+            statistics = expect(parameters.trainer(histograms), *share)
+            log_likelihood += statistics.log_likelihood
+            if share:
+                weight = (len(history.objective) * parts + part + 1) ** -FORGETTING
+                statistics = running = statistics.blended(weight * parts, running, 1 - weight)
+            parameters = maximize(parameters, histograms, statistics, prior)
+        cell_tokens = statistics.counts.sum(axis=0, dtype=np.float64)
+        del histograms, statistics
+        history.log_likelihood.append(log_likelihood)
+        history.objective.append(log_likelihood + log_prior)
         if held_out:
             history.held_out.append(held_out(parameters.hmm()))
         if not _since_best(history):
-            kept = Fit(parameters, history, statistics.counts.sum(axis=0, dtype=np.float64))
-        on_iteration(Progress(parameters, kept))
+            kept = Fit(parameters, history, cell_tokens)
+        on_iteration(Progress(parameters, kept, running))
     history.stop_reason = reason
     return kept
 

@@ -29,8 +29,8 @@ class Engine(Protocol):
     def restart(self) -> None:
         """Forget a mixture's shares, before another grid is trained."""
 
-    def expect(self, hmm: Hmm) -> Statistics:
-        """Take the E-step."""
+    def expect(self, hmm: Hmm, part: slice | None = None) -> Statistics:
+        """Take the E-step, on all documents or on those of a slice of each shard."""
 
     def held_out(self, hmm: Hmm) -> float:
         """Return the log-likelihood of the held-out documents."""

@@ -112,7 +112,7 @@ class Estep:
             np.zeros(words, np.int64),
             self._total.starts,
             self._total.ends,
-            np.zeros(bands.leaving.shape),
+            np.zeros(bands.size),
             np.zeros((3, words)),
         )
 

@@ -1,4 +1,4 @@
-"""Compiled forward-backward. It costs (tokens + bands x sentences) x cells.
+"""Compiled forward-backward. It costs (tokens + 7 x sentences) x cells.
 
 Scaled recursions underflow, and Z only goes forward, so a path that looks negligible now can win
 later. Each forward step therefore adds a floor ε to every cell, which makes the pass an upper
@@ -16,9 +16,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scglib.grid.bands import GROUP, Bands
+from scglib.compiling import kernel
+from scglib.grid.bands import Bands
 from scglib.grid.documents import Documents
-from scglib.grid.native import exp, kernel
+from scglib.grid.native import exp, largest
 from scglib.grid.parameters import Mixing
 
 Array = np.ndarray
@@ -36,7 +37,7 @@ class Sums(NamedTuple):
     seen: Array  # how often each word was seen
     starts: Array
     ends: Array
-    moves: Array  # shaped like a band array, and still without its factor P
+    moves: Array  # of `Bands.size`, and still without its factor P
     claims: Array  # see `reassign`
 
 
@@ -65,9 +66,7 @@ def _emit(
         out[:] = 0
         for k in range(first, last):
             _add_share(table[tokens[k]], shares[k], out)
-    top = out[0]
-    for i in range(len(out)):
-        top = out[i] if out[i] > top else top
+    top = largest(out)
     for i in range(len(out)):
         out[i] = exp(out[i] - top)
     return top
@@ -82,17 +81,21 @@ def _padded(bands: Bands) -> tuple[Array, Array]:
 
 
 @kernel
-def _step(weights: Array, shifts: Array, padded: Array, out: Array) -> None:
-    """out[i] = Σ_b weights[b, i] * vector[i + shifts[b]]."""
-    cells = len(out)
-    margin = (len(padded) - cells) // 2
-    out[:] = 0
-    for b in range(0, len(shifts), GROUP):
-        w0, w1, w2, w3 = weights[b], weights[b + 1], weights[b + 2], weights[b + 3]
-        v0, v1 = padded[margin + shifts[b] :], padded[margin + shifts[b + 1] :]
-        v2, v3 = padded[margin + shifts[b + 2] :], padded[margin + shifts[b + 3] :]
-        for i in range(cells):
-            out[i] += w0[i] * v0[i] + w1[i] * v1[i] + w2[i] * v2[i] + w3[i] * v3[i]
+def _step(bands: Bands, forward: bool, padded: Array, out: Array) -> None:
+    """Multiply the padded vector by P: from the left going forward, and else from the right."""
+    margin, sign = (len(padded) - len(out)) // 2, -1 if forward else 1
+    w, shift = bands.arriving if forward else bands.leaving, bands.offsets
+    w0, w1, w2, w3, w4, w5, w6 = w[0], w[1], w[2], w[3], w[4], w[5], w[6]
+    v0, v1 = padded[margin + sign * shift[0] :], padded[margin + sign * shift[1] :]
+    v2, v3 = padded[margin + sign * shift[2] :], padded[margin + sign * shift[3] :]
+    v4, v5 = padded[margin + sign * shift[4] :], padded[margin + sign * shift[5] :]
+    v6, vector = padded[margin + sign * shift[6] :], padded[margin:]
+    for i in range(len(out)):
+        first = w0[i] * v0[i] + w1[i] * v1[i] + w2[i] * v2[i] + w3[i] * v3[i]
+        out[i] = first + w4[i] * v4[i] + w5[i] * v5[i] + w6[i] * v6[i]
+    read, written = (bands.sources, bands.targets) if forward else (bands.targets, bands.sources)
+    for n, weight in enumerate(bands.weights):
+        out[written[n]] += weight * vector[read[n]]
 
 
 @kernel
@@ -160,14 +163,13 @@ def forward_backward(
     alpha, posterior, weight = work[0], work[1], work[2]
     length, cells = len(sentence_starts) - 1, len(start)
     padded, vector = _padded(bands)
-    backwards = -bands.offsets
     scales = np.empty(length, start.dtype)
     message = start.copy()
     log_likelihood = 0.0
     for t in range(length):
         if t:
             _copy(alpha[t - 1], vector)
-            _step(bands.arriving, backwards, padded, message)
+            _step(bands, True, padded, message)
         top = _emit(table, tokens, shares, sentence_starts[t], sentence_starts[t + 1], weight[t])
         scales[t] = _observe(message, weight[t], floor, alpha[t])
         log_likelihood += np.float64(top) + math.log(np.float64(scales[t]))
@@ -186,20 +188,38 @@ def forward_backward(
         doubt += np.float64(floor) / scales[t] * total
         if t:
             _copy(w, vector)
-            _step(bands.leaving, bands.offsets, padded, message)
+            _step(bands, False, padded, message)
     return log_likelihood, doubt
 
 
 @kernel
-def _count_moves(offsets: Array, alpha: Array, next_weight: Array, out: Array) -> None:
-    cells = len(alpha)
-    for b in range(len(offsets)):
-        if b and offsets[b] <= offsets[b - 1]:
-            break  # the rest are padding
-        first, last = max(0, -offsets[b]), min(cells, cells - offsets[b])
-        a, w, o = alpha[first:last], next_weight[first + offsets[b] :], out[b, first:last]
-        for i in range(len(o)):
-            o[i] += a[i] * w[i]
+def _count_moves(bands: Bands, alpha: Array, weight: Array, length: int, out: Array) -> None:
+    """Add α at each source times the next weight at its target, four steps at a time."""
+    cells, t = alpha.shape[1], 1
+    while t < length:
+        four = t + 4 <= length
+        for b, offset in enumerate(bands.offsets):
+            i0, i1 = max(0, -offset), min(cells, cells - offset)
+            o, a, w = (
+                out[b * cells + i0 : b * cells + i1],
+                alpha[t - 1, i0:],
+                weight[t, i0 + offset :],
+            )
+            if four:
+                a1, a2, a3 = alpha[t, i0:], alpha[t + 1, i0:], alpha[t + 2, i0:]
+                j = i0 + offset
+                w1, w2, w3 = weight[t + 1, j:], weight[t + 2, j:], weight[t + 3, j:]
+                for i in range(len(o)):
+                    o[i] += a[i] * w[i] + a1[i] * w1[i] + a2[i] * w2[i] + a3[i] * w3[i]
+            else:
+                for i in range(len(o)):
+                    o[i] += a[i] * w[i]
+        t += 4 if four else 1
+    others = out[len(bands.offsets) * cells :]
+    for t in range(1, length):
+        a, w = alpha[t - 1], weight[t]
+        for n in range(len(others)):
+            others[n] += a[bands.sources[n]] * w[bands.targets[n]]
 
 
 @kernel
@@ -289,12 +309,14 @@ def accumulate(
                 seen[word] += 1
                 if seen[word] % CARRY_EVERY == 0:
                     _carry(counts[word], carried[word])
-            if t:
-                _count_moves(bands.offsets, alpha[t - 1], weight[t], recent_moves)
-                steps += 1
-                if steps % CARRY_EVERY == 0:
-                    _carry(recent_moves.ravel(), moves.ravel())
-    _carry(recent_moves.ravel(), moves.ravel())
+        for t in range(0, last - first - 1, CARRY_EVERY):
+            length = min(last - first - t, CARRY_EVERY + 1)
+            _count_moves(bands, alpha[t:], weight[t:], length, recent_moves)
+            steps += length
+            if steps >= CARRY_EVERY:
+                _carry(recent_moves, moves)
+                steps = 0
+    _carry(recent_moves, moves)
     return total, doubtful
 
 
@@ -314,9 +336,8 @@ def _advance(
     inverse = 1 / scale
     for i in range(cells):
         lower[i] = plain[i] * emitted[i] * inverse
-    backwards = -bands.offsets
-    _step(bands.arriving, backwards, padded[0], after[0])
-    _step(bands.arriving, backwards, padded[1], after[1])
+    _step(bands, True, padded[0], after[0])
+    _step(bands, True, padded[1], after[1])
     return scale
 
 

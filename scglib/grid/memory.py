@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scglib.errors import InputError
-from scglib.grid.documents import FEATURES, Batch, Documents, count_terms
+from scglib.grid.documents import FEATURES, Batch, Documents, count_terms, sliced
 from scglib.grid.engine import Encoder, Terms
 from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
@@ -63,9 +63,11 @@ class InMemory:
     def restart(self) -> None:
         self.state = []
 
-    def expect(self, hmm: Hmm) -> Statistics:
+    def expect(self, hmm: Hmm, part: slice | None = None) -> Statistics:
         from scglib.grid.inference import expect  # loads the compiler
 
+        if part:
+            return expect(hmm, map(Batch, sliced(self.trained, part)))
         mixture = hmm.mixing is not None
         self.state = self.state or [Batch.fresh(documents, mixture) for documents in self.trained]
         return expect(hmm, self.state)

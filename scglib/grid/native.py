@@ -6,25 +6,15 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils, types
 from numba.extending import intrinsic, is_jitted, overload
 
+from scglib.compiling import kernel
+
 X86 = platform.machine().lower() in {"x86_64", "amd64"}
 FLUSH_TO_ZERO = 0x8040  # the FTZ and DAZ bits of x86's MXCSR register
-
-
-def kernel(function: Callable[..., Any]) -> Any:
-    """Compile serially (Spark owns the cores), and cache on disk wherever that is possible."""
-    compile_ = numba.njit(fastmath=True, error_model="numpy", nogil=True)
-    compiled = compile_(function)
-    try:
-        compiled.enable_caching()
-    except (RuntimeError, OSError):  # nothing is writable, or the code is in an archive
-        return compile_(function)
-    return compiled
 
 
 def exp(x: Any) -> Any:
@@ -50,6 +40,28 @@ def _compile_exp(x: Any) -> Callable[[Any], Any]:
         return series * i32((i32(n) + i32(127)) << i32(23)).view(f32)
 
     return exp32
+
+
+def largest(values: np.ndarray) -> Any:
+    """Return the largest of some logarithms of probabilities."""
+    return values.max()
+
+
+@overload(largest, strict=False)
+def _compile_largest(values: Any) -> Callable[[Any], Any]:
+    kind: Any
+    kind, bits = (
+        (np.float32, np.uint32) if values.dtype == types.float32 else (np.float64, np.uint64)
+    )
+
+    def by_bits(values: Any) -> Any:
+        # Of negative numbers the largest has the lowest bits, and only that search vectorises.
+        least: Any = kind(values[0]).view(bits)
+        for i in range(len(values)):
+            least = min(least, kind(values[i]).view(bits))
+        return bits(least).view(kind)
+
+    return by_bits
 
 
 @intrinsic

@@ -113,6 +113,14 @@ class Statistics:
         starts, ends, moves = map(np.zeros_like, (hmm.start, hmm.end, hmm.moves))
         return cls(counts, starts, ends, moves, np.zeros((2, len(counts))))
 
+    def blended(self, weight: float, other: "Statistics | None", its: float) -> "Statistics":
+        """Become a weighted sum of these counts and others."""
+        for name in ("counts", "starts", "ends", "moves"):
+            own = getattr(self, name)
+            own *= weight
+            own += its * getattr(other, name) if other else 0
+        return self
+
     def to_arrays(self) -> list[np.ndarray]:
         """Pack for `sum_of`, without the rows of the words that were not seen."""
         words = np.flatnonzero(self.counts.any(axis=1))

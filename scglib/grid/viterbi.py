@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from scglib.compiling import kernel
 from scglib.grid.documents import Documents
-from scglib.grid.native import kernel
 from scglib.grid.parameters import Hmm
 
 Array = np.ndarray

@@ -18,6 +18,7 @@ class TrainSettings(Settings):
     stage = "train"
     paper: ClassVar[Mapping[str, Any]] = {
         "iterations": 200,
+        "batches": 1,
         "tolerance": 0.0,
         "stop_words": "none",
         "prior": 0.01,
@@ -40,6 +41,9 @@ class TrainSettings(Settings):
         None, extents("3x3"), "XxY", "the cells that share words (default: a third of the grid)"
     )
     iterations: int = setting(30, whole(1), "N", "the most EM iterations")
+    batches: int = setting(
+        1, whole(1, 10_000), "N", "take N steps in an iteration, each on a part of the documents"
+    )
     tolerance: float = setting(
         1e-6, real(0, 1), "GAIN", "stop when the objective gains less, relative; 0 never stops"
     )
@@ -105,6 +109,8 @@ class TrainSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
+        if self.mixture and self.batches > 1:
+            raise InputError("A mixture is trained on all documents at once. Give --batches 1.")
         if math.prod(self.grid) > MOST_CELLS:
             raise InputError(f"--grid {show(self.grid)} has more than {MOST_CELLS:,} cells.")
         if any(size > extent for size, extent in zip(self.window_size, self.grid, strict=False)):

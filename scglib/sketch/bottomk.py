@@ -5,7 +5,6 @@ Beside each hash is where that document first mentions the term. A `k` of None k
 
 from collections.abc import Iterable, Iterator
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,56 +13,72 @@ import pyarrow.compute as pc
 from scglib.ragged import lists_of, starts_from, starts_of
 from scglib.schema import SKETCHES
 
-PENDING = 4_000_000  # hashes that may wait before they are merged
+PENDING = 8_000_000  # terms or hashes that may wait before they are sketched or merged
 PIECE = 1_000_000  # hashes in a batch that is handed on
-END = 2**15  # the position just past a document's last term
+NO_LIMIT = 2**62
 
-
-class _Postings(NamedTuple):
-    codes: np.ndarray
-    hashes: np.ndarray
-    positions: np.ndarray
-
-    def take(self, chosen: np.ndarray) -> "_Postings":
-        return _Postings(*(column[chosen] for column in self))
+Part = tuple[pa.Array, np.ndarray]  # documents' terms in the order of the text, and their hashes
 
 
 def sketch(terms: pa.Array, hashes: np.ndarray, k: int | None) -> pa.RecordBatch:
-    """Sketch documents, given each one's hash and its terms in the order of the text."""
-    (names, codes), starts = _encode(terms.flatten()), starts_of(terms)
-    owners = np.repeat(np.arange(len(terms)), np.diff(starts))
-    places = np.arange(len(codes)) - starts[owners]
-    positions = ((2 * places + 1) * (END // 2) // np.diff(starts)[owners]).astype(np.int16)
-    postings = _distinct(_Postings(codes, hashes[owners], positions))
-    return _cut(names, np.bincount(postings.codes, minlength=len(names)), postings, k)
+    """Sketch documents. Their terms are lists of strings, which may be dictionary-encoded."""
+    return _sketch([(_coded(terms), hashes)], k)
+
+
+def sketch_stream(parts: Iterable[Part], k: int | None) -> Iterator[pa.RecordBatch]:
+    """Sketch many parts at a time, since the more documents there are the more are cut."""
+
+    def sketches() -> Iterator[pa.RecordBatch]:
+        held, size = [], 0
+        for terms, hashes in parts:
+            held.append((coded := _coded(terms), hashes))
+            size += len(coded.values) + 8 * len(coded.values.dictionary) + len(hashes)
+            if size > PENDING:
+                yield _sketch(held, k)
+                held, size = [], 0
+        if held:
+            yield _sketch(held, k)
+
+    return merge_stream(sketches(), k)
 
 
 def merge(parts: list[pa.RecordBatch], k: int | None) -> pa.RecordBatch:
     """Merge sketches of disjoint sets of documents. The order of the parts has no effect."""
+    from scglib.sketch.kernels import merge_lists  # loads the compiler
+
     names, rows = _encode(pa.concat_arrays([part["term"] for part in parts]))
     df = np.zeros(len(names), np.int64)
     np.add.at(df, rows, np.concatenate([part["df"].to_numpy() for part in parts]))
-    lengths = np.concatenate([np.diff(starts_of(part["hashes"])) for part in parts])
+    starts = starts_from(np.concatenate([np.diff(starts_of(part["hashes"])) for part in parts]))
     hashes, positions = (
         np.concatenate([part[name].flatten().to_numpy() for part in parts])
         for name in ("hashes", "positions")
     )
-    return _cut(names, df, _distinct(_Postings(np.repeat(rows, lengths), hashes, positions)), k)
+    lists, counts = np.argsort(rows, kind="stable"), np.bincount(rows)
+    while True:  # each round halves the number of every term's lists
+        place = np.arange(len(lists)) - np.repeat(starts_from(counts)[:-1], counts)
+        firsts = np.flatnonzero(place % 2 == 0)
+        seconds = np.where(np.append(place, 0)[firsts + 1], np.append(lists, 0)[firsts + 1], -1)
+        pairs = np.column_stack([lists[firsts], seconds])
+        starts, hashes, positions = merge_lists(hashes, positions, starts, pairs, k or NO_LIMIT)
+        if len(pairs) == len(names):
+            return _table(names, df, starts, hashes, positions)
+        lists, counts = np.arange(len(pairs)), (counts + 1) // 2
 
 
 def merge_stream(parts: Iterable[pa.RecordBatch], k: int | None) -> Iterator[pa.RecordBatch]:
     """Merge as the parts arrive, so that memory follows the result and not the input."""
     held: list[pa.RecordBatch] = []
-    size, limit = 0, PENDING
+    size, limit, merged = 0, PENDING, None
     for part in parts:
         held.append(part)
         size += len(part["hashes"].flatten())
         if size > limit:
-            held = [merge(held, k)]
+            held = [merged := merge(held, k)]
             size = len(held[0]["hashes"].flatten())
             limit = size + max(size, PENDING)
     if held:
-        whole = merge(held, k)
+        whole = merged if held[-1] is merged else merge(held, k)
         piece = starts_of(whole["hashes"])[:-1] // PIECE
         edges = [*np.unique(piece, return_index=True)[1], len(whole)]
         yield from (whole[first:last] for first, last in pairwise(edges))
@@ -75,19 +90,31 @@ def _encode(terms: pa.Array) -> tuple[pa.Array, np.ndarray]:
     return names, pc.index_in(terms, names).to_numpy()
 
 
-def _distinct(postings: _Postings) -> _Postings:
-    """Sort by term and hash. The sort is stable, so it is a first mention that stays."""
-    codes, hashes, _ = postings = postings.take(np.lexsort((postings.hashes, postings.codes)))
-    fresh = np.ones(len(codes), bool)
-    fresh[1:] = (codes[1:] != codes[:-1]) | (hashes[1:] != hashes[:-1])
-    return postings.take(fresh)
+def _coded(terms: pa.Array) -> pa.Array:
+    return lists_of(starts_of(terms), terms.flatten().dictionary_encode())
 
 
-def _cut(names: pa.Array, df: np.ndarray, postings: _Postings, k: int | None) -> pa.RecordBatch:
-    codes = postings.codes
-    lengths = np.bincount(codes, minlength=len(names))
-    if k is not None:
-        postings = postings.take(np.arange(len(codes)) - starts_from(lengths)[codes] < k)
-        lengths = np.minimum(lengths, k)
-    lists = (lists_of(starts_from(lengths), column) for column in postings[1:])
+def _sketch(parts: list[Part], k: int | None) -> pa.RecordBatch:
+    from scglib.sketch.kernels import select  # loads the compiler
+
+    values = [terms.values for terms, _ in parts]
+    names, places = _encode(pa.concat_arrays([own.dictionary for own in values]))
+    firsts = starts_from(np.array([len(own.dictionary) for own in values]))
+    codes = [
+        places[first:][own.indices.to_numpy()] for first, own in zip(firsts, values, strict=False)
+    ]
+    starts = starts_from(np.concatenate([np.diff(starts_of(terms)) for terms, _ in parts]))
+    hashes = np.concatenate([own for _, own in parts])
+    order = np.argsort(hashes, kind="stable")
+    table = _table(
+        names, *select(np.concatenate(codes), starts, hashes, order, len(names), k or NO_LIMIT)
+    )
+    unused = not table["df"].to_numpy().all()  # a dictionary may have more than its lists
+    return table.filter(pc.greater(table["df"], 0)) if unused else table
+
+
+def _table(
+    names: pa.Array, df: np.ndarray, starts: np.ndarray, *columns: np.ndarray
+) -> pa.RecordBatch:
+    lists = (lists_of(starts, column) for column in columns)
     return pa.RecordBatch.from_arrays([names, df, *lists], schema=SKETCHES)

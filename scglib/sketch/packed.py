@@ -1,6 +1,7 @@
 """Whole numbers in as few bytes each as the largest needs, such as three for Gigaword's ranks."""
 
 import numpy as np
+import pyarrow as pa
 
 SPARE = 2  # rows at the end: a number is read as part of a wider word
 
@@ -16,7 +17,9 @@ class Packed:
     @classmethod
     def of(cls, values: np.ndarray, most: int) -> "Packed":
         raw = np.zeros((len(values) + SPARE, _width(most)), np.uint8)
-        wide = np.ascontiguousarray(values, "<i8").view(np.uint8).reshape(-1, 8)
+        size = max(values.itemsize, 4 if _width(most) <= 4 else 8)
+        same = values.astype(f"<{values.dtype.kind}{size}", copy=False)
+        wide = np.ascontiguousarray(same).view(np.uint8).reshape(-1, size)
         raw[: len(values)] = wide[:, : _width(most)]
         return cls(raw)
 
@@ -28,6 +31,18 @@ class Packed:
         if self._mask:
             values &= self._mask
         return values
+
+    def runs(self, firsts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Return rising ranges, end to end. Arrow copies each at once, where numpy would index."""
+        width = self.raw.shape[1]
+        edges = np.append(np.column_stack([firsts, ends]), ends[-1:].sum()) * width
+        buffers = [None, pa.py_buffer(edges), pa.py_buffer(self.raw)]
+        ranges = pa.Array.from_buffers(pa.large_binary(), len(edges) - 1, buffers)
+        raw = np.frombuffer(ranges.take(np.arange(0, len(ranges), 2)).buffers()[2], np.uint8)
+        raw = raw[: int((ends - firsts).sum()) * width]
+        if not self._mask:
+            return raw.view(self._words.dtype)
+        return Packed(np.append(raw, self.raw[-SPARE:]).reshape(-1, width))[:]
 
 
 def packed_bytes(count: int, most: int) -> int:

@@ -26,12 +26,20 @@ class Ranker(NamedTuple):
     min_df: int
     min_support: int
 
-    def scores(self, meetings: Meetings) -> np.ndarray:
-        """Return a score for every term: -inf for a seed, and for one that misses a minimum."""
+    def scores(self, meetings: Meetings, best: int | None = None) -> np.ndarray:
+        """Return a score for every term: -inf for a seed, and for one that misses a minimum.
+
+        A term that is certainly not among the `best` so many may get -inf too.
+        """
         df = meetings.index.df
         listed = (meetings.support >= self.min_support) & (df >= self.min_df)
         listed[meetings.seeds] = False
         scores, terms = np.full(len(df), -np.inf), np.flatnonzero(listed)
+        if best and len(terms) > 4 * best and self.by == "smoothed":
+            most, least = (
+                smoothed(meetings.support[terms], e) for e in meetings.expected_between(terms)
+            )
+            terms = terms[most >= np.partition(least, -best)[-best] - 1e-9]
         support, seeds = meetings.support[terms], meetings.seed_support[terms]
         if self.by == "smoothed":
             scores[terms] = smoothed(support, meetings.expected(terms))
@@ -50,7 +58,7 @@ class Ranker(NamedTuple):
 
     def top(self, seeds: list[int], n: int) -> np.ndarray:
         meetings = self.sampler.meet(seeds)
-        return best_of(self.scores(meetings), meetings.support, n)
+        return best_of(self.scores(meetings, n), meetings.support, n)
 
 
 def best_of(scores: np.ndarray, support: np.ndarray, n: int) -> np.ndarray:

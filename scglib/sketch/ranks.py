@@ -1,14 +1,19 @@
 """Sketches as queries read them: by term and by document, with each hash replaced by its rank."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from scglib.ragged import spans, starts_from, starts_of
+from scglib.errors import InputError
+from scglib.ragged import spans, starts_from
 from scglib.sketch.packed import Packed, packed_bytes
 
 ARRAYS = ("df", "term_starts", "ranks", "document_starts", "document_terms")
+POSITION_BITS = 15
+PIECE = 1_000_000  # postings, about, that are ranked at one time
 
 
 @dataclass(frozen=True)
@@ -23,18 +28,34 @@ class RankIndex:
     @classmethod
     def build(cls, sketches: pa.Table, hashes: np.ndarray) -> "RankIndex":
         """Index a table of sketches, given the hash of every document."""
-        sketches = sketches.sort_by("term")
-        lists, positions = (sketches[name].combine_chunks() for name in ("hashes", "positions"))
-        starts, count = starts_of(lists), len(sketches)
-        ranks = np.searchsorted(np.sort(hashes), lists.flatten().to_numpy())
-        order = np.argsort(ranks << 16 | positions.flatten().to_numpy(), kind="stable")
+        if not np.array_equal(order := pc.sort_indices(sketches["term"]), np.arange(len(sketches))):
+            sketches = sketches.take(order)
+        count, hashes = len(sketches), np.sort(hashes)
+        starts = starts_from(pc.list_value_length(sketches["hashes"]).to_numpy())
+        width = count.bit_length()
+        if len(hashes).bit_length() + POSITION_BITS + width > 64:
+            raise InputError(f"{count:,} terms in {len(hashes):,} documents are too many to index.")
+        # One sort of rank, position and term in a word costs far less than sorting by them.
+        ranks, keys = np.empty(starts[-1], np.uint32), np.empty(starts[-1], np.uint64)
+        for first, last in pairwise(
+            [*range(0, count, max(1, count * PIECE // (len(keys) + 1))), count]
+        ):
+            span, part = slice(starts[first], starts[last]), sketches[first:last]
+            own, positions = (pc.list_flatten(part[n]).to_numpy() for n in ("hashes", "positions"))
+            ranks[span] = found = _places(hashes, own)
+            terms = np.repeat(np.arange(first, last), np.diff(starts[first : last + 1]))
+            keys[span] = (found << POSITION_BITS | positions) << width | terms
+        keys.sort()
+        firsts = np.arange(len(hashes) + 1, dtype=np.uint64) << np.uint64(POSITION_BITS + width)
+        document_starts = np.searchsorted(keys, firsts)
+        keys &= np.uint64((1 << width) - 1)
         return cls(
             sketches["term"].to_pylist(),
             sketches["df"].to_numpy(),
             starts,
             Packed.of(ranks, len(hashes)),
-            Packed.of(starts_from(np.bincount(ranks, minlength=len(hashes))), len(ranks)),
-            Packed.of(np.repeat(np.arange(count, dtype=np.int32), np.diff(starts))[order], count),
+            Packed.of(document_starts, len(ranks)),
+            Packed.of(keys, count),
         )
 
     @classmethod
@@ -66,21 +87,50 @@ class RankIndex:
     def lengths_of(self, documents: np.ndarray) -> np.ndarray:
         return self.document_starts[documents + 1] - self.document_starts[documents]
 
+    def terms_of(self, documents: np.ndarray) -> np.ndarray:
+        """Return the term of each retained posting of some documents, which are in rising order."""
+        return self.document_terms.runs(
+            self.document_starts[documents], self.document_starts[documents + 1]
+        )
+
     def postings_of(self, documents: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """Return the document and the term of each retained posting of some documents."""
         lengths = self.lengths_of(documents)
         places = spans(self.document_starts[documents], lengths)
         return np.repeat(documents, lengths), self.document_terms[places]
 
+    def bounds_below(self, terms: np.ndarray, limits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """Bound `count_below` by two looks at each list. Ranks are random, so a guess is close."""
+        first = self.term_starts[terms]
+        length, guess = (
+            self.term_starts[terms + 1] - first,
+            self.df[terms] * (limits / self.documents),
+        )
+        margin = 3 * np.sqrt(guess)
+        low, high = (
+            np.clip(end, 0, length - 1).astype(np.int64) for end in (guess - margin, guess + margin)
+        )
+        return (
+            np.where(self.ranks[first + low] < limits, low + 1, 0),
+            np.where(self.ranks[first + high] < limits, length, high),
+        )
+
     def count_below(self, terms: np.ndarray, limits: np.ndarray) -> np.ndarray:
         """Count each term's ranks below its limit, by bisecting all of their lists at once."""
-        first, high = self.term_starts[terms], self.term_starts[terms + 1]
-        low = first
+        first = self.term_starts[terms]
+        low, high = (first + end for end in self.bounds_below(terms, limits))
         while (unsettled := low < high).any():
             middle = (low + high) // 2
-            below = unsettled & (self.ranks[np.where(unsettled, middle, 0)] < limits)
+            below = unsettled & (self.ranks[middle * unsettled] < limits)
             low, high = np.where(below, middle + 1, low), np.where(below, high, middle)
         return low - first
+
+
+def _places(hashes: np.ndarray, some: np.ndarray) -> np.ndarray:
+    """Search in order, which keeps to the processor's cache."""
+    order, places = np.argsort(some), np.empty(len(some), np.int64)
+    places[order] = np.searchsorted(hashes, some[order])
+    return places
 
 
 def index_bytes(terms: int, documents: int, postings: int) -> int:

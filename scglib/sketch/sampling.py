@@ -45,6 +45,12 @@ class Meetings:
         """
         return self.seed_support[terms] * self.counts(terms) / np.maximum(self.size[terms], 1)
 
+    def expected_between(self, terms: np.ndarray) -> list[np.ndarray]:
+        """Return bounds on `expected`, at a fraction of its cost."""
+        size, df = self.size[terms], self.index.df[terms]
+        rate, whole = self.seed_support[terms] / np.maximum(size, 1), size == self.index.documents
+        return [rate * np.where(whole, df, end) for end in self.index.bounds_below(terms, size)]
+
     def samples(self, candidates: np.ndarray) -> Samples:
         index, size = self.index, self.size[candidates]
         seeds = [np.searchsorted(index.ranks_of(seed), size) for seed in self.seeds]
@@ -83,21 +89,26 @@ class Sampler:
         last = index.ranks[index.term_starts[:-1] + kept - 1]
         by_default = np.where(kept < index.df, last, index.documents)
         self.extents = last + 1 if paper and k != "all" else by_default
+        self._complete = self.extents == index.documents
+        # With the index's own k, the only posting that is past its list's extent is the last.
+        self._own_k = np.array_equal(kept, np.diff(index.term_starts))
+        self._cut = np.flatnonzero(self.extents == last)
+        self._cut = self._cut[np.argsort(self.extents[self._cut])]
 
     def meet(self, seeds: list[int]) -> Meetings:
         """Go from the seeds' documents to their terms, so that no other sketch is visited."""
         extent, shared = self.extents[seeds].min(), self.index.shared_by(seeds)
-        documents, terms = self.index.postings_of(shared[shared < extent])
-        support = np.bincount(terms[documents < self.extents[terms]], minlength=len(self.extents))
-        size = np.minimum(self.extents, extent)
-        return Meetings(
-            self.index,
-            seeds,
-            size,
-            support,
-            np.searchsorted(shared, size),
-            self.extents == self.index.documents,
-        )
+        shared, size = shared[: np.searchsorted(shared, extent)], np.minimum(self.extents, extent)
+        together, ends = np.full(len(size), len(shared)), self.extents[self._cut]
+        if self._own_k and not self.paper:
+            support = np.bincount(self.index.terms_of(shared), minlength=len(size))
+            together[self._cut] = places = np.searchsorted(shared, ends)
+            support[self._cut] -= np.append(shared, -1)[places] == ends
+        else:
+            documents, terms = self.index.postings_of(shared)
+            support = np.bincount(terms[documents < self.extents[terms]], minlength=len(size))
+            together = np.searchsorted(shared, size)
+        return Meetings(self.index, seeds, size, support, together, self._complete)
 
     def table(self, terms: list[int]) -> np.ndarray:
         """Count the sampled documents by which terms they hold. The first term is the top bit."""

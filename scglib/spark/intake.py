@@ -96,7 +96,9 @@ class Intake:
 
     def drop_outdated(self) -> DataFrame:
         """Return the `columns` of the corpus's documents that stay."""
-        kept = drop_rows(self.draft, "documents", STORED, self.rows.where("replaces"))
+        removed = read_stored(self.draft.previous, "removed", REMOVED).select("id")
+        ids = self.rows.where("replaces").select("id").union(removed)
+        kept = drop_rows(self.draft, "documents", STORED, ids)
         return kept.select("columns")
 
     def write_skipped(self) -> None:

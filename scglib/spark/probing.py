@@ -1,8 +1,10 @@
-"""Ask a task what it can see and use, before training relies on it."""
+"""Ask tasks what they can see and use. An unshared folder passes every test on one machine."""
 
 import os
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import NamedTuple
 
 import pyarrow as pa
 from pyspark.errors import PySparkException
@@ -12,37 +14,53 @@ from scglib import machine
 from scglib.errors import InputError
 from scglib.places import Place
 from scglib.spark.frames import Batches, map_items
+from scglib.spark.session import cores
 
 SERVERLESS = 1 << 30  # the bytes that Databricks' serverless compute gives a task
-FOUND = pa.schema([("memory", pa.int64()), ("cores", pa.int64()), ("limit", pa.int64())])
+FOUND = pa.schema(
+    [("seen", pa.bool_()), *((name, pa.int64()) for name in ("memory", "cores", "limit"))]
+)
 
 
-def probe(spark: SparkSession, work: Place) -> int | None:
-    """Return the bytes that a task may use, having checked that tasks share the work folder.
+class Found(NamedTuple):
+    seen: bool  # by a task on every core
+    memory: int | None  # the bytes that each may use
 
-    A wrong folder passes every test on one machine.
-    """
-    marker = work / uuid.uuid4().hex
-    marker.touch()
 
+def look_for(spark: SparkSession, file: Place) -> Found:
     def look(path: Place) -> Batches:
-        if not path.exists():
-            raise InputError(
-                f"Spark's tasks cannot see {path.parent}. "
-                "Give --work-dir a URI, or a folder that the driver and every executor mount."
-            )
-        found = {"memory": machine.memory(), "cores": os.cpu_count(), "limit": _address_limit()}
-        yield pa.RecordBatch.from_pylist([found], FOUND)
+        row = path.exists(), machine.memory(), os.cpu_count(), _address_limit()
+        yield pa.RecordBatch.from_pylist([dict(zip(FOUND.names, row, strict=True))], FOUND)
 
-    ((memory, cores, limit),) = map_items(spark, [marker], look, FOUND).collect()
+    rows, slots = map_items(spark, [file] * cores(spark), look, FOUND).collect(), None
     with suppress(PySparkException):
-        cores = int(spark.conf.get("spark.executor.cores", None) or cores)
+        slots = spark.conf.get("spark.executor.cores", None)
     limits = [
-        memory and memory // (cores or 1),
-        limit,
-        "IS_SERVERLESS" in os.environ and SERVERLESS,
+        *(row.memory and row.memory // int(slots or row.cores or 1) for row in rows),
+        *(row.limit for row in rows),
+        SERVERLESS * ("IS_SERVERLESS" in os.environ),
     ]
-    return min(filter(None, limits), default=None)
+    return Found(all(row.seen for row in rows), min(filter(None, limits), default=None))
+
+
+def require_shared(spark: SparkSession, folder: Place, flag: str) -> Found:
+    with _marker_in(folder) as marker:
+        if not (found := look_for(spark, marker)).seen:
+            raise InputError(
+                f"Spark's tasks cannot see {folder}. "
+                f"Give {flag} a URI, or a folder that the driver and every executor mount."
+            )
+    return found
+
+
+@contextmanager
+def _marker_in(folder: Place) -> Iterator[Place]:
+    folder.mkdir(parents=True, exist_ok=True)
+    (marker := folder / uuid.uuid4().hex).touch()
+    try:
+        yield marker
+    finally:
+        marker.unlink(missing_ok=True)
 
 
 def _address_limit() -> int | None:

@@ -17,6 +17,7 @@ from scglib.settings.reading import ReadSettings
 from scglib.spark import corpora, records
 from scglib.spark.annotation import annotate
 from scglib.spark.frames import Batches, column, map_batches
+from scglib.spark.probing import look_for
 from scglib.spark.session import cores, get_session
 from scglib.store.models import Trained, read_model
 
@@ -99,9 +100,11 @@ def _table(rows: DataFrame, task: Task, annotator: Callable[[], str]) -> DataFra
 
 
 def _sendable(task: Any) -> Callable[[], Task]:
-    """Let tasks read a large model from where it is stored."""
+    """Let tasks read a large model from where it is stored, if they can."""
     stored, fits = task.model.stored, task.model.fits
     if not stored or sum(fit.parameters.words.nbytes for fit in fits) <= MOST_SENT:
+        return lambda: task
+    if not look_for(get_session(), stored.files("words")[0]).seen:
         return lambda: task
     light = replace(task, model=None)
     return lambda: replace(light, model=read_model(stored))

@@ -2,22 +2,33 @@
 
 from collections.abc import Callable
 from functools import partial
+from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
 from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from scglib.errors import InputError
-from scglib.places import Place
-from scglib.schema import HASHES, SKETCHES
+from scglib.places import Place, place
+from scglib.ragged import lists_of, starts_of
+from scglib.schema import HASHES, SKETCHES, STRINGS
 from scglib.settings.stages import SketchSettings
 from scglib.sketch import bottomk
+from scglib.sketch.hashing import hashes_of
 from scglib.sketch.tallies import TALLIES, Totals, tally
 from scglib.spark.corpora import own_column, tokens_of
-from scglib.spark.frames import Batches, column, map_batches
-from scglib.spark.tables import read_stored, write_table
+from scglib.spark.frames import Batches, Task, column, map_batches
+from scglib.spark.scanning import Scan
+from scglib.spark.tables import read_stored, write_in_tasks, write_table
+from scglib.store.draft import Draft
 from scglib.store.snapshot import Snapshot
-from scglib.text.terms import column_of, own_terms, terms
+from scglib.text.terms import column_of, columns_for, own_terms, terms, terms_in
+
+LISTS = {"hashes": np.int64, "positions": np.int16}
+PACKED = pa.schema(
+    [("term", pa.string()), ("df", pa.int64()), *((name, pa.binary()) for name in LISTS)]
+)
 
 
 def document_hash(seed: int) -> Column:
@@ -25,23 +36,84 @@ def document_hash(seed: int) -> Column:
     return F.shiftrightunsigned(F.xxhash64(F.lit(seed).cast("bigint"), "id"), 1).alias("hash")
 
 
-def sketch_frame(
-    documents: DataFrame, settings: SketchSettings, earlier: Snapshot | None
-) -> DataFrame:
+def sketch_frame(documents: DataFrame, settings: SketchSettings) -> DataFrame:
+    parts, merged = _by_term(documents, settings, None)
+    return map_batches(parts, merged, SKETCHES)
+
+
+def write_sketches(
+    documents: DataFrame | Scan, settings: SketchSettings, earlier: Snapshot | None, draft: Draft
+) -> None:
     """Sketch documents, and merge in the stored sketches of other documents."""
+    write_in_tasks(*_by_term(documents, settings, earlier), SKETCHES, draft, "sketches")
+
+
+def scan_of_corpus(corpus: Snapshot, kind: str) -> Scan | None:
+    """The user's own columns need their types, which the DataFrame gives them."""
+    columns = ["id", *columns_for(kind)]
+    return (
+        None
+        if column_of(kind)
+        else Scan(corpus.files("documents"), columns, partial(terms_in, kind=kind))
+    )
+
+
+def scan_of_lists(parquet: DataFrame, kind: str) -> Scan | None:
+    """Return the files of a DataFrame that is nothing else, if they need no conversion."""
+    name, types = column_of(kind), dict(parquet.dtypes)
+    if types.get("id") != "string" or types.get(name) != "array<string>" or "." in name:
+        return None
+    files = [
+        place(uri if uri.startswith("file:") else unquote(uri)) for uri in parquet.inputFiles()
+    ]
+    if any("id=" in str(file) for file in files):  # the column may be in folders' names
+        return None
+    return Scan(files, ["id", name], lambda batch: own_terms(batch[name].cast(STRINGS), True))
+
+
+def _by_term(
+    documents: DataFrame | Scan, settings: SketchSettings, earlier: Snapshot | None
+) -> tuple[DataFrame, Task]:
+    """Return partial sketches with each term's in one partition, and the task that merges them."""
     k = settings.k if isinstance(settings.k, int) else None
-    source, read = _terms_of(documents, settings.terms)
+    seed = settings.hash_seed
 
-    def task(batches: Batches) -> Batches:
-        parts = (
-            bottomk.sketch(read(batch["terms"]), batch["hash"].to_numpy(), k) for batch in batches
+    def sketched(read: Callable[[pa.RecordBatch], bottomk.Part]) -> Task:
+        return lambda batches: map(_packed, bottomk.sketch_stream(map(read, batches), k))
+
+    if isinstance(documents, Scan):
+        lists = documents.read
+        parts = documents.map(sketched(lambda b: (lists(b), hashes_of(b["id"], seed))), PACKED)
+    else:
+        source, read = _terms_of(documents, settings.terms, as_codes=True)
+        task = sketched(lambda batch: (read(batch["terms"]), batch["hash"].to_numpy()))
+        parts = map_batches(documents.select(document_hash(seed), source), task, PACKED)
+    if earlier:
+        stored = read_stored(earlier, "sketches", SKETCHES)
+        parts = parts.union(map_batches(stored, partial(map, _packed), PACKED))
+    return parts.repartition("term"), lambda rows: bottomk.merge_stream(map(_unpacked, rows), k)
+
+
+def _packed(batch: pa.RecordBatch) -> pa.RecordBatch:
+    """Send each list as bytes. The JVM would copy a list's numbers one at a time."""
+    columns = [batch["term"], batch["df"]]
+    for name in LISTS:
+        values = batch[name].flatten().to_numpy()
+        offsets = pa.array(starts_of(batch[name]) * values.itemsize, pa.int32()).buffers()[1]
+        columns.append(
+            pa.Array.from_buffers(pa.binary(), len(batch), [None, offsets, pa.py_buffer(values)])
         )
-        return bottomk.merge_stream(parts, k)
+    return pa.RecordBatch.from_arrays(columns, schema=PACKED)
 
-    rows = documents.select(document_hash(settings.hash_seed), source)
-    stored = read_stored(earlier, "sketches", SKETCHES)
-    by_term = map_batches(rows, task, SKETCHES).unionByName(stored).repartition("term")
-    return map_batches(by_term, partial(bottomk.merge_stream, k=k), SKETCHES)
+
+def _unpacked(batch: pa.RecordBatch) -> pa.RecordBatch:
+    columns = [batch["term"], batch["df"]]
+    for name, kind in LISTS.items():
+        own = batch[name].cast(pa.binary())
+        offsets = np.frombuffer(own.buffers()[1], np.int32, len(own) + 1, 4 * own.offset)
+        values = np.frombuffer(own.buffers()[2][offsets[0] : offsets[-1]], kind)
+        columns.append(lists_of((offsets - offsets[0]) // values.itemsize, values))
+    return pa.RecordBatch.from_arrays(columns, schema=SKETCHES)
 
 
 def write_hashes(documents: DataFrame, seed: int, folder: Place) -> None:
@@ -65,7 +137,9 @@ def count_exactly(
     return Totals({(pattern and bytes(pattern), term): count for pattern, term, count in totals})
 
 
-def _terms_of(documents: DataFrame, kind: str) -> tuple[Column, Callable[[pa.Array], pa.Array]]:
+def _terms_of(
+    documents: DataFrame, kind: str, as_codes: bool = False
+) -> tuple[Column, Callable[[pa.Array], pa.Array]]:
     """Return the column that terms are made from, and the function that makes them."""
     if not column_of(kind):
         return tokens_of().alias("terms"), partial(terms, kind=kind)
@@ -74,4 +148,4 @@ def _terms_of(documents: DataFrame, kind: str) -> tuple[Column, Callable[[pa.Arr
     if "<" in held.removeprefix("array<"):
         raise InputError(f'The column "{name}" is of type {held}, and a list of terms is needed.')
     wanted = "array<string>" if held.startswith("array") else "string"
-    return column(name).cast(wanted).alias("terms"), own_terms
+    return column(name).cast(wanted).alias("terms"), partial(own_terms, as_codes=as_codes)

@@ -2,7 +2,7 @@
 
 import re
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
@@ -11,13 +11,16 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
-from scglib.errors import InputError
 from scglib.places import Place, Remote, children
 from scglib.spark import session
-from scglib.spark.frames import map_items
+from scglib.spark.frames import Batches, Task, map_batches
+from scglib.spark.probing import require_shared
 from scglib.store import needs
+from scglib.store.draft import Draft
+from scglib.store.parquet import write_parquet
 from scglib.store.snapshot import Snapshot
 
+# The outputs that each session's tasks are known to see.
 _shared: WeakKeyDictionary[SparkSession, set[Path]] = WeakKeyDictionary()
 
 
@@ -53,38 +56,50 @@ def read_files(files: Sequence[Place], schema: pa.Schema | None = None) -> DataF
     return reader.parquet(*(re.sub(r"([*?\[\]{}\\])", r"\\\1", address(file)) for file in files))
 
 
+def write_in_tasks(
+    frame: DataFrame, task: Task, schema: pa.Schema, draft: Draft, table: str
+) -> None:
+    """Write what a task makes of each partition, without passing it back through the JVM.
+
+    Each attempt takes a new name, and only those that Spark accepts are the table's.
+    """
+    _check_shared(frame.sparkSession, folder := draft.folder(table))
+
+    def write(batches: Batches) -> Batches:
+        name = f"part-{uuid.uuid4().hex}.parquet"
+        write_parquet(folder / name, schema, task(batches))
+        yield pa.RecordBatch.from_pydict({"name": [name]})
+
+    names = map_batches(frame, write, pa.schema([("name", pa.string())])).collect()
+    if names:
+        draft.accepted[table] = [folder / name for (name,) in names]
+    else:
+        draft.write(table, schema.empty_table())
+
+
+def _check_shared(spark: SparkSession, folder: Place) -> None:
+    """Executors that each wrote to a disk of their own would leave a table with rows missing."""
+    if isinstance(folder, Remote) or (session.is_local(spark) and not session.is_connect(spark)):
+        return
+    if (output := folder.parents[2]) not in _shared.setdefault(spark, set()):
+        require_shared(spark, folder.parent, "--out")
+        _shared[spark].add(output)
+
+
 def write_table(frame: DataFrame, folder: Place) -> list[Place]:
-    spark = frame.sparkSession
-    if isinstance(folder, Path) and (session.is_connect(spark) or not session.is_local(spark)):
-        _require_shared(spark, folder.parent)
+    _check_shared(frame.sparkSession, folder)
     frame.write.parquet(address(folder), compression="zstd")
     written = children(folder)
+    parts = [path for path in written if path.suffix == ".parquet"]
+    # Databricks leaves a failed task's files in the folder, and only Spark knows which they are.
+    if any(path.name.startswith("_committed") for path in written):
+        committed = {name.rpartition("/")[2] for name in read_files([folder]).inputFiles()}
+        parts = [path for path in parts if path.name in committed]
     # Hadoop's checksum files would make Spark refuse a file that was restored from a copy.
-    for extra in (path for path in written if path.suffix == ".crc" or path.name == "_SUCCESS"):
-        extra.unlink()
-    return [path for path in written if path.suffix == ".parquet"]
-
-
-def _require_shared(spark: SparkSession, folder: Path) -> None:
-    """Executors that each wrote to a disk of their own would leave a table with rows missing."""
-    if folder in _shared.setdefault(spark, set()):
-        return
-    folder.mkdir(parents=True, exist_ok=True)
-    (marker := folder / uuid.uuid4().hex).touch()
-
-    def look(path: Path) -> Iterator[pa.RecordBatch]:
-        if not path.exists():
-            raise InputError(
-                f"Spark's tasks cannot see {path.parents[2]}. "
-                "Give --out a URI, or a folder that the driver and every executor mount."
-            )
-        return iter(())
-
-    try:
-        map_items(spark, [marker], look, pa.schema([("none", pa.bool_())])).collect()
-    finally:
-        marker.unlink(missing_ok=True)
-    _shared[spark].add(folder)
+    for extra in set(written) - set(parts):
+        if extra.is_file():
+            extra.unlink()
+    return parts
 
 
 def address(path: Place) -> str:

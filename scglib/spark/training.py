@@ -19,14 +19,14 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from scglib.grid.documents import WORD_IDS, Batch, Documents, count_terms
+from scglib.grid.documents import WORD_IDS, Batch, Documents, count_terms, sliced
 from scglib.grid.engine import Encoder, Terms
 from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
 from scglib.places import Place
 from scglib.spark.corpora import for_recipe
 from scglib.spark.frames import Batches, map_batches, map_items
-from scglib.spark.probing import probe
+from scglib.spark.probing import require_shared
 from scglib.spark.session import cores
 from scglib.store.arrays import map_array, read_arrays, write_arrays
 from scglib.text.features import Recipe
@@ -44,7 +44,7 @@ class Shards:
     def __init__(self, frame: DataFrame, recipe: Recipe, work: Place, count: int | None) -> None:
         self.spark, self.work = frame.sparkSession, work
         self.rows = frame.select("id", *for_recipe(frame, recipe))
-        self._memory = probe(self.spark, work)
+        self._memory = require_shared(self.spark, work, "--work-dir").memory
         self.partitions = count or cores(self.spark)
         self.files: list[Place] = []
         self.shares: list[Place] = []
@@ -109,7 +109,7 @@ class Shards:
             self.shares.append(self.work / f"{uuid.uuid4().hex}.npy")
             write_arrays(self.shares[-1], [array])
 
-    def expect(self, hmm: Hmm) -> Statistics:
+    def expect(self, hmm: Hmm, part: slice | None = None) -> Statistics:
         mixture = hmm.mixing is not None
 
         def expect_shard(files: tuple[Place, Place | None]) -> Results:
@@ -117,8 +117,10 @@ class Shards:
 
             step, earlier = Estep(model()), _Runs(files[1]) if files[1] else None
 
+            shard = _trained_on(files[0])
+
             def updated_shares() -> Iterator[np.ndarray]:
-                for documents in _trained_on(files[0]):
+                for documents in sliced(shard, part) if part else shard:
                     batch = Batch.fresh(documents, mixture)
                     batch = (
                         Batch(documents, earlier.take(len(documents.tokens))) if earlier else batch

@@ -33,8 +33,9 @@ def undecided() -> Column:
 
 
 def _version() -> Column:
-    """A correction may be to the user's columns alone."""
-    columns = F.to_json(F.sort_array(F.map_entries("columns")))
+    """A correction may be to the user's columns alone. Plain text's file name is none of them."""
+    own = F.map_filter("columns", lambda key, _: (key != "file") | (F.col("id") != F.col("digest")))
+    columns = F.to_json(F.sort_array(F.map_entries(own)))
     return F.concat_ws(" ", "digest", F.xxhash64(columns).cast("string"))
 
 

@@ -14,7 +14,7 @@ from xxhash import xxh3_64, xxh3_64_hexdigest
 from scglib import __version__
 from scglib.errors import ScgError
 from scglib.grid.em import Fit, History, Progress
-from scglib.grid.parameters import Parameters
+from scglib.grid.parameters import Parameters, Statistics
 from scglib.places import Place, children, remove_tree, why
 from scglib.store.arrays import append_arrays, read_arrays
 from scglib.store.files import replacing
@@ -22,6 +22,7 @@ from scglib.store.files import replacing
 logger = logging.getLogger(__name__)
 
 CHECKPOINTS = "_checkpoints"
+COUNTS = ("counts", "starts", "ends", "moves", "claims")
 SPACING = 10  # training goes on for this many times as long as the last checkpoint took to write
 
 
@@ -61,26 +62,28 @@ class Checkpoints:
             replace(like, **{name: next(arrays) for name in like.learned()})  # type: ignore[arg-type]
             for _ in range(about["grids"])
         )
+        running = Statistics(*islice(arrays, len(COUNTS))) if about["running"] else None  # type: ignore[arg-type]
         self._shares.restore_shares(islice(arrays, about["shards"]))
-        return Progress(
-            latest, Fit(best[0] if best else latest, History(**about["history"]), cell_tokens)
-        )
+        kept = Fit(best[0] if best else latest, History(**about["history"]), cell_tokens)
+        return Progress(latest, kept, running)
 
     def save(self, member: int, progress: Progress, force: bool = False) -> None:
         """A checkpoint that cannot be written is no reason to stop training."""
         if (start := time.monotonic()) < self._due and not force:
             return
-        latest, kept = progress
+        latest, kept, running = progress
         grids = [latest] if kept.parameters is latest else [latest, kept.parameters]
         shares = self._shares.saved_shares()
         about = {
             "history": asdict(kept.history),
             "grids": len(grids),
+            "running": bool(running),
             "shards": self._shares.shards,
         }
         arrays = chain(
             [np.frombuffer(json.dumps(about).encode(), np.uint8), kept.cell_tokens],
             *(grid.learned().values() for grid in grids),
+            [getattr(running, name) for name in COUNTS] if running else [],
             shares,
         )
         try:

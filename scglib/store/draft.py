@@ -16,8 +16,9 @@ import pyarrow as pa
 from scglib import __version__
 from scglib.errors import DiskFullError, InputError, ScgError
 from scglib.places import PathLike, Place, Remote, children, place, remove_tree, size_of, why
+from scglib.schema import MANIFESTS
 from scglib.store.files import create_new
-from scglib.store.manifests import FORMAT_VERSION, MANIFESTS, Manifest, path_of
+from scglib.store.manifests import FORMAT_VERSION, Manifest, path_of
 from scglib.store.parquet import rows_in, write_parquet
 from scglib.store.snapshot import Snapshot
 
@@ -63,6 +64,7 @@ class Draft:
             Counter()
         )  # rows of the first table, by the state that wrote them
         self.retired: set[str] = set()  # the names of the files that they were in
+        self.accepted: dict[str, list[Place]] = {}  # of a table that failed tasks wrote to as well
         self._data = self.root / DATA / self.state
         self._published = False
 
@@ -102,6 +104,8 @@ class Draft:
         write_parquet(self.folder(table) / f"part-{self.state}.parquet", schema, parts)
 
     def files(self, table: str) -> list[Place]:
+        if table in self.accepted:
+            return self.accepted[table]
         return [path for path in children(self.folder(table)) if path.suffix == ".parquet"]
 
     def rows(self, table: str) -> int:
@@ -112,7 +116,7 @@ class Draft:
         """Make the new files current. The tables in `append` keep their previous files too."""
         manifest = self._claim(self._describe(tables, append, fields))
         self._forget_caches()
-        return Snapshot(self.path, self.root, self._taken + 1, manifest)
+        return Snapshot(self.path, self.root, manifest)
 
     def _describe(self, tables: list[str], append: Sequence[str], fields: Manifest) -> Manifest:
         before: Manifest = self.previous.manifest if self.previous else {}

@@ -2,21 +2,36 @@
 
 In Parquet that is the highest numbered. With a Delta table, a manifest is written before the
 commit that publishes it, so it is the highest that accounts for the rows that the table holds.
+Only a corpus's `removed` ids wait for no commit, so that no other job's commit can undo them.
 """
 
 import json
 import re
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scglib.errors import InputError
 from scglib.places import Place, children
+from scglib.schema import MANIFESTS
 from scglib.store.parquet import damaged, reading
 
+if TYPE_CHECKING:
+    from scglib.store.delta_log import DeltaState
+
 FORMAT_VERSION = 1
-MANIFESTS = "_manifests"
-FIELDS = {"kind", "format_version", "state", "documents", "settings", "inputs", "tables"}
+FIELDS = {
+    "kind",
+    "state",
+    "number",
+    "follows",
+    "created",
+    "documents",
+    "settings",
+    "inputs",
+    "batches",
+    "tables",
+}
 OWN_FIELDS = {
-    "corpus": {"origin", "batches", "columns"},
+    "corpus": {"origin", "columns"},
     "model": {"id", "members", "history", "recipe"},
     "sketches": {"terms", "postings", "exact_postings"},
 }
@@ -44,35 +59,54 @@ def current(folder: Place) -> tuple[int, Manifest | None]:
 
     table = DeltaState.of(folder, latest["delta"]["table"])
     numbers = numbers_in(folder)  # again, since the table may have just got a newer commit
-    wider = None
+    if not (found := _accounting_for(table, folder, numbers)):
+        return numbers[-1], None
+    newest = read_manifest(folder, numbers[-1])["tables"]
+    removed = {"removed": newest["removed"]} if "removed" in newest else {}
+    return numbers[-1], table.laid_over(found | {"tables": found["tables"] | removed})
+
+
+def _accounting_for(table: "DeltaState", folder: Place, numbers: list[int]) -> Manifest | None:
+    wider, once_filled = None, False
+    followed: set[int | None] = set()
     for manifest in (read_manifest(folder, number) for number in reversed(numbers)):
-        if (batches := manifest.get("batches")) == table.batches:
-            return numbers[-1], table.laid_over(manifest)
-        if not wider and _covers(manifest["state"], batches or {}, table.batches):
+        once_filled |= bool(manifest["batches"]) and manifest["number"] in followed
+        followed.add(manifest["follows"])
+        if table.version is None and once_filled:
+            raise damaged(folder / table.name, "its Delta log is missing")
+        if manifest["batches"] == table.batches:
+            return manifest
+        if not wider and table.version is not None and _covers(manifest, table.batches):
             wider = manifest  # rows have been deleted by another tool
     if table.batches and not wider:
         raise InputError(
             f"{folder / table.name} holds rows that scglib did not write. "
             "RESTORE the table to the version before they were added."
         )
-    return numbers[-1], table.laid_over(wider) if wider and table.version is not None else None
+    return wider
 
 
-def _covers(state: str, written: dict[str, int], held: dict[str, int]) -> bool:
-    landed = state in held or state not in written
+def _covers(manifest: Manifest, held: dict[str, int]) -> bool:
+    state, written = manifest["state"], manifest["batches"]
+    landed = state in held or state not in written or not held
     return landed and all(rows <= written.get(batch, 0) for batch, rows in held.items())
+
+
+def refuse_newer(written: Manifest, folder: Place) -> Any:
+    """Return the format's version."""
+    if isinstance(version := written.get("format_version"), int) and version > FORMAT_VERSION:
+        writer = f" by scglib {written['scglib']}" if "scglib" in written else ""
+        raise InputError(
+            f"{folder} is in format {version}{writer}, and this scglib reads up to format "
+            f"{FORMAT_VERSION}. Upgrade scglib."
+        )
+    return version
 
 
 def read_manifest(folder: Place, number: int) -> Manifest:
     with reading(path := path_of(folder, number)):
         manifest = json.loads(path.read_bytes())
-    version = manifest.get("format_version") if isinstance(manifest, dict) else None
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        writer = f" by scglib {manifest['scglib']}" if "scglib" in manifest else ""
-        raise InputError(
-            f"{folder} is in format {version}{writer}, and this scglib reads up to format "
-            f"{FORMAT_VERSION}. Upgrade scglib."
-        )
+    version = refuse_newer(manifest, folder) if isinstance(manifest, dict) else None
     if not isinstance(version, int) or not manifest.keys() >= FIELDS:
         raise damaged(path, "fields are missing")
     if missing := OWN_FIELDS.get(str(manifest["kind"]), set()) - manifest.keys():

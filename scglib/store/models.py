@@ -122,7 +122,7 @@ def _tables(vocabulary: Vocabulary, member: int, fit: Fit) -> dict[str, pa.Table
 
 
 def read_model(snapshot: Snapshot) -> Trained:
-    with reading(path_of(snapshot.root, snapshot.manifest.get("number", snapshot.taken))):
+    with reading(path_of(snapshot.root, snapshot.manifest["number"])):
         return _read(snapshot)
 
 

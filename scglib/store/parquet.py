@@ -9,12 +9,16 @@ import pyarrow.parquet as pq
 from scglib.errors import InputError, ScgError
 from scglib.places import Place, Remote, why
 
+CHECKSUMS = int(pa.__version__.partition(".")[0]) >= 15  # Databricks 15.4 has pyarrow 14
+VERIFIED = {"page_checksum_verification": True} if CHECKSUMS else {}
+SUMMED = {"write_page_checksum": True} if CHECKSUMS else {}
+
 
 @contextmanager
 def open_parquet(path: Place) -> Iterator[pq.ParquetFile]:
     with reading(path), ExitStack() as stack:
         source = stack.enter_context(path.open("rb")) if isinstance(path, Remote) else path
-        yield stack.enter_context(pq.ParquetFile(source, page_checksum_verification=True))
+        yield stack.enter_context(pq.ParquetFile(source, **VERIFIED))
 
 
 def read_batches(
@@ -34,9 +38,13 @@ def write_parquet(
     path: Place, schema: pa.Schema, parts: Iterable[pa.RecordBatch | pa.Table]
 ) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
+    # Hashes and weights do not repeat, and trying a dictionary on them doubles the time.
+    repeating = not {"hashes", "weights"} & set(schema.names)
     with (
         path.open("wb") as file,
-        pq.ParquetWriter(file, schema, compression="zstd", write_page_checksum=True) as writer,
+        pq.ParquetWriter(
+            file, schema, compression="zstd", use_dictionary=repeating, **SUMMED
+        ) as writer,
     ):
         for part in parts:
             writer.write(part)

@@ -12,7 +12,8 @@ from xxhash import xxh64_hexdigest
 
 from scglib.errors import InputError
 from scglib.places import PathLike, Place, Remote, place, size_of
-from scglib.store.manifests import MANIFESTS, Manifest, current
+from scglib.schema import MANIFESTS
+from scglib.store.manifests import Manifest, current
 from scglib.store.parquet import damaged, open_parquet, read_batches, reading
 
 CACHE = "_cache"
@@ -30,7 +31,6 @@ PARTS = {**{kind: kind for kind in MAKERS}, "scores": "results"}  # a run's fold
 class Snapshot:
     path: Place  # as the user gave it, for messages
     root: Place  # absolute
-    taken: int  # the highest number of any manifest
     manifest: Manifest
 
     @classmethod
@@ -46,7 +46,7 @@ class Snapshot:
         if manifest and kind and manifest["kind"] != kind:
             found = NOUNS.get(manifest["kind"], manifest["kind"])
             raise InputError(f"{folder} holds {found}, and {NOUNS[kind]} is needed here.")
-        return taken, cls(folder, folder.resolve(), taken, manifest) if manifest else None
+        return taken, cls(folder, folder.resolve(), manifest) if manifest else None
 
     @classmethod
     def open(cls, path: PathLike, kind: str) -> "Snapshot":

@@ -46,6 +46,7 @@ ATTRIBUTES = (
 )
 _ROW = struct.Struct(f"={len(ATTRIBUTES)}I")
 _PADDING = _ROW.pack(WORD, *[1] * (len(ATTRIBUTES) - 1)) * REACH
+_FACTOR = np.uint32(0x9E3779B1)
 _DIGIT = re.compile(r"\d")
 # How a verb that is in no table can look. The "mln" and "pct" of a newswire do not.
 _VERB_LIKE = re.compile(
@@ -68,13 +69,14 @@ class Templates:
         split = [name.split() for name in self.names]
         self._terms = np.array([[terms.index(t) for t in (s + s[-1:] * 2)[:3]] for s in split]).T
         self._salts = np.array([[crc32(name.encode())] for name in self.names], np.uint32)
+        self.features = self._steps[self._terms.T, 0].copy(), self._salts.ravel(), _FACTOR
 
     def keys(self, table: Hashes, positions: Indexes) -> Hashes:
         """Return the hash of each feature of the tokens at `positions`: (templates, positions)."""
         values = table.take(positions * len(ATTRIBUTES) + self._steps)
         keys = self._salts
         for terms in self._terms:
-            keys = (keys + values[terms]) * np.uint32(0x9E3779B1)
+            keys = (keys + values[terms]) * _FACTOR
         return keys
 
 

@@ -1,4 +1,4 @@
-"""The default annotator: English, with no download, jar or compiler."""
+"""The default annotator: English, with no download or jar."""
 
 from collections.abc import Sequence
 from functools import partial

@@ -9,8 +9,9 @@ from scglib.text.lexicon import usual_tags
 from scglib.text.paragraphs import split_paragraphs
 
 _WORD_REACH, _QUOTE_REACH = 40, 600
-# Stops, then closing quotes and brackets, then footnote marks.
-_STOP = re.compile(r"""([.!?…]+)((?:["'”’»)\]]| ''| ”)*)(?:\[\d{1,3}\])*""")
+# Stops, then closing quotes and brackets, then footnote marks. A plain first character lets
+# the search skip ahead.
+_STOP = re.compile(r"""([.!?…][.!?…]*)((?:["'”’»)\]]| ''| ”)*)(?:\[\d{1,3}\])*""")
 _NEXT_WORD = re.compile(r"""( ?)((?:["'`“‘«(\[¿¡$£€#*]|(?<=``) |[-–—]{1,2} ?){0,4})(\w{1,40})""")
 _LAST_WORD = re.compile(r"[\w.&'’]*")  # matched against reversed text
 _ATTRIBUTION = re.compile(

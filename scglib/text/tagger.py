@@ -18,8 +18,7 @@ from scglib.text.clues import GLANCE, LABELS, WINDOW, Hashes, Indexes
 from scglib.text.lexicon import lemma_tables
 
 SLOT_SHIFT = 13  # a feature's slot is the top 19 bits of its key, and no two features share one
-_WIDTH = 32  # numpy copies rows of this many bytes fastest
-_BLOCK = 512  # tokens scored together: few enough to stay in the processor's cache
+_WIDTH = 32  # as the kernel has it
 _FORBIDDEN = -16_000  # beyond any sum of weights, and within int16 when added to one
 _ADJECTIVE, _PARTICIPLE = LABELS.index("ADJ"), LABELS.index("VERB:participle")
 _WORD = clues.ATTRIBUTES.index("word")
@@ -63,7 +62,8 @@ class Tagger:
         self._rows[keys >> SLOT_SHIFT] = np.arange(1, len(keys) + 1)
         allowed = np.pad(allowed_labels(), ((0, 0), (0, _WIDTH - len(LABELS))))
         self._start = np.where(allowed, 0, _FORBIDDEN).astype(np.int16)
-        self._best = self._weights.argmax(axis=1)
+        raised = (self._weights.astype(np.int16) + 128).astype(np.uint8).view(np.uint64)
+        self._model = self._rows, self._keys, raised, SLOT_SHIFT
 
     @classmethod
     def load(cls) -> "Tagger":
@@ -79,21 +79,12 @@ class Tagger:
         """Return an index into `LABELS` for each token. No sentence affects another."""
         if not any(sentences):
             return np.zeros(0, np.intp)
+        from scglib.text.kernels import label  # loads the compiler
+
         table, positions = clues.describe(sentences)
-        rows = self._find(GLANCE.keys(table, positions))[0]
-        labels = self._best.take(rows)
-        unsettled = np.flatnonzero(rows == 0)
-        for start in range(0, len(unsettled), _BLOCK):
-            block = unsettled[start : start + _BLOCK]
-            places = positions.take(block)
-            rows = self._find(WINDOW.keys(table, places))
-            scores = self._weights.take(rows, axis=0).sum(axis=0, dtype=np.int16)
-            scores += self._start.take(table[places, clues.ATTRIBUTES.index("kind")], axis=0)
-            labels[block] = scores.argmax(axis=1)
+        places = positions * table.shape[1]
+        labels = label(
+            table.ravel(), places, GLANCE.features, WINDOW.features, self._model, self._start
+        )
         _restore_passives(sentences, table[positions - 1, _WORD], labels)
         return labels
-
-    def _find(self, keys: Hashes) -> Indexes:
-        rows = self._rows.take(keys >> SLOT_SHIFT).astype(np.intp)
-        rows *= self._keys.take(rows) == keys
-        return rows

@@ -53,15 +53,19 @@ def terms_by_sentence(documents: pa.Array, kind: str) -> pa.Array:
     return lists_of(starts, lemmas.filter(pa.array(keep)))
 
 
-def own_terms(cells: pa.Array) -> pa.Array:
+def own_terms(cells: pa.Array, as_codes: bool = False) -> pa.Array:
     """Take lists, or strings that hold JSON lists, as they are but for nulls and blanks."""
     if not pa.types.is_list(cells.type):
         cells = pa.array(map(_listed, cells.to_pylist()), STRINGS)
     coded = cells.flatten().fill_null("").dictionary_encode()
-    names = pa.array([nfc(name).strip() for name in coded.dictionary.to_pylist()], pa.string())
-    values = names.take(coded.indices)
-    keep = ~among(values, [""])
-    return lists_of(starts_from(keep)[starts_of(cells)], values.filter(pa.array(keep)))
+    names = coded.dictionary
+    if not pc.all(pc.match_substring_regex(names, r"^[!-~]([ -~]*[!-~])?$")).as_py():
+        names = pa.array([nfc(name).strip() for name in names.to_pylist()], pa.string())
+    values, starts = pa.DictionaryArray.from_arrays(coded.indices, names), starts_of(cells)
+    if (blank := among(names, [""])).any():
+        keep = ~blank[coded.indices.to_numpy()]
+        values, starts = values.filter(pa.array(keep)), starts_from(keep)[starts]
+    return lists_of(starts, values if as_codes else values.dictionary_decode())
 
 
 def _listed(cell: str | None) -> list[str]:

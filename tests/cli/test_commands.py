@@ -105,7 +105,7 @@ MISTAKES = {
 
 
 @pytest.mark.parametrize(("command", "message"), MISTAKES.values(), ids=MISTAKES)
-def test_a_mistake_gives_exit_2_and_one_message_and_touches_nothing(
+def test_a_mistake_gives_exit_2_and_one_message_and_touches_no_output(
     scg, out, tmp_path, command, message
 ):
     from scglib import Corpus
@@ -120,7 +120,8 @@ def test_a_mistake_gives_exit_2_and_one_message_and_touches_nothing(
     )
     assert (ran.code, ran.out) == (2, "")
     assert re.fullmatch(f"scg: error: .*{message}.*\n", ran.err)
-    assert contents(tmp_path) == before
+    changed = {name for name, _ in contents(tmp_path).items() ^ before.items()}
+    assert [name for name in changed if not re.match("my out/(runs/|summary)", name)] == []
 
 
 def test_control_characters_do_not_reach_the_terminal(scg, finished):

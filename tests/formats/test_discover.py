@@ -61,6 +61,12 @@ def test_folders_that_a_glob_matches_are_part_of_the_names(tmp_path):
     assert names(tmp_path / "20*") == ["2019/a.txt", "2020/a.txt"]
 
 
+def test_numbers_in_names_are_read_in_order_of_value(tmp_path):
+    make(tmp_path, "day-10/a.txt", "day-9/a.txt", "day-9/a10.txt", "day-9/a2.txt")
+    expected = ["day-9/a2.txt", "day-9/a10.txt", "day-9/a.txt", "day-10/a.txt"]
+    assert names(tmp_path) == names(tmp_path / "day*") == expected
+
+
 @pytest.mark.parametrize(
     ("path", "message"),
     [

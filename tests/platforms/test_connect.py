@@ -52,8 +52,8 @@ POINTS = {
         "store.draft:create_new:1:before",
         "store.indexes:write_arrays:2:after",
         "api.scores:publish:1:before",
-        "store.files:_move:1:before",
-        "api.journal:write_whole:1:after",
+        "store.files:_move:2:before",
+        "api.journal:write_whole:2:after",
     ],
     "delta": [
         "spark.delta:DeltaDraft._commit:1:before",

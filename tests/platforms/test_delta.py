@@ -1,4 +1,5 @@
 import shutil
+from contextlib import suppress
 
 import pyarrow as pa
 import pytest
@@ -91,6 +92,31 @@ def test_of_two_writers_at_once_one_fails_cleanly(out, tmp_path, monkeypatch, ow
     with pytest.raises(ScgError, match="Another job"):
         Corpus.open(out / "corpus").add(one)
     assert ids_in(out / "corpus") == {*nights.FINAL, "y"}
+
+
+def test_a_removal_is_not_lost_to_another_jobs_commit(out, tmp_path, monkeypatch):
+    commit = delta.DeltaDraft._commit
+
+    def meanwhile(*arguments):
+        monkeypatch.undo()
+        scglib.remove(out / "corpus", "x")
+        return commit(*arguments)
+
+    monkeypatch.setattr(delta.DeltaDraft, "_commit", meanwhile)
+    late = write_lines(tmp_path / "x.jsonl", {"id": "x", "text": "Hi."})
+    with suppress(ScgError):
+        Corpus.open(out / "corpus").add(late)
+    assert Corpus.open(out / "corpus").add(late).skipped == {"removed": 1}
+    assert ids_in(out / "corpus") == set(nights.FINAL)
+
+
+def test_a_lost_log_is_damage_and_an_emptied_table_keeps_its_removed_ids(out):
+    DeltaTable(out / "corpus/documents").delete()
+    about = scglib.info(out / "corpus")
+    assert (about["documents"], about["rows"]["removed"]) == (0, 2)
+    shutil.rmtree(out / "corpus/documents/_delta_log")
+    with pytest.raises(InputError, match="Delta log is missing"):
+        scglib.vacuum(out, 0)
 
 
 def test_an_output_keeps_its_format(out, scg):

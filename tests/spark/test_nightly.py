@@ -68,9 +68,9 @@ def test_other_settings_for_scores_are_never_mixed_with_the_old_rows(run, out):
     assert nights.TEXTS[2][:30] not in (out / "report.html").read_text("utf-8")
 
 
-def test_a_failed_run_leaves_a_summary_too(run, out):
+def test_a_failed_run_leaves_a_summary_too(out):
     with pytest.raises(InputError):
-        scglib.run(run[0] / "in", out, where="nope = 1")
+        scglib.run(out / "nope", out)
     summary = json.loads((out / "summary.json").read_bytes())
     assert (summary["status"], "nope" in summary["error"]) == ("failed", True)
 
@@ -117,6 +117,14 @@ def test_a_correction_that_copies_another_text_goes_as_in_a_fresh_run(spark, tmp
     assert rows == [("a", "Text a."), ("c", "Other."), ("d", "Text c.")]
 
 
+def test_plain_text_that_comes_again_under_another_name_is_known(spark, tmp_path):
+    corpus = Corpus.open(tmp_path / "corpus", create=True)
+    for name in ("a.txt", "b.txt"):
+        (tmp_path / name).write_text("The same text.")
+        summary = corpus.add(tmp_path / name, on_change="replace")
+    assert (summary.replaced, summary.skipped) == (0, {"known": 1})
+
+
 def test_rows_of_a_table_that_disagree_do_not_swap_places_each_night(spark, tmp_path):
     frame = spark.createDataFrame([("a", "One."), ("a", "Two.")], "id string, text string")
     corpus = Corpus.open(tmp_path / "corpus", create=True)
@@ -145,7 +153,7 @@ def test_a_run_replaces_no_file_of_someone_elses(story_file, tmp_path, name):
     (tmp_path / name).parent.mkdir(exist_ok=True)
     (tmp_path / name).write_text("mine")
     before = contents(tmp_path)
-    with pytest.raises(InputError, match="Choose a new or empty folder"):
+    with pytest.raises(InputError, match=r"new or empty folder|not known to be a run"):
         scglib.run(story_file, tmp_path)
     assert contents(tmp_path) == before
 

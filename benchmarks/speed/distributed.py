@@ -1,0 +1,41 @@
+"""The same iteration on Spark's local[2], beside the fit in this process on one core."""
+
+import os
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from threadpoolctl import threadpool_limits
+
+from benchmarks.speed import grids
+from benchmarks.speed.tools import WORK, Figures, corpus, in_memory, require
+from scglib import Corpus
+from scglib.api.recipes import recipe_for
+from scglib.grid import em
+from scglib.grid.engine import Engine
+from scglib.spark.training import Shards
+
+ITERATIONS, WARM = 16, 4  # the first ones are not timed
+
+
+def measure() -> Figures:
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, {min(cores)})
+    with threadpool_limits(1):
+        here, own = _run(in_memory("stories"))
+    os.sched_setaffinity(0, cores)
+    frame = Corpus.open(corpus("stories")).to_df()
+    with tempfile.TemporaryDirectory(dir=WORK) as work:
+        there, other = _run(Shards(frame, recipe_for(grids.STORIES), Path(work), None))
+    require(np.allclose(own.objective, other.objective, rtol=1e-6), "the objective")
+    return {"in_process": here, "spark": there}
+
+
+def _run(engine: Engine) -> tuple[float, em.History]:
+    times: list[float] = []
+    settings = replace(grids.STORIES, iterations=ITERATIONS)
+    start = grids.start(engine, settings)
+    fit = em.fit(start, engine.expect, settings, lambda _: times.append(time.perf_counter()))
+    return float(np.median(np.diff(times[WARM:]))), fit.history

@@ -1,0 +1,45 @@
+"""How the time and memory of `scg run` grow with the text."""
+
+import json
+import shutil
+from itertools import cycle
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.speed.tools import WORK, Figures, biographies, scg
+
+TOKENS = {"small": 10_000_000, "large": 100_000_000}
+FILE_TOKENS = 2_500_000
+SETTINGS = ["--max-vocabulary", 20_000, "--iterations", 10, "--tolerance", 0]
+HEAP = "2g"
+
+
+def resampled(tokens: int) -> Path:
+    """Return the biographies, shuffled and repeated. A token is a word between spaces."""
+    folder = WORK / f"text-{tokens}"
+    if (folder / "_SUCCESS").exists():
+        return folder
+    folder.mkdir(parents=True, exist_ok=True)
+    texts = biographies("short") + biographies("long")
+    drawn = enumerate(texts[n] for n in cycle(np.random.default_rng(0).permutation(len(texts))))
+    for part in range(tokens // FILE_TOKENS):
+        with (folder / f"part-{part:03d}.jsonl").open("w", encoding="utf-8") as file:
+            written = 0
+            while written < FILE_TOKENS:
+                number, text = next(drawn)
+                file.write(json.dumps({"id": str(number), "text": text}) + "\n")
+                written += len(text.split())
+    (folder / "_SUCCESS").touch()
+    return folder
+
+
+def measure() -> Figures:
+    found = {}
+    for name, tokens in TOKENS.items():
+        source, out = resampled(tokens), WORK / f"run-{name}"
+        shutil.rmtree(out, ignore_errors=True)
+        found[name] = scg("run", source, "--out", out, *SETTINGS, SPARK_DRIVER_MEMORY=HEAP)
+        summary = json.loads((out / "summary.json").read_bytes())
+        found[name] |= {"stages": summary["seconds"], "documents": summary["documents"]}
+    return found

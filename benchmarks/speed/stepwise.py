@@ -1,0 +1,45 @@
+"""The time to come within 0.01 nat a token of full-batch EM's best held-out likelihood."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+
+from benchmarks.speed import grids
+from benchmarks.speed.tools import Figures, in_memory
+from scglib.grid import em
+from scglib.grid.memory import InMemory
+from scglib.grid.parameters import Hmm, Parameters
+from scglib.settings.training import TrainSettings
+
+SETTINGS = TrainSettings(grid=(8, 8, 5), holdout=0.05, iterations=60, tolerance=0)
+BATCHES, PASSES, WITHIN = 16, 10, 0.01
+
+
+def measure() -> Figures:
+    engine = in_memory("biographies")
+    start = grids.start(engine, SETTINGS)
+    full = curve(engine, start, SETTINGS)
+    stepwise = curve(engine, start, replace(SETTINGS, batches=BATCHES, iterations=PASSES))
+    found: Figures = {}
+    for name, (seconds, held_out) in (("full", full), ("stepwise", stepwise)):
+        near = np.flatnonzero(held_out >= full[1].max() - WITHIN)
+        reached = {"seconds": seconds[near[0]], "passes": int(near[0]) + 1} if len(near) else {}
+        found[name] = reached | {"best": held_out.max(), "ran": len(held_out)}
+    return found
+
+
+def curve(
+    engine: InMemory, start: Parameters, settings: TrainSettings
+) -> tuple[np.ndarray, np.ndarray]:
+    """Return the seconds of training so far, and the held-out likelihood, after each pass."""
+    seconds, since = [], [time.perf_counter()]
+
+    def held_out(hmm: Hmm) -> float:
+        seconds.append(time.perf_counter() - since[0])
+        value = engine.held_out(hmm)
+        since[0] = time.perf_counter()
+        return value
+
+    history = em.fit(start, engine.expect, settings, lambda _: None, held_out).history
+    return np.cumsum(seconds), np.array(history.held_out) / sum(len(b.tokens) for b in engine.held)

@@ -1,0 +1,17 @@
+"""Compile a function. Importing this loads numba, so only what needs it does."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numba
+
+
+def kernel(function: Callable[..., Any]) -> Any:
+    """Compile serially (Spark owns the cores), and cache on disk wherever that is possible."""
+    compile_ = numba.njit(fastmath=True, error_model="numpy", nogil=True)
+    compiled = compile_(function)
+    try:
+        compiled.enable_caching()
+    except (RuntimeError, OSError):  # nothing is writable, or the code is in an archive
+        return compile_(function)
+    return compiled
