@@ -1,29 +1,31 @@
 PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
-NLP := .venv-sparknlp
+OLD := .venv-spark35
+AIRFLOW := .venv-airflow
 INSTALLED := $(VENV)/.installed
+PIP := pip install --quiet --disable-pip-version-check
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings
 
 # Checked when make starts, so that nobody waits for an install to learn of it.
-ifneq ($(filter demo test test-slow test-sparknlp,$(MAKECMDGOALS)),)
+ifneq ($(filter demo test test-% bench,$(MAKECMDGOALS)),)
 ifneq ($(shell "$(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java" -version >/dev/null 2>&1 && echo found),found)
 $(error Spark needs Java, and none was found$(if $(JAVA_HOME), in JAVA_HOME). Install Java 17 or 21 (apt install openjdk-17-jre-headless, brew install openjdk@17))
 endif
 endif
 
-.PHONY: help install demo test test-slow test-sparknlp lint format clean
+.PHONY: help install demo test test-slow test-platforms test-spark35 test-sparknlp bench lint format clean
 
 help: ## list these targets
-	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "make %-14s %s\n", $$1, $$2 }' Makefile
+	@awk -F ':.*## ' '/^[a-z0-9-]+:.*## / { printf "make %-15s %s\n", $$1, $$2 }' Makefile
 
 install: $(INSTALLED) ## create .venv, with scglib, Spark and the development tools
 
 $(INSTALLED): pyproject.toml
 	@echo "Installing into $(VENV). The first time takes a few minutes: Spark is large."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
-	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[spark,dev]'
+	@$(BIN)/$(PIP) --editable '.[spark,dev]'
 	@touch $@
 
 demo: install ## run the whole pipeline on synthetic stories
@@ -32,18 +34,38 @@ demo: install ## run the whole pipeline on synthetic stories
 test: install ## run the tests
 	$(PYTEST) -m 'not slow'
 
-test-slow: install ## run the tests on real corpora (SCG_DATA) and on fresh installs
-	@$(BIN)/pip install --quiet --disable-pip-version-check --editable '.[spacy]'
+# The packages of one more extra, in the same environment.
+$(VENV)/.with-%: $(INSTALLED)
+	@$(BIN)/$(PIP) --editable '.[$*]'
+	@touch $@
+
+test-slow: $(VENV)/.with-spacy ## test on real corpora (SCG_DATA) and on a fresh install
 	$(PYTEST) -m slow
 
-test-sparknlp: $(NLP)/.installed ## test the Spark NLP annotator on its real jar, with Spark 3.5
-	$(NLP)/bin/pytest tests/spark_nlp
+test-platforms: $(VENV)/.with-dev-platforms $(AIRFLOW)/.installed ## test Delta, S3, Connect, spark-submit and kills
+	SCG_AIRFLOW="$(CURDIR)/$(AIRFLOW)/bin/airflow" $(PYTEST) tests/platforms
 
-$(NLP)/.installed: pyproject.toml
-	@test -x $(NLP)/bin/pip || $(PYTHON) -m venv $(NLP)
-	@$(NLP)/bin/pip install --quiet --disable-pip-version-check --editable '.[spark,sparknlp]' \
-		'pyspark==3.5.*' spark-nlp==5.5.3 setuptools pytest
+test-spark35: $(OLD)/.installed ## run the tests that use Spark on Spark 3.5
+	$(OLD)/bin/pytest -n 2 --dist loadfile tests/spark tests/cli/test_tasks.py tests/test_docs.py
+
+test-sparknlp: $(OLD)/.installed ## test the Spark NLP annotator on its real jar, with Spark 3.5
+	$(OLD)/bin/pytest tests/spark_nlp
+
+$(OLD)/.installed: pyproject.toml
+	@test -x $(OLD)/bin/pip || $(PYTHON) -m venv $(OLD)
+	@$(OLD)/bin/$(PIP) --editable '.[spark,sparknlp]' \
+		'pyspark==3.5.*' spark-nlp==5.5.3 setuptools duckdb pytest pytest-xdist
 	@touch $@
+
+# pip can search for hours among Airflow's dependencies.
+$(AIRFLOW)/.installed:
+	@$(PYTHON) -m venv $(AIRFLOW)
+	@$(AIRFLOW)/bin/$(PIP) uv
+	@$(AIRFLOW)/bin/uv pip install --quiet --python $(AIRFLOW)/bin/python 'apache-airflow>=3.1,<4'
+	@touch $@
+
+bench: $(VENV)/.with-dev-bench ## measure beside the peers, into docs/performance.md (BENCH=NAME for one)
+	$(BIN)/python -m benchmarks.speed $(BENCH)
 
 lint: install ## check style, types and the layering of packages; the page's code needs npx
 	$(BIN)/ruff check .
@@ -57,5 +79,5 @@ format: install ## format the code
 	$(BIN)/ruff format .
 	$(BIOME) --write
 
-clean: ## remove the environments and the demo's output
-	rm -rf $(VENV) $(NLP) .venv-models scg-demo
+clean: ## remove the environments and what the demo and the benchmarks wrote
+	rm -rf $(VENV) $(OLD) $(AIRFLOW) .venv-tools scg-demo scg-bench

@@ -29,7 +29,14 @@ def test_links_lead_somewhere(page):
 
 
 def test_the_format_page_names_every_stored_column():
-    tables = [schema.DOCUMENTS, schema.SKIPPED, schema.SKETCHES, schema.HASHES, *TABLES.values()]
+    tables = [
+        schema.STORED,
+        schema.SKIPPED,
+        schema.REMOVED,
+        schema.SKETCHES,
+        schema.HASHES,
+        *TABLES.values(),
+    ]
     tables += [ASSOCIATIONS, TRIGGERS]
     named = set(re.findall(r"`(\w+)`", (ROOT / "docs/format.md").read_text("utf-8")))
     assert {name for table in tables for name in table.names} - named == set()

@@ -67,6 +67,12 @@ def test_a_few_documents_need_no_spark(finished, story_file, tmp_path, command):
     assert (ran.returncode, "numba" in ran.stderr, "pyspark" in ran.stderr) == (0, True, False)
 
 
+def test_kernels_are_compiled_once_and_not_on_every_run(finished, story_file):
+    arguments = ["score", finished / "model", story_file, "--shuffles", 2, "--json"]
+    _, again = (scg(*arguments, NUMBA_DEBUG_CACHE=1).stdout for _ in range(2))
+    assert ("[cache] data loaded" in again, "[cache] data saved" in again) == (True, False)
+
+
 def test_a_closed_pipe_is_no_error(finished):
     command = [sys.executable, "-m", "scglib", "export", finished / "corpus"]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:

@@ -58,7 +58,6 @@ POINTS = {
     "delta": [
         "spark.delta:DeltaDraft._commit:1:before",
         "spark.delta:DeltaDraft._merge:1:1.5",
-        "spark.delta:DeltaDraft._commit:1:before",
         "spark.delta:DeltaDraft._commit:1:after",
     ],
 }
@@ -108,12 +107,13 @@ def test_the_python_pages_examples_run_without_cache(connect, story_file, tmp_pa
 def test_a_killed_run_leaves_whole_outputs_and_a_rerun_finishes_it(connect, tmp_path, table_format):
     source, out, whole = tmp_path / "in", tmp_path / "out", tmp_path / "whole"
     flags = ["--grid", "3x3x3", "--iterations", 4, "--config", ROOT / "conf/nightly.toml"]
-    flags += ["--table-format", table_format, "--partitions", 2, "--retrain"]
+    flags += ["--table-format", table_format, "--partitions", 2]
+    flags += ["--retrain"] * (table_format == "parquet")  # a model is never a Delta table
     scg("run", nights.deliver(source, 1), "--out", out, *flags, environment=connect)
     shutil.copytree(out, whole)
     scg("run", nights.deliver(source, 3), "--out", whole, *flags, environment=connect)
     before, after = parts_of(out), parts_of(whole)
-    assert [name for name in before if before[name] == after[name]] == []
+    assert [name for name in before if before[name] == after[name]] in ([], ["model"])
 
     own = {} if os.environ.get("SCG_OWN_JVM") else connect
     said, reached = "", []
@@ -133,7 +133,8 @@ def test_a_killed_run_leaves_whole_outputs_and_a_rerun_finishes_it(connect, tmp_
     scg("run", source, "--out", out, *flags, environment=connect)
     assert parts_of(out) == after
     assert (out / "report.html").read_bytes() == (whole / "report.html").read_bytes()
-    scg("vacuum", out, "--older-than", 0, environment=connect)
+    if table_format == "parquet":  # test_delta.py has Delta's own
+        scglib.vacuum(out, older_than=0)
     assert parts_of(out) == after
     assert [path for path in out.rglob("*.npy") if "_cache" not in path.parts] == []
 

@@ -9,7 +9,7 @@ import scglib
 from scglib import Corpus, GridModel, InputError, ScgError
 from scglib.spark import delta, intake
 from scglib.store.snapshot import Snapshot
-from tests import nights
+from tests import nights, released
 from tests.support import write_lines
 
 
@@ -117,6 +117,13 @@ def test_a_lost_log_is_damage_and_an_emptied_table_keeps_its_removed_ids(out):
     shutil.rmtree(out / "corpus/documents/_delta_log")
     with pytest.raises(InputError, match="Delta log is missing"):
         scglib.vacuum(out, 0)
+
+
+@pytest.mark.filterwarnings("ignore:.*Some lemmas may differ")
+def test_a_run_of_format_1_opens_whole_and_can_be_added_to(spark, tmp_path):
+    run = shutil.copytree(released.FORMAT_1 / "delta", tmp_path / "run")
+    released.assert_opens_whole(run)
+    released.assert_goes_on(run)
 
 
 def test_an_output_keeps_its_format(out, scg):

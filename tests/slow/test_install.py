@@ -17,26 +17,29 @@ def call(*command, cwd):
     return ran.stdout
 
 
-def from_a_wheel(folder):
-    call(sys.executable, "-m", "build", "--outdir", folder / "dist", ROOT, cwd=folder)
-    return f"{next((folder / 'dist').glob('*.whl'))}[spark]"
-
-
-def from_git(folder):
-    if not (ROOT / ".git").exists():
-        pytest.skip("this is not a git checkout")
-    # pip 23 refuses a requirement whose URL has no host.
-    return f"scglib[spark] @ git+{ROOT.as_uri().replace('file://', 'file://localhost')}"
-
-
-@pytest.mark.parametrize("requirement", [from_a_wheel, from_git])
-def test_the_demo_runs_from_a_fresh_install(tmp_path, requirement):
+def test_the_demo_runs_from_a_wheel_and_an_install_from_git_has_the_same_files(tmp_path):
+    pip, scg = tmp_path / "env/bin/pip", tmp_path / "env/bin/scg"
+    call(sys.executable, "-m", "build", "--outdir", tmp_path / "dist", ROOT, cwd=tmp_path)
     call(sys.executable, "-m", "venv", "env", cwd=tmp_path)
-    call(tmp_path / "env/bin/pip", "install", "--no-compile", requirement(tmp_path), cwd=tmp_path)
-    printed = call(tmp_path / "env/bin/scg", "demo", cwd=tmp_path)
-    assert "synthetic" in printed
+    call(
+        pip, "install", "--no-compile", f"{next(tmp_path.glob('dist/*.whl'))}[spark]", cwd=tmp_path
+    )
+    assert "synthetic" in call(scg, "demo", cwd=tmp_path)
     assert "How 2,000 documents unfold" in (tmp_path / "scg-demo/report.html").read_text("utf-8")
     query = ["pmi", "scg-demo/sketches", "plead", "--top", 1000, "--json"]
-    results = json.loads(call(tmp_path / "env/bin/scg", *query, cwd=tmp_path))["results"]
-    verbs = {row["term"] for row in results}
+    verbs = {row["term"] for row in json.loads(call(scg, *query, cwd=tmp_path))["results"]}
     assert ("convict" in verbs, "evacuate" in verbs) == (True, False)
+
+    if not (ROOT / ".git").exists():
+        pytest.skip("this is not a git checkout")
+    (installed,) = tmp_path.glob("env/lib/*/site-packages/scglib")
+    # pip 23 refuses a requirement whose URL has no host.
+    from_git = f"scglib @ git+{ROOT.as_uri().replace('file://', 'file://localhost')}"
+    call(pip, "install", "--no-deps", "--target", "git", from_git, cwd=tmp_path)
+    assert files_in(tmp_path / "git/scglib") == files_in(installed)
+
+
+def files_in(folder):
+    return {
+        path.relative_to(folder) for path in folder.rglob("*") if "__pycache__" not in path.parts
+    }

@@ -28,6 +28,13 @@ def test_spark_agrees_with_the_fit_in_process(corpus, partitions, preset):
     assert_alike(grid.fit(corpus), grid.fit(feature_lists(corpus)), rtol=1e-4)
 
 
+def test_stepwise_em_on_one_partition_agrees_with_the_fit_in_process(corpus):
+    ids, lists = (document["id"] for document in corpus.export()), feature_lists(corpus)
+    in_order = [document for _, document in sorted(zip(ids, lists, strict=True))]
+    grid = SequentialGrid(**SETTINGS | {"iterations": 2}, partitions=1, batches=3)
+    assert_alike(grid.fit(corpus), grid.fit(in_order), rtol=1e-4)
+
+
 def test_the_same_seed_and_partitioning_give_the_same_model_in_any_row_order(corpus):
     grid = SequentialGrid(**SETTINGS, partitions=3)
     assert_alike(grid.fit(corpus), grid.fit(corpus.to_df().repartition(5)), rtol=0)

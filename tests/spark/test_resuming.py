@@ -43,7 +43,7 @@ def interrupted(finished, tmp_path, monkeypatch, caplog):
 
 @pytest.mark.parametrize(
     ("settings", "nth", "left"),
-    [({"mixture": True, "holdout": 0.2}, 3, 1), ({"ensemble": 2, "end": "learned"}, 5, 2)],
+    [({"mixture": True, "holdout": 0.2}, 3, 1), ({"ensemble": 2, "batches": 2}, 9, 2)],
 )
 def test_training_takes_up_where_it_stopped_and_ends_as_if_it_had_not(
     interrupted, finished, tmp_path, caplog, settings, nth, left

@@ -1,0 +1,18 @@
+import json
+import shutil
+
+import pytest
+
+from tests import released
+
+
+@pytest.mark.filterwarnings("ignore:.*Some lemmas may differ")
+def test_a_run_of_format_1_opens_whole_and_can_be_added_to(spark, tmp_path):
+    run = shutil.copytree(released.FORMAT_1 / "parquet", tmp_path / "run")
+    released.assert_opens_whole(run)
+    released.assert_goes_on(run)
+
+
+def test_a_model_of_format_1_with_every_part_gives_the_same_likelihood():
+    expected = json.loads((released.FORMAT_1 / "expected.json").read_bytes())["full model"]
+    assert released.read_model(released.FORMAT_1 / "full-model") == pytest.approx(expected)
