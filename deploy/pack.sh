@@ -12,13 +12,7 @@ mkdir -p "${1:-dist}" && cd "${1:-dist}"
 # Spark brings pyspark, whose Arrow functions import pandas.
 environment/bin/pip install --quiet --disable-pip-version-check \
   "$project${2:+[$2]}" 'pandas<3' venv-pack
-
-# Compile the kernels once, here, for every machine with this kind of processor.
-environment/bin/python -I -c '
-from scglib import SequentialGrid
-documents = [[["a", "b"], ["c"]]]
-SequentialGrid(grid=(3, 3, 2), min_count=1, iterations=1).fit(documents).score(["It is."])'
-
+environment/bin/python "$project/deploy/compile.py"
 environment/bin/venv-pack --quiet --force --prefix environment --compress-level 1 \
   --output environment.tar.gz
 echo "$PWD/environment.tar.gz"

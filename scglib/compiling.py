@@ -12,6 +12,6 @@ def kernel(function: Callable[..., Any]) -> Any:
     compiled = compile_(function)
     try:
         compiled.enable_caching()
-    except (RuntimeError, OSError):  # nothing is writable, or the code is in an archive
+    except (RuntimeError, OSError, AttributeError):  # unwritable, in an archive, or JIT is off
         return compile_(function)
     return compiled

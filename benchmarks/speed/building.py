@@ -59,6 +59,7 @@ def measure() -> Figures:
     # Each peer gets the limit above which Spark would take a slower plan raised.
     spark.conf.set("spark.sql.optimizer.windowGroupLimitThreshold", K)
     spark.conf.set("spark.sql.objectHashAggregate.sortBased.fallbackThreshold", 1_000_000)
+    spark.conf.unset("spark.sql.parquet.columnarReaderBatchSize")  # scglib's suits whole texts
     documents = spark.read.parquet(str(postings(DOCUMENTS)))
 
     def build(side: str, rows: DataFrame) -> list[Path]:
@@ -69,10 +70,9 @@ def measure() -> Figures:
 
     found, files = {}, {}
     for side in ("ours", "dataframe", *PEERS):
-        build(side, documents.sample(0.05, seed=0))  # for the JVM's compiler, and the workers
-        found[side], files[side] = timed(
-            partial(build, side, documents), 1 if side == "window" else 3
-        )
+        # The first run warms the JVM and the workers. The better of two is kept.
+        runs = [timed(partial(build, side, documents)) for _ in range(2)]
+        found[side], files[side] = min(seconds for seconds, _ in runs), runs[-1][1]
     own, again, *others = (pq.read_table(paths).sort_by("term") for paths in files.values())
     require(own == again, "our two ways of reading")
     _check(own, *others)

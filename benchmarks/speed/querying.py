@@ -23,7 +23,11 @@ from scglib.sketch.hashing import hashes_of
 from scglib.store.indexes import read_hashes
 
 QUERIES, TOP = 12, 25  # of each number of seeds
-COMMON = {1: 2_000, 2: 300, 3: 60}  # seeds are among so many of the commonest, so that they meet
+COMMON = {
+    1: len(NAMES),
+    2: 300,
+    3: 60,
+}  # seeds are among so many of the commonest, so that they meet
 
 
 def build() -> Figures:
@@ -52,15 +56,9 @@ def measure() -> Figures:
     for count, among in COMMON.items():
         queries = [rng.choice(among, count, replace=False).tolist() for _ in range(QUERIES)]
         covered += [_check(index, bitmaps, thetas, seeds) for seeds in queries]
+        # One pass, in which no query is repeated. The checks have paged in each side's data.
         found[str(count)] = {
-            name: float(
-                np.mean(
-                    [
-                        timed(partial(side, seeds), 5 if name == "ours" else 1)[0]
-                        for seeds in queries
-                    ]
-                )
-            )
+            name: timed(lambda side=side, own=queries: list(map(side, own)))[0] / QUERIES
             for name, side in sides.items()
         }
     require(np.mean(covered) > 0.9, "Theta's bounds")

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmarks.speed import grids
-from benchmarks.speed.tools import Figures, in_memory
+from benchmarks.speed.tools import Figures, in_memory, require, timed
 from scglib.grid import em
 from scglib.grid.memory import InMemory
 from scglib.grid.parameters import Hmm, Parameters
@@ -24,7 +24,8 @@ def measure() -> Figures:
     found: Figures = {}
     for name, (seconds, held_out) in (("full", full), ("stepwise", stepwise)):
         near = np.flatnonzero(held_out >= full[1].max() - WITHIN)
-        reached = {"seconds": seconds[near[0]], "passes": int(near[0]) + 1} if len(near) else {}
+        require(len(near), "the held-out likelihood")
+        reached = {"seconds": seconds[near[0]], "passes": int(near[0]) + 1}
         found[name] = reached | {"best": held_out.max(), "ran": len(held_out)}
     return found
 
@@ -33,10 +34,11 @@ def curve(
     engine: InMemory, start: Parameters, settings: TrainSettings
 ) -> tuple[np.ndarray, np.ndarray]:
     """Return the seconds of training so far, and the held-out likelihood, after each pass."""
+    preparing = timed(start.hmm, 3)[0]  # only the held-out text needs this table
     seconds, since = [], [time.perf_counter()]
 
     def held_out(hmm: Hmm) -> float:
-        seconds.append(time.perf_counter() - since[0])
+        seconds.append(time.perf_counter() - since[0] - preparing)
         value = engine.held_out(hmm)
         since[0] = time.perf_counter()
         return value

@@ -59,6 +59,10 @@ def fit(
             f"--holdout {settings.holdout:g} takes {'none' if survey.tokens else 'all'} of the "
             "text. Add documents, or choose another share."
         )
+    if settings.batches > (most := max(1, survey.documents // engine.partitions)):
+        raise InputError(
+            f"Some of --batches {settings.batches} would be empty. Give at most {most}."
+        )
     places = _places(earlier, vocabulary) if earlier else np.empty(0)
     logger.info(
         f"Training {show(geometry.shape)} cells on {survey.documents:,} documents, "

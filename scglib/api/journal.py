@@ -9,7 +9,7 @@ from typing import Any
 
 from scglib import __version__
 from scglib.errors import InputError, ScgError
-from scglib.places import Place
+from scglib.places import Place, children
 from scglib.schema import OF_A_RUN, SUMMARIES, SUMMARY
 from scglib.store.draft import now
 from scglib.store.files import write_whole
@@ -22,7 +22,8 @@ class Journal:
     def __init__(self, folder: Place) -> None:
         """Refuse a folder in which a file of the run's would replace someone else's."""
         self.folder, self._start = folder, time.monotonic()
-        last = _read(folder / SUMMARY)
+        # If the summary has been lost, its copy stands in.
+        last = _read(folder / SUMMARY) or next(map(_read, children(folder / SUMMARIES)[-1:]), {})
         for name in () if last else (*OF_A_RUN, MIXTURE):
             if (folder / name).exists():
                 raise InputError(
@@ -76,11 +77,12 @@ def _read(path: Place) -> dict[str, Any]:
     """Return the last summary, or nothing if the file is not one."""
     try:
         last = json.loads(path.read_bytes())
-        own = last["kind"] == "summary" and isinstance(last["page"], dict)
-    except (OSError, ValueError, TypeError, KeyError):
+    except (OSError, ValueError):
+        return {}
+    if not isinstance(last, dict) or last.get("kind") != "summary":
         return {}
     refuse_newer(last, path.parent)
-    return last if own else {}
+    return last if isinstance(last.get("page"), dict) else {}
 
 
 def fit_of(scores: dict[str, Any], scored_now: bool) -> dict[str, Any]:

@@ -24,7 +24,7 @@ from scglib.api.tasks import Task
 from scglib.api.training import IfChanged, plan, update_model
 from scglib.errors import InputError
 from scglib.places import PathLike, Place, place
-from scglib.schema import REPORT, SUMMARY
+from scglib.schema import REPORT
 from scglib.settings.base import share_out
 from scglib.settings.maps import PageSettings
 from scglib.settings.stages import (
@@ -83,10 +83,12 @@ def remove(path: PathLike, ids: str | Iterable[Any], undo: bool = False) -> Remo
     if Snapshot.find(folder) or not Snapshot.find(folder / "corpus"):
         return remove_documents(folder, ids, undo)
     removal = remove_documents(folder / "corpus", ids, undo)
-    if undo or not (folder / SUMMARY).exists():
+    if undo or not any((folder / name).exists() for name in ("sketches", "scores", REPORT)):
         return removal
     try:
         job = _Run(folder, {})
+        if not job.journal.has_begun:
+            raise InputError(f"{folder} was not made by scg run. Make its other parts again.")
         job.journal.entry["removed"] = removal.removed
         with job.journal.closing():
             job.follow(AddSummary(0, 0, {}, removal.documents, []), keep_model=True)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from scglib.api.adding import EMPTY, TABLES
 from scglib.api.outputs import draft_for
-from scglib.errors import InputError
+from scglib.errors import InputError, ScgError
 from scglib.formats.records import clean
 from scglib.places import PathLike
 from scglib.schema import REMOVED, STORED
@@ -51,7 +51,14 @@ def remove_documents(path: PathLike, ids: str | Iterable[Any], undo: bool = Fals
                     kept = dropping.drop_rows(draft, "documents", STORED, listed)
                     fields["columns"] = intake.column_types(kept)
             fields["documents"] -= draft.dropped.total()
-            draft.publish(TABLES, append=["documents", "skipped"], **fields)
+            try:
+                draft.publish(TABLES, append=["documents", "skipped"], **fields)
+            except ScgError as error:
+                if draft.table_format != "delta":
+                    raise
+                raise ScgError(
+                    f"{error} (The ids may already be kept out, with their rows left.)"
+                ) from error
     if not_found:
         what = "were not being kept out" if undo else "are not in the corpus, and will be kept out"
         logger.warning(f'{len(not_found):,} of the ids {what}, such as "{not_found[0]}".')

@@ -17,6 +17,7 @@ def needs(settings: TrainSettings, words: int) -> tuple[int, int]:
     """Return the bytes for the driver and for a task. A task has to score with the model too."""
     table = 4 * words * math.prod(settings.grid)
     driver = DRIVER_TABLES + settings.ensemble - 1 + HELD_OUT_TABLES * bool(settings.holdout)
+    driver += settings.batches > 1  # the running average
     task = TASK_TABLES + TASK_TABLES_OF_A_MEMBER * settings.ensemble
     return BASE + driver * table, BASE + task * table
 

@@ -164,7 +164,9 @@ def _fit_on_spark(
             if source.inputs and (home := draft.root / CHECKPOINTS if draft else work_dir):
                 making = fitting.recorded(settings), asdict(recipe), inputs | {"corpus": None}
                 checkpoints = Checkpoints(
-                    home, [making, settings.mixture and shards.partitions], shards
+                    home,
+                    [making, (settings.mixture or settings.batches > 1) and shards.partitions],
+                    shards,
                 )
                 if draft and checkpoints.others and not checkpoints.folder.exists():
                     logger.info("Starting afresh: the checkpoint is of other settings or documents")

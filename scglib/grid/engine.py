@@ -17,6 +17,8 @@ Encoder = Callable[[pa.RecordBatch], tuple[Documents, np.ndarray]]  # and which 
 class Engine(Protocol):
     """The passes over the documents, in this process or on Spark."""
 
+    partitions: int
+
     def task_memory(self) -> int | None:
         """Return the bytes that a task may use, or None if the passes run in this process."""
 

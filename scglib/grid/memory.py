@@ -39,6 +39,8 @@ def _items(value: object, what: str) -> list:
 class InMemory:
     """An `Engine` over batches that this process holds."""
 
+    partitions = 1
+
     def __init__(self, batches: list[pa.RecordBatch]) -> None:
         self.batches = batches
         self.trained: tuple[Documents, ...] = ()

@@ -68,7 +68,12 @@ def scan_of_lists(parquet: DataFrame, kind: str) -> Scan | None:
     ]
     if any("id=" in str(file) for file in files):  # the column may be in folders' names
         return None
-    return Scan(files, ["id", name], lambda batch: own_terms(batch[name].cast(STRINGS), True))
+
+    def read(batch: pa.RecordBatch) -> pa.Array:
+        held = name in batch.schema.names  # Spark, too, reads nulls where a file lacks the column
+        return own_terms((batch[name] if held else pa.nulls(len(batch))).cast(STRINGS), True)
+
+    return Scan(files, ["id", name], read)
 
 
 def _by_term(

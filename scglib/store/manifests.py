@@ -112,6 +112,8 @@ def read_manifest(folder: Place, number: int) -> Manifest:
     if missing := OWN_FIELDS.get(str(manifest["kind"]), set()) - manifest.keys():
         raise damaged(path, f"it lacks {min(missing)}")
     with reading(path):
+        if "delta" in manifest and manifest["delta"]["table"] not in manifest["tables"]:
+            raise ValueError("it names no Delta table")
         for entry in (entry for entries in manifest["tables"].values() for entry in entries):
             if not re.fullmatch(r"data/\w+/[\w-]+/\w[\w.-]*", entry["path"]):
                 raise ValueError("it lists a file outside its folder")

@@ -58,7 +58,14 @@ def reading(path: Place) -> Iterator[None]:
         raise
     except PermissionError:
         raise InputError(f"{path} cannot be read: permission denied.") from None
-    except (OSError, ValueError, LookupError, TypeError, NotImplementedError) as error:
+    except (
+        OSError,
+        ValueError,
+        LookupError,
+        TypeError,
+        AttributeError,
+        NotImplementedError,
+    ) as error:
         raise damaged(path, why(error)) from None
 
 

@@ -58,7 +58,7 @@ def own_terms(cells: pa.Array, as_codes: bool = False) -> pa.Array:
     if not pa.types.is_list(cells.type):
         cells = pa.array(map(_listed, cells.to_pylist()), STRINGS)
     coded = cells.flatten().fill_null("").dictionary_encode()
-    names = coded.dictionary
+    names = coded.dictionary.cast(pa.string())
     if not pc.all(pc.match_substring_regex(names, r"^[!-~]([ -~]*[!-~])?$")).as_py():
         names = pa.array([nfc(name).strip() for name in names.to_pylist()], pa.string())
     values, starts = pa.DictionaryArray.from_arrays(coded.indices, names), starts_of(cells)

@@ -1,6 +1,7 @@
 """The files of deploy/, checked by their own tools as far as those work offline."""
 
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -57,11 +58,13 @@ def test_airflow_runs_the_dag_and_passes_its_variables_as_they_are(tmp_path):
     (tmp_path / "deploy").mkdir()
     (tmp_path / "deploy/submit.sh").write_text('#!/bin/sh\n(printf "%s\\t" "$@"; echo) >> calls\n')
     (tmp_path / "deploy/submit.sh").chmod(0o755)
+    (tmp_path / "dags").mkdir()
+    shutil.copy(ROOT / "deploy/airflow_dag.py", tmp_path / "dags")
     values = {"HOME": tmp_path, "MASTER": "yarn", "SOURCE": "in; touch $(oops)", "OUT": "my out"}
     environment = os.environ | {f"AIRFLOW_VAR_SCGLIB_{k}": str(v) for k, v in values.items()}
     environment |= {
         "AIRFLOW_HOME": str(tmp_path / "airflow"),
-        "AIRFLOW__CORE__DAGS_FOLDER": str(ROOT / "deploy"),
+        "AIRFLOW__CORE__DAGS_FOLDER": str(tmp_path / "dags"),
         "AIRFLOW__CORE__LOAD_EXAMPLES": "false",
     }
     for command in (["db", "migrate"], ["dags", "test", "scglib_nightly"]):

@@ -64,7 +64,9 @@ def test_other_settings_for_scores_are_never_mixed_with_the_old_rows(run, out):
     assert result.record["scored"] == 118
     rows = nights.seen(out / "scores", "results", "coherence, status")
     assert [status for coherence, status in rows if coherence is None and status == "ok"] == []
+    (out / "summary.json").write_text('{"kind": "summ')
     scglib.remove(out, "d1")
+    assert len(nights.scores_of(out / "scores")) == 117
     assert nights.TEXTS[2][:30] not in (out / "report.html").read_text("utf-8")
 
 

@@ -44,7 +44,14 @@ def test_a_changed_byte_in_a_model_is_named_or_does_no_harm(saved):
 
 
 @pytest.mark.parametrize(
-    "change", [{"grid": [9, 9, 9]}, {"recipe": {}}, {"tables": {"words": [{"path": "../x"}]}}]
+    "change",
+    [
+        {"grid": [9, 9, 9]},
+        {"recipe": {}},
+        {"tables": []},
+        {"delta": {"x": 1}},
+        {"tables": {"words": [{"path": "../x"}]}},
+    ],
 )
 def test_a_manifest_that_does_not_suit_its_files_is_named(saved, change):
     (path,) = (saved / "_manifests").iterdir()
