@@ -42,6 +42,14 @@ def peers(figures: Figures) -> str:
         for peer, name in (("theta", "DataSketches Theta"), ("roaring", "Roaring bitmaps"))
         for seeds, own in figures["querying"].items()
     ]
+    own, *others = (
+        sum(q[side] for q in figures["querying"].values()) / 3
+        for side in ("ours", "theta", "roaring")
+    )
+    rows += [
+        ("All those queries", name, own, time)
+        for name, time in zip(("DataSketches Theta", "Roaring bitmaps"), others, strict=True)
+    ]
     million = (1e6 / figures["annotating"][name] for name in ("ours", "spacy"))
     rows.append(("Annotating a million tokens", "spaCy", *million))
     return _table(

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scglib.grid.geometry import blocks_of, cell_sums
 from scglib.grid.parameters import Hmm, Parameters, Statistics
 from scglib.settings.training import TrainSettings
 
@@ -41,7 +42,8 @@ class Prior(NamedTuple):
 
     def log_density(self, parameters: Parameters) -> float:
         """Return the log prior, up to a constant. That of π is tempered, as the counts are."""
-        total = self.words @ np.log(parameters.words).sum(axis=1, dtype=np.float64)
+        logs = (np.log(parameters.words[block]) for block in blocks_of(parameters.words))
+        total = self.words @ np.concatenate([rows.sum(axis=1, dtype=np.float64) for rows in logs])
         total = parameters.temper * total + self.moves * np.log(parameters.moves).sum()
         if self.learns_start:
             total += self.moves * np.log(parameters.start).sum()
@@ -89,7 +91,7 @@ def fit(
                 weight = (len(history.objective) * parts + part + 1) ** -FORGETTING
                 statistics = running = statistics.blended(weight * parts, running, 1 - weight)
             parameters = maximize(parameters, histograms, statistics, prior)
-        cell_tokens = statistics.counts.sum(axis=0, dtype=np.float64)
+        cell_tokens = cell_sums(statistics.counts)
         del histograms, statistics
         history.log_likelihood.append(log_likelihood)
         history.objective.append(log_likelihood + log_prior)
@@ -120,12 +122,14 @@ def maximize(
     """Take the M-step: eq. 6 for P, eq. 8 for π and section 3.2 for β, each with its prior."""
     geometry, start = parameters.geometry, parameters.start
     end, proportions = parameters.end, parameters.proportions
-    words = geometry.spread(statistics.counts / histograms)
-    words *= parameters.words
-    if parameters.smoothing:
-        words *= 1 - parameters.smoothing
-    words += prior.words[:, None]
-    words /= words.sum(axis=0, dtype=np.float64)
+    words = np.empty_like(parameters.words)
+    for block in blocks_of(words):
+        credit = geometry.spread(statistics.counts[block] / histograms[block])
+        np.multiply(credit, parameters.words[block], out=words[block])
+        if parameters.smoothing:
+            words[block] *= 1 - parameters.smoothing
+        words[block] += prior.words[block, None]
+    words /= cell_sums(words).astype(words.dtype)
     if prior.learns_start:
         start = statistics.starts + prior.moves
         start /= start.sum()

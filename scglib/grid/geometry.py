@@ -7,6 +7,7 @@ import numpy as np
 
 # Stay, the four neighbours in the layer, and the same spot one and two layers on.
 STEPS = ((0, 0, 0), (1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1), (0, 0, 2))
+BLOCK = 1 << 17  # values
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,20 @@ class Geometry:
 
     def _filter(self, table: np.ndarray, along_x: np.ndarray, along_y: np.ndarray) -> np.ndarray:
         width, height, _ = self.shape
-        rows = table.reshape(-1, width) @ along_x.astype(table.dtype)
-        planes = along_y.astype(table.dtype) @ rows.reshape(-1, height, width)
-        return planes.reshape(table.shape)
+        along_x, along_y = along_x.astype(table.dtype), along_y.astype(table.dtype)
+        result = np.empty(table.shape, table.dtype)
+        for block in blocks_of(table):
+            rows = (table[block].reshape(-1, width) @ along_x).reshape(-1, height, width)
+            np.matmul(along_y, rows, out=result[block].reshape(rows.shape))
+        return result
+
+
+def blocks_of(table: np.ndarray) -> list[slice]:
+    """Cut a table's rows into blocks that stay in the cache, so that no step needs a whole copy."""
+    rows = min(1 + BLOCK // table.shape[1], 256)
+    return [slice(first, first + rows) for first in range(0, len(table), rows)]
+
+
+def cell_sums(table: np.ndarray) -> np.ndarray:
+    """Add up a table's rows. Only a block's few are added in its own precision."""
+    return sum((table[block].sum(axis=0) for block in blocks_of(table)), np.zeros(table.shape[1]))

@@ -36,10 +36,7 @@ class Ranker(NamedTuple):
         listed[meetings.seeds] = False
         scores, terms = np.full(len(df), -np.inf), np.flatnonzero(listed)
         if best and len(terms) > 4 * best and self.by == "smoothed":
-            most, least = (
-                smoothed(meetings.support[terms], e) for e in meetings.expected_between(terms)
-            )
-            terms = terms[most >= np.partition(least, -best)[-best] - 1e-9]
+            terms = _contenders(meetings, terms, best)
         support, seeds = meetings.support[terms], meetings.seed_support[terms]
         if self.by == "smoothed":
             scores[terms] = smoothed(support, meetings.expected(terms))
@@ -61,12 +58,23 @@ class Ranker(NamedTuple):
         return best_of(self.scores(meetings, n), meetings.support, n)
 
 
+def _contenders(meetings: Meetings, terms: np.ndarray, best: int) -> np.ndarray:
+    """Leave out the terms whose smoothed score is surely below what `best` others reach."""
+    support = meetings.support[terms]
+    rate = meetings.seed_support[terms] * (meetings.index.df[terms] / meetings.index.documents)
+    likeliest = np.argpartition((rate + SMOOTHING) / (support + SMOOTHING), 2 * best)[: 2 * best]
+    reached = smoothed(support[likeliest], meetings.expected(terms[likeliest]))
+    bar = np.partition(reached, -best)[-best] - 1e-9
+    terms = terms[support + SMOOTHING >= SMOOTHING * np.exp(bar)]  # even if none were expected
+    return terms[smoothed(meetings.support[terms], meetings.least_expected(terms)) >= bar]
+
+
 def best_of(scores: np.ndarray, support: np.ndarray, n: int) -> np.ndarray:
     """Ties go to the better supported, and then by term. Rounding lets equal scores tie."""
-    rounded = scores.round(10)
-    least = np.partition(rounded, -n)[-n] if n < len(scores) else -np.inf
-    terms = np.flatnonzero((rounded >= least) & (rounded > -np.inf))
-    return terms[np.lexsort((-support[terms], -rounded[terms]))[:n]]
+    terms = np.flatnonzero(scores > -np.inf)
+    rounded = scores[terms].round(10)
+    kept = rounded >= (np.partition(rounded, -n)[-n] if n < len(terms) else -np.inf)
+    return terms[kept][np.lexsort((-support[terms[kept]], -rounded[kept]))[:n]]
 
 
 def smoothed(support: np.ndarray, expected: np.ndarray) -> np.ndarray:

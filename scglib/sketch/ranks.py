@@ -13,6 +13,7 @@ from scglib.sketch.packed import Packed, packed_bytes
 
 ARRAYS = ("df", "term_starts", "ranks", "document_starts", "document_terms")
 POSITION_BITS = 15
+MOST_READ = 30_000  # ranks that it is quicker to read outright than to bisect
 PIECE = 1_000_000  # postings, about, that are ranked at one time
 
 
@@ -77,9 +78,10 @@ class RankIndex:
     def ranks_of(self, term: int) -> np.ndarray:
         return self.ranks[self.term_starts[term] : self.term_starts[term + 1]]
 
-    def shared_by(self, terms: list[int]) -> np.ndarray:
-        """Return the documents that every one of the terms retained."""
-        shared, *others = sorted(map(self.ranks_of, terms), key=len)
+    def shared_by(self, terms: list[int], limit: int = 2**62) -> np.ndarray:
+        """Return the documents below a limit that every one of the terms retained."""
+        lists = (ranks[: ranks.searchsorted(limit)] for ranks in map(self.ranks_of, terms))
+        shared, *others = sorted(lists, key=len)
         for ranks in others:
             shared = shared[ranks.take(np.searchsorted(ranks, shared), mode="clip") == shared]
         return shared
@@ -99,26 +101,28 @@ class RankIndex:
         places = spans(self.document_starts[documents], lengths)
         return np.repeat(documents, lengths), self.document_terms[places]
 
-    def bounds_below(self, terms: np.ndarray, limits: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Bound `count_below` by two looks at each list. Ranks are random, so a guess is close."""
-        first = self.term_starts[terms]
-        length, guess = (
-            self.term_starts[terms + 1] - first,
-            self.df[terms] * (limits / self.documents),
-        )
-        margin = 3 * np.sqrt(guess)
-        low, high = (
-            np.clip(end, 0, length - 1).astype(np.int64) for end in (guess - margin, guess + margin)
-        )
-        return (
-            np.where(self.ranks[first + low] < limits, low + 1, 0),
-            np.where(self.ranks[first + high] < limits, length, high),
-        )
+    def fewest_below(self, terms: np.ndarray, limits: np.ndarray) -> np.ndarray:
+        """Return a lower bound of `count_below`, from one look at each list."""
+        place, is_below, _ = self._look(terms, limits, -3)
+        return (place + 1) * is_below
+
+    def _look(self, terms: np.ndarray, limits: np.ndarray, errors: int) -> tuple[np.ndarray, ...]:
+        """Ranks are random, so a guess is close. Look so many standard errors from it."""
+        first, guess = self.term_starts[terms], self.df[terms] * (limits / self.documents)
+        length = self.term_starts[terms + 1] - first
+        place = np.minimum(np.maximum(guess + errors * np.sqrt(guess), 0).astype(int), length - 1)
+        return place, self.ranks[first + place] < limits, length
 
     def count_below(self, terms: np.ndarray, limits: np.ndarray) -> np.ndarray:
         """Count each term's ranks below its limit, by bisecting all of their lists at once."""
-        first = self.term_starts[terms]
-        low, high = (first + end for end in self.bounds_below(terms, limits))
+        first, (place, is_below, length) = self.term_starts[terms], self._look(terms, limits, 3)
+        low, high = (
+            first + self.fewest_below(terms, limits),
+            first + np.where(is_below, length, place),
+        )
+        if (widths := high - low).sum() <= MOST_READ:
+            so_far = starts_from(self.ranks[spans(low, widths)] < np.repeat(limits, widths))
+            return low - first + np.diff(so_far[starts_from(widths)])
         while (unsettled := low < high).any():
             middle = (low + high) // 2
             below = unsettled & (self.ranks[middle * unsettled] < limits)

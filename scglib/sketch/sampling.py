@@ -45,11 +45,10 @@ class Meetings:
         """
         return self.seed_support[terms] * self.counts(terms) / np.maximum(self.size[terms], 1)
 
-    def expected_between(self, terms: np.ndarray) -> list[np.ndarray]:
-        """Return bounds on `expected`, at a fraction of its cost."""
-        size, df = self.size[terms], self.index.df[terms]
-        rate, whole = self.seed_support[terms] / np.maximum(size, 1), size == self.index.documents
-        return [rate * np.where(whole, df, end) for end in self.index.bounds_below(terms, size)]
+    def least_expected(self, terms: np.ndarray) -> np.ndarray:
+        """Return a lower bound of `expected`, at a fraction of its cost."""
+        size = self.size[terms]
+        return self.seed_support[terms] * self.index.fewest_below(terms, size) / np.maximum(size, 1)
 
     def samples(self, candidates: np.ndarray) -> Samples:
         index, size = self.index, self.size[candidates]
@@ -97,8 +96,8 @@ class Sampler:
 
     def meet(self, seeds: list[int]) -> Meetings:
         """Go from the seeds' documents to their terms, so that no other sketch is visited."""
-        extent, shared = self.extents[seeds].min(), self.index.shared_by(seeds)
-        shared, size = shared[: np.searchsorted(shared, extent)], np.minimum(self.extents, extent)
+        extent = self.extents[seeds].min()
+        shared, size = self.index.shared_by(seeds, extent), np.minimum(self.extents, extent)
         together, ends = np.full(len(size), len(shared)), self.extents[self._cut]
         if self._own_k and not self.paper:
             support = np.bincount(self.index.terms_of(shared), minlength=len(size))

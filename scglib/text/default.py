@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import chain
-from operator import getitem
+from operator import getitem, itemgetter
 
 import numpy as np
 
@@ -61,8 +61,8 @@ class DefaultAnnotator:
         labels = self._tagger.label(cased)
         readings = list(map(getitem, _READINGS[labels].tolist(), chain.from_iterable(cased)))
         all_tags = _TAGS[labels].tolist()
-        all_lemmas = [lemma for lemma, _ in readings]
-        all_roles = "".join([role for _, role in readings])
+        all_lemmas = list(map(itemgetter(0), readings))
+        all_roles = "".join(map(itemgetter(1), readings))
         sentences, end = [], 0
         for text, written, tokens in zip(texts, words, cased, strict=True):
             start, end = end, end + len(tokens)
