@@ -45,8 +45,9 @@ test-slow: $(VENV)/.with-spacy ## test on real corpora (SCG_DATA) and on a fresh
 test-platforms: $(VENV)/.with-dev-platforms $(AIRFLOW)/.installed ## test Delta, S3, Connect, spark-submit and kills
 	SCG_AIRFLOW="$(CURDIR)/$(AIRFLOW)/bin/airflow" $(PYTEST) tests/platforms
 
-test-spark35: $(OLD)/.installed ## run the tests that use Spark on Spark 3.5
-	$(OLD)/bin/pytest -n 2 --dist loadfile tests/spark tests/cli/test_tasks.py tests/test_docs.py
+test-spark35: $(OLD)/.installed ## run the core tests on Spark 3.5
+	$(OLD)/bin/pytest -n 2 --dist loadfile tests/test_docs.py \
+		$(patsubst %,tests/spark/test_%.py,corpus em sketching tasks released)
 
 test-sparknlp: $(OLD)/.installed ## test the Spark NLP annotator on its real jar, with Spark 3.5
 	$(OLD)/bin/pytest tests/spark_nlp

@@ -14,7 +14,8 @@ DOCUMENT = [["police", "arrest"], ["jury", "unheard-of"], ["judge", "prison"]]
 
 def read_model(path):
     model = scglib.GridEnsemble.load(path)
-    return [model.id, model.vocabulary, len(model.members), *model.log_likelihood([DOCUMENT])]
+    (likelihood,) = model.log_likelihood([DOCUMENT])
+    return [model.id, model.vocabulary, len(model.members), pytest.approx(likelihood)]
 
 
 def read_run(run):
@@ -33,7 +34,7 @@ def read_run(run):
 def assert_opens_whole(run):
     expected = json.loads((FORMAT_1 / "expected.json").read_bytes())
     assert read_run(run) == expected["run"]
-    assert read_model(run / "model") == pytest.approx(expected["model"])
+    assert read_model(run / "model") == expected["model"]
 
 
 def assert_goes_on(run):

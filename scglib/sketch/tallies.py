@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scglib.ragged import starts_of
-from scglib.sketch import bottomk
 
 # A row has a `pattern`, which is a bit for each of the few terms, or else another `term`.
 TALLIES = pa.schema([("pattern", pa.binary()), ("term", pa.string()), ("documents", pa.int64())])
@@ -35,10 +34,15 @@ def tally(terms: pa.Array, wanted: list[str]) -> pa.RecordBatch:
     held[np.repeat(np.arange(len(terms)), np.diff(starts_of(terms))), found] = True
     patterns, counts = np.unique(np.packbits(held[:, :-1], axis=1), axis=0, return_counts=True)
     with_all = terms.filter(pa.array(held[:, :-1].all(axis=1)))
-    others = bottomk.sketch(with_all, np.arange(len(with_all)), 0)
+    coded = with_all.flatten().dictionary_encode()
+    others, owners = (
+        coded.dictionary,
+        np.repeat(np.arange(len(with_all)), np.diff(starts_of(with_all))),
+    )
+    pairs = pc.unique(owners * len(others) + coded.indices.to_numpy()).to_numpy()
     columns = [
         [*map(bytes, patterns), *[None] * len(others)],
-        [None] * len(patterns) + others["term"].to_pylist(),
-        np.concatenate([counts, others["df"].to_numpy()]),
+        [None] * len(patterns) + others.to_pylist(),
+        np.concatenate([counts, np.bincount(pairs % max(len(others), 1))]),
     ]
     return pa.RecordBatch.from_arrays(columns, schema=TALLIES)

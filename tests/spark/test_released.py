@@ -15,4 +15,4 @@ def test_a_run_of_format_1_opens_whole_and_can_be_added_to(spark, tmp_path):
 
 def test_a_model_of_format_1_with_every_part_gives_the_same_likelihood():
     expected = json.loads((released.FORMAT_1 / "expected.json").read_bytes())["full model"]
-    assert released.read_model(released.FORMAT_1 / "full-model") == pytest.approx(expected)
+    assert released.read_model(released.FORMAT_1 / "full-model") == expected

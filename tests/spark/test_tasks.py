@@ -96,6 +96,7 @@ def test_transform_ranks_endings_with_sketches(spark, finished, model):
     sketches = scglib.SketchIndex.open(finished / "sketches")
     rows = sorted(model.transform(frame, "endings", sketches=sketches).collect())
     expected = plain([model.endings(text, endings or [], sketches) for _, text, endings in items])
+    expected = [own | {"model": model.id} for own in expected]
     assert [row.scg_endings.asDict(recursive=True) for row in rows] == expected
     assert [row["best"] for row in expected] == [1, 1, 1, None]
     with pytest.raises(InputError, match="no column of endings"):

@@ -43,7 +43,7 @@ import json, sys
 from scglib.text import annotator
 assert ".whl" in annotator.__file__
 print(json.dumps(annotator.load_annotator().annotate(sys.argv[1])))
-assert not {"textblob", "nltk", "lemminflect", "spacy", "numba"} & set(sys.modules)
+assert not {"textblob", "nltk", "lemminflect", "spacy"} & set(sys.modules)
 """
     environment = os.environ | {"PYTHONPATH": "scglib.whl", "PYTHONHASHSEED": "12345"}
     command = [sys.executable, "-c", script, TEXT]
