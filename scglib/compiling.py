@@ -7,21 +7,12 @@ import numba
 
 
 def kernel(function: Callable[..., Any]) -> Any:
-    """Compile serially (Spark owns the cores), and cache on disk wherever that is possible."""
-    return _compile(function, True)
+    """Compile serially (Spark owns the cores), and cache on disk wherever that is possible.
 
-
-def ordered_kernel(function: Callable[..., Any]) -> Any:
-    """The same, but adding in the order written.
-
-    numba optimises a function again in each caller, and uses the copy that was loaded first. If
-    the copies may reorder a long sum, the last bit of a result depends on what ran before.
+    A call that is not inlined goes to one copy of the callee in the process that compiled it, and
+    to another in those that load it. The two may round differently, so every call is inlined.
     """
-    return _compile(function, {"contract", "nnan", "ninf", "nsz"})
-
-
-def _compile(function: Callable[..., Any], fastmath: bool | set[str]) -> Any:
-    compile_ = numba.njit(fastmath=fastmath, error_model="numpy", nogil=True)
+    compile_ = numba.njit(fastmath=True, error_model="numpy", nogil=True, forceinline=True)
     compiled = compile_(function)
     try:
         compiled.enable_caching()

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from scglib.compiling import kernel, ordered_kernel
+from scglib.compiling import kernel
 from scglib.grid.bands import Bands
 from scglib.grid.documents import Documents
 from scglib.grid.native import exp, largest
@@ -80,7 +80,7 @@ def _padded(bands: Bands) -> tuple[Array, Array]:
     return padded, padded[margin : margin + cells]
 
 
-@ordered_kernel
+@kernel
 def _step(bands: Bands, forward: bool, padded: Array, out: Array) -> None:
     """Multiply the padded vector by P: from the left going forward, and else from the right."""
     margin, sign = (len(padded) - len(out)) // 2, -1 if forward else 1
@@ -192,7 +192,7 @@ def forward_backward(
     return log_likelihood, doubt
 
 
-@ordered_kernel
+@kernel
 def _count_moves(bands: Bands, alpha: Array, weight: Array, length: int, out: Array) -> None:
     """Add α at each source times the next weight at its target, four steps at a time."""
     cells, t = alpha.shape[1], 1
