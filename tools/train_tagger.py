@@ -136,7 +136,8 @@ def train(sentences: Sequence[Gold]) -> tuple[Hashes, NDArray[np.int8]]:
 
 
 def report(tagger: Tagger, sentences: Sequence[Gold]) -> str:
-    found = TAGS[tagger.label([sentence.words for sentence in sentences])]
+    words = [sentence.words for sentence in sentences]
+    found = TAGS[tagger.label(*clues.describe(words), [word for own in words for word in own])]
     wanted = TAGS[labels_of(sentences)]
     both = np.sum((found == "VERB") & (wanted == "VERB"))
     verbs = 2 * both / (np.sum(found == "VERB") + np.sum(wanted == "VERB"))

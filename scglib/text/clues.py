@@ -5,8 +5,8 @@ Any change here needs new weights: run tools/train_tagger.py.
 
 import math
 import re
-import struct
 from collections.abc import Sequence
+from functools import cache
 from zlib import crc32
 
 import numpy as np
@@ -14,7 +14,6 @@ from numpy.typing import NDArray
 
 from scglib.text.characters import plain
 from scglib.text.lexicon import lemma_tables, usual_tags, verb_forms, word_counts
-from scglib.text.memo import Memo
 
 Hashes = NDArray[np.uint32]
 Indexes = NDArray[np.intp]
@@ -44,8 +43,7 @@ ATTRIBUTES = (
     *("kind", "word", "stem", "end2", "end3", "shape", "case"),
     *("usual", "lower", "title", "forms", "base", "verbal", "group"),
 )
-_ROW = struct.Struct(f"={len(ATTRIBUTES)}I")
-_PADDING = _ROW.pack(WORD, *[1] * (len(ATTRIBUTES) - 1)) * REACH
+PADDING = (WORD, *[1] * (len(ATTRIBUTES) - 1))  # the attributes of no word, beyond a sentence
 _FACTOR = np.uint32(0x9E3779B1)
 _DIGIT = re.compile(r"\d")
 # How a verb that is in no table can look. The "mln" and "pct" of a newswire do not.
@@ -94,14 +92,14 @@ WINDOW = Templates("""
 
 def describe(sentences: Sequence[Sequence[str]]) -> tuple[Hashes, Indexes]:
     """Return a table (rows, attributes) with padding between sentences, and each token's row."""
-    look_up = _ATTRIBUTES.__getitem__
-    rows = _PADDING.join([b"", *(b"".join(map(look_up, words)) for words in sentences), b""])
-    table = np.frombuffer(rows, np.uint32).reshape(-1, len(ATTRIBUTES))
     gaps = np.repeat(np.arange(1, len(sentences) + 1) * REACH, [len(s) for s in sentences])
-    return table, gaps + np.arange(len(gaps))
+    positions, row_of = gaps + np.arange(len(gaps)), cache(attributes_of)
+    table = np.tile(np.array(PADDING, np.uint32), (len(gaps) + (len(sentences) + 1) * REACH, 1))
+    table[positions] = [row_of(word) for words in sentences for word in words]
+    return table, positions
 
 
-def _attributes(word: str) -> bytes:
+def attributes_of(word: str) -> tuple[int, ...]:
     word = plain(word)
     tags, lower = usual_tags(), word.lower()
     if word.isalpha() and word[1:].islower():
@@ -123,10 +121,7 @@ def _attributes(word: str) -> bytes:
         *(forms, base, verbal, f"{usual} {forms}"),
     )
     # A token holds no line break, and one encoding is cheaper than many.
-    return _ROW.pack(kind, *map(crc32, "\n".join(values).encode("utf-8", "replace").split(b"\n")))
-
-
-_ATTRIBUTES = Memo(_attributes, 200_000)
+    return kind, *map(crc32, "\n".join(values).encode("utf-8", "replace").split(b"\n"))
 
 
 def _shape(word: str) -> str:

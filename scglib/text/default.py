@@ -1,39 +1,24 @@
 """The default annotator: English, with no download or jar."""
 
+import threading
 from collections.abc import Sequence
-from functools import partial
-from itertools import chain
-from operator import getitem, itemgetter
 
 import numpy as np
 
 from scglib.schema import Sentence
 from scglib.text.annotator import RULES_VERSION
 from scglib.text.characters import tidy
-from scglib.text.clues import LABELS
-from scglib.text.lemmas import lemmatize
+from scglib.text.clues import LABELS, REACH, Indexes
 from scglib.text.lexicon import checksum, usual_tags
-from scglib.text.limits import tokenize_within_limit
-from scglib.text.memo import Memo
-from scglib.text.phrases import find_expressions, find_names, mark_names, merge_spans, name_role
+from scglib.text.limits import MAX_SENTENCE_TOKENS, tokenize_within_limit
+from scglib.text.phrases import find_expressions, find_names, mark_names, merge_spans
 from scglib.text.sentences import split_sentences
 from scglib.text.tagger import Tagger
 from scglib.text.tokens import tokenize
+from scglib.text.vocabulary import NUMBER, Vocabulary
 
 _TAGS = np.array([label.partition(":")[0] for label in LABELS], object)
-_INFLECTIONS = ("NOUN:plural", "PRON:possessive", "VERB:past", "VERB:participle", "VERB:ing")
-_SIZES = {"PROPN": 150_000, "NOUN": 50_000}
-
-
-def _read(label: str, word: str) -> tuple[str, str]:
-    """Return a word's lemma and its role in a name."""
-    tag = label.partition(":")[0]
-    # "she's gone" and "he'd left" are forms of "have".
-    lemma = "have" if label == "AUX:have" else lemmatize(word, tag, label in _INFLECTIONS)
-    return lemma, name_role(word, tag)
-
-
-_READINGS = np.array([Memo(partial(_read, label), _SIZES.get(label, 20_000)) for label in LABELS])
+_GAP = bytes(REACH * NUMBER.itemsize)
 
 
 class DefaultAnnotator:
@@ -42,39 +27,62 @@ class DefaultAnnotator:
     name = "default"
 
     def __init__(self) -> None:
-        self._tagger = Tagger.load()
+        self._tagger, self._vocabulary, self._lock = Tagger.load(), Vocabulary(), threading.Lock()
         # A new release of a word list, or new weights, changes the output too.
         self.version = f"{RULES_VERSION}+{checksum() ^ self._tagger.checksum():08x}"
 
     def annotate(self, text: str) -> list[Sentence]:
-        return self._annotate(*tokenize_within_limit(split_sentences(text), tokenize))
+        texts = split_sentences(text)
+        with self._lock:
+            numbered = list(map(self._vocabulary.number_sentence, texts))
+            if max(map(len, numbered), default=0) > MAX_SENTENCE_TOKENS * NUMBER.itemsize:
+                texts, words = tokenize_within_limit(texts, tokenize)
+                numbered = list(map(self._vocabulary.number_words, words))
+            return self._annotate(texts, numbered)
 
     def annotate_split(self, sentences: Sequence[str]) -> list[Sentence]:
         texts = [tidy(sentence) for sentence in sentences]
-        return self._annotate(texts, [tokenize(text) for text in texts])
+        with self._lock:
+            return self._annotate(texts, list(map(self._vocabulary.number_sentence, texts)))
 
-    def _annotate(self, texts: list[str], words: list[list[str]]) -> list[Sentence]:
-        cased = [
-            list(map(_usual_case, tokens)) if len(tokens) > 2 and text.isupper() else tokens
-            for text, tokens in zip(texts, words, strict=True)
-        ]
-        labels = self._tagger.label(cased)
-        readings = list(map(getitem, _READINGS[labels].tolist(), chain.from_iterable(cased)))
-        all_tags = _TAGS[labels].tolist()
-        all_lemmas = list(map(itemgetter(0), readings))
-        all_roles = "".join(map(itemgetter(1), readings))
+    def _annotate(self, texts: list[str], numbered: list[bytes]) -> list[Sentence]:
+        known = self._vocabulary
+        cased = list(map(self._in_usual_case, texts, numbered))
+        padded = _array(_GAP.join([b"", *cased, b""]))
+        positions = padded.nonzero()[0]
+        numbers = padded.take(positions)
+        all_words = known.words.take(numbers).tolist()
+        labels = self._tagger.label(known.attributes.take(padded, 0), positions, all_words)
+        all_tags, (all_lemmas, all_roles) = _TAGS.take(labels).tolist(), known.read(numbers, labels)
+        bits = known.expression_bits.take(numbers, 0)
+        may_open = (bits[:-1, 0] & bits[1:, 1] != 0).tobytes()
+
         sentences, end = [], 0
-        for text, written, tokens in zip(texts, words, cased, strict=True):
-            start, end = end, end + len(tokens)
-            tags, lemmas = all_tags[start:end], all_lemmas[start:end]
+        for text, written, own in zip(texts, numbered, cased, strict=True):
+            start, end = end, end + len(own) // NUMBER.itemsize
+            words, tags, lemmas = all_words[start:end], all_tags[start:end], all_lemmas[start:end]
             roles = all_roles[start:end]
             # Tokens do not show that a hyphen has spaces around it, and so joins nothing.
-            names = list(find_names(roles.replace("-", ".") if " - " in text else roles, tags))
-            mark_names(names, tokens, tags, lemmas)
-            expressions = find_expressions(tokens)
-            phrases = merge_spans(names + expressions) if expressions else names
-            sentences.append(Sentence(text, written, lemmas, tags, phrases))
+            phrases = list(find_names(roles.replace("-", ".") if " - " in text else roles, tags))
+            mark_names(phrases, words, tags, lemmas)
+            if may_open.find(1, start, end) >= 0 and (expressions := find_expressions(words)):
+                phrases = merge_spans(phrases + expressions)
+            if own is not written:
+                words = known.words.take(_array(written)).tolist()
+            sentences.append(Sentence(text, words, lemmas, tags, phrases))
+        if known.is_full():
+            self._vocabulary = Vocabulary()
         return sentences
+
+    def _in_usual_case(self, text: str, numbers: bytes) -> bytes:
+        if not text.isupper() or len(numbers) <= 2 * NUMBER.itemsize:
+            return numbers
+        words = self._vocabulary.words.take(_array(numbers))
+        return self._vocabulary.number_words(map(_usual_case, words))
+
+
+def _array(numbers: bytes) -> Indexes:
+    return np.frombuffer(numbers, NUMBER).astype(np.intp)
 
 
 def _usual_case(word: str) -> str:

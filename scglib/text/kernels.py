@@ -10,12 +10,10 @@ WORDS, BYTE, LOW_BYTES = 4, np.uint64(8), np.uint64(0x00FF00FF00FF00FF)
 BLOCK = 512  # tokens scored together: few enough to stay in the processor's cache
 
 Array = np.ndarray
-Features = tuple[
-    Array, Array, np.uint32
-]  # each template's steps in the table, its salt, the factor
-Model = tuple[
-    Array, Array, Array, int
-]  # each slot's row, each row's key and weights, a slot's shift
+# Each template's steps in the table, each one's salt, and the factor.
+Features = tuple[Array, Array, np.uint32]
+# Each slot's row, each row's key, each row's weights, a slot's shift, and each row's best label.
+Model = tuple[Array, Array, Array, int, Array]
 
 
 @kernel
@@ -24,7 +22,7 @@ def _find(values: Array, places: Array, features: Features, model: Model) -> Arr
 
     Each look-up has a loop of its own, so that the processor can wait for many of them at once.
     """
-    (steps, salts, factor), (slots, known, _, shift) = features, model
+    (steps, salts, factor), (slots, known, _, shift, _) = features, model
     keys = np.empty((len(places), len(salts)), np.uint32)
     for n, place in enumerate(places):
         for template, key in enumerate(salts):
@@ -41,27 +39,38 @@ def _find(values: Array, places: Array, features: Features, model: Model) -> Arr
 
 
 @kernel
+def _best(rows: Array, weights: Array, start: Array, sums: Array) -> int:
+    """Return the first label with the highest sum of weights. `sums` is room to work in."""
+    for word in range(0, WORDS, 2):
+        even = odd = next_even = next_odd = np.uint64(0)
+        for row in rows:
+            eight, following = weights[row, word], weights[row, word + 1]
+            even, odd = even + (eight & LOW_BYTES), odd + (eight >> BYTE & LOW_BYTES)
+            next_even += following & LOW_BYTES
+            next_odd += following >> BYTE & LOW_BYTES
+        sums[0, word], sums[1, word] = even, odd
+        sums[0, word + 1], sums[1, word + 1] = next_even, next_odd
+    best, scores = 0, sums.view(np.uint16)
+    for i in range(len(start)):  # in a form that has no branch
+        best = max(best, (scores[i & 1, i >> 1] + start[i] + 2**15) << 8 | 255 - i)
+    return 255 - (best & 255)
+
+
+@kernel
 def label(
     values: Array, places: Array, glance: Features, window: Features, model: Model, start: Array
 ) -> Array:
     """Label the tokens whose attributes begin at `places`. The first attribute picks a `start`."""
-    weights, labels = model[2], np.empty(len(places), np.intp)
+    weights, usual, labels = model[2], model[4], np.empty(len(places), np.intp)
     sums = np.empty((2, WORDS), np.uint64)
-    scores = sums.view(np.uint16)
     for first in range(0, len(places), BLOCK):
         block = places[first : first + BLOCK]
         settled = _find(values, block, glance, model).ravel()
         rows, taken = _find(values, block[settled == 0], window, model), 0
         for n, place in enumerate(block):
-            for word in range(WORDS):
-                even = odd = np.uint64(0)
-                for template in range(1 if settled[n] else rows.shape[1]):
-                    eight = weights[settled[n] if settled[n] else rows[taken, template], word]
-                    even, odd = even + (eight & LOW_BYTES), odd + (eight >> BYTE & LOW_BYTES)
-                sums[0, word], sums[1, word] = even, odd
-            best, kind, width = 0, values[place], start.shape[1]
-            for i in range(width):  # the first of the highest, in a form that has no branch
-                score = scores[i & 1, i >> 1] + (0 if settled[n] else start[kind, i])
-                best = max(best, (score + 2**15) << 8 | 255 - i)
-            labels[first + n], taken = 255 - (best & 255), taken + (not settled[n])
+            if settled[n]:
+                labels[first + n] = usual[settled[n]]
+            else:
+                labels[first + n] = _best(rows[taken], weights, start[values[place]], sums)
+                taken += 1
     return labels

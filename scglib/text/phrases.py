@@ -113,6 +113,15 @@ def find_expressions(words: Sequence[str]) -> list[Span]:
     return spans
 
 
+def expression_bits(word: str) -> tuple[int, int]:
+    """Two words open an expression only if one's first mask and the next's second share a bit."""
+    following = 0
+    for second in _expressions().get(word, ()):
+        following |= 1 << _second_words()[second]
+    place = _second_words().get(plain(word).lower())
+    return following, 0 if place is None else 1 << place
+
+
 def find_names(roles: str, tags: Sequence[str]) -> Iterator[Span]:
     """Yield the runs of tokens that make one name, given each one's `name_role` and tag."""
     for match in _NAME.finditer(roles):
@@ -152,6 +161,12 @@ _LISTED = (
     | dict.fromkeys(_MONTHS, "M")
     | dict.fromkeys(_WEEKDAYS, ".")
 )
+
+
+@cache
+def _second_words() -> dict[str, int]:
+    words = sorted({second for node in _expressions().values() for second in node})
+    return {word: place % 64 for place, word in enumerate(words)}
 
 
 @cache

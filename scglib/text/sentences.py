@@ -12,6 +12,7 @@ _WORD_REACH, _QUOTE_REACH = 40, 600
 # Stops, then closing quotes and brackets, then footnote marks. A plain first character lets
 # the search skip ahead.
 _STOP = re.compile(r"""([.!?…][.!?…]*)((?:["'”’»)\]]| ''| ”)*)(?:\[\d{1,3}\])*""")
+_PLAIN_STOP = re.compile(r"\. [A-Z]")
 _NEXT_WORD = re.compile(r"""( ?)((?:["'`“‘«(\[¿¡$£€#*]|(?<=``) |[-–—]{1,2} ?){0,4})(\w{1,40})""")
 _LAST_WORD = re.compile(r"[\w.&'’]*")  # matched against reversed text
 _ATTRIBUTION = re.compile(
@@ -37,21 +38,28 @@ def split_sentences(text: str) -> list[str]:
 def _split_paragraph(text: str) -> Iterator[str]:
     start = 0
     for stop in _STOP.finditer(text):
-        end = stop.end()
-        following = _NEXT_WORD.match(text, end)
-        if following is None:
-            continue
-        before = text[max(start, stop.start() - _WORD_REACH) : stop.start()]
-        if following[1]:
-            if not _ends_sentence(before, stop, following):
-                continue
-        elif not _ends_glued_sentence(before, stop, following):
-            continue
-        elif text[end - 1] == '"' and not _is_in_quotation(text, end - 1):
-            end -= 1
-        yield text[start:end].strip()
-        start = end
+        if (end := _end_at(stop, start)) is not None:
+            yield text[start:end].strip()
+            start = end
     yield text[start:].strip()
+
+
+def _end_at(stop: re.Match[str], start: int) -> int | None:
+    """Return where a stop ends the sentence that began at `start`, if it does."""
+    text, (first, end) = stop.string, stop.span()
+    before = text[max(start, first - _WORD_REACH) : first]
+    if _PLAIN_STOP.match(text, first):  # nearly every stop, which needs none of the rules below
+        earlier, _, last = before.rpartition(" ")
+        if earlier and last.isalnum() and len(last) > 1 and not is_abbreviation(last):
+            return end
+    following = _NEXT_WORD.match(text, end)
+    if following is None:
+        return None
+    if following[1]:
+        return end if _ends_sentence(before, stop, following) else None
+    if not _ends_glued_sentence(before, stop, following):
+        return None
+    return end - 1 if text[end - 1] == '"' and not _is_in_quotation(text, end - 1) else end
 
 
 def _ends_sentence(before: str, stop: re.Match[str], following: re.Match[str]) -> bool:

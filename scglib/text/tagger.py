@@ -7,7 +7,6 @@ from the two words on either side. Weights are integers, so no result depends on
 import io
 from collections.abc import Sequence
 from importlib.resources import files
-from itertools import chain
 from zlib import crc32
 
 import numpy as np
@@ -22,7 +21,7 @@ _WIDTH = 32  # as the kernel has it
 _FORBIDDEN = -16_000  # beyond any sum of weights, and within int16 when added to one
 _ADJECTIVE, _PARTICIPLE = LABELS.index("ADJ"), LABELS.index("VERB:participle")
 _WORD = clues.ATTRIBUTES.index("word")
-_PASSIVE = np.array([crc32(word) for word in (b"was", b"were", b"been", b"being")], np.uint32)
+_PASSIVE = {crc32(word) for word in (b"was", b"were", b"been", b"being")}
 
 
 def allowed_labels() -> NDArray[np.bool_]:
@@ -39,16 +38,16 @@ def allowed_labels() -> NDArray[np.bool_]:
     return np.array([rules[kind] for kind in sorted(rules)])
 
 
-def _restore_passives(sentences: Sequence[Sequence[str]], before: Hashes, labels: Indexes) -> None:
+def _restore_passives(
+    table: Hashes, positions: Indexes, words: Sequence[str], labels: Indexes
+) -> None:
     """Keep the event in "He was sentenced.", where so short a clause suggests an adjective."""
-    adjectives = np.flatnonzero(labels == _ADJECTIVE)
-    doubtful = adjectives[(before[adjectives, None] == _PASSIVE).any(axis=1)].tolist()
-    if doubtful:
-        words, tables = list(chain.from_iterable(sentences)), lemma_tables()
-        for place in doubtful:
-            word = words[place]
-            if word.endswith("ed") and word in tables["VERB"] and word not in tables["ADJ"]:
-                labels[place] = _PARTICIPLE
+    tables = lemma_tables()
+    for place in (labels == _ADJECTIVE).nonzero()[0].tolist():
+        word = words[place]
+        verbal = word.endswith("ed") and word in tables["VERB"] and word not in tables["ADJ"]
+        if verbal and table[positions[place] - 1, _WORD] in _PASSIVE:
+            labels[place] = _PARTICIPLE
 
 
 class Tagger:
@@ -60,10 +59,10 @@ class Tagger:
         self._weights = np.pad(weights, ((1, 0), (0, _WIDTH - len(LABELS))))
         self._rows = np.zeros(1 << (32 - SLOT_SHIFT), np.min_scalar_type(len(keys)))
         self._rows[keys >> SLOT_SHIFT] = np.arange(1, len(keys) + 1)
-        allowed = np.pad(allowed_labels(), ((0, 0), (0, _WIDTH - len(LABELS))))
-        self._start = np.where(allowed, 0, _FORBIDDEN).astype(np.int16)
+        self._start = np.where(allowed_labels(), 0, _FORBIDDEN).astype(np.int16)
         raised = (self._weights.astype(np.int16) + 128).astype(np.uint8).view(np.uint64)
-        self._model = self._rows, self._keys, raised, SLOT_SHIFT
+        usual = self._weights.argmax(axis=1).astype(np.uint8)
+        self._model = self._rows, self._keys, raised, SLOT_SHIFT, usual
 
     @classmethod
     def load(cls) -> "Tagger":
@@ -75,16 +74,15 @@ class Tagger:
     def checksum(self) -> int:
         return crc32(self._weights.tobytes())
 
-    def label(self, sentences: Sequence[Sequence[str]]) -> Indexes:
-        """Return an index into `LABELS` for each token. No sentence affects another."""
-        if not any(sentences):
+    def label(self, table: Hashes, positions: Indexes, words: Sequence[str]) -> Indexes:
+        """Return an index into `LABELS` for each word, given what `clues.describe` returns."""
+        if not words:
             return np.zeros(0, np.intp)
         from scglib.text.kernels import label  # loads the compiler
 
-        table, positions = clues.describe(sentences)
         places = positions * table.shape[1]
         labels = label(
             table.ravel(), places, GLANCE.features, WINDOW.features, self._model, self._start
         )
-        _restore_passives(sentences, table[positions - 1, _WORD], labels)
+        _restore_passives(table, positions, words, labels)
         return labels

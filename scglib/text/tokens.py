@@ -52,25 +52,31 @@ _FUSED = {
 
 def tokenize(sentence: str) -> list[str]:
     """Return the tokens of a sentence. Joined, they are its text without white space."""
-    # Setting the commonest marks apart leaves far fewer distinct chunks to cut and to cache.
-    chunks = sentence.replace(", ", " , ").replace(' "', ' " ').replace(" (", " ( ").split()
-    words: list[str] = []
-    for chunk in chunks:
-        if chunk.isalpha() and chunk not in _FUSED and len(chunk) <= MAX_TOKEN_CHARACTERS:
-            words.append(chunk)
-        else:
-            words += _CHUNKS[chunk]
-    # At the end of a sentence, "plan B." and "No." have a stop of their own.
+    *chunks, last = chunks_of(sentence) or [""]
+    return [*chain.from_iterable(map(cut, chunks)), *cut_last(last)]
+
+
+def chunks_of(sentence: str) -> list[str]:
+    """Setting the commonest marks apart leaves far fewer distinct chunks to cut and to cache."""
+    return sentence.replace(", ", " , ").replace(' "', ' " ').replace(" (", " ( ").split()
+
+
+def cut_last(chunk: str) -> tuple[str, ...]:
+    """At the end of a sentence, "plan B." and "No." have a stop of their own."""
+    words = cut(chunk)
     if words and words[-1][-1] == ".":
         stem = words[-1][:-1]
         if stem.isalpha() and (len(stem) == 1 or stem.lower() in AMBIGUOUS):
-            words[-1:] = stem, "."
+            return *words[:-1], stem, "."
     return words
 
 
-def _cut(chunk: str) -> tuple[str, ...]:
+def cut(chunk: str) -> tuple[str, ...]:
+    """Return the tokens of a run without white space."""
     if len(chunk) > MAX_TOKEN_CHARACTERS:
-        return tuple(chain.from_iterable(map(_CHUNKS.__getitem__, CHUNK.findall(chunk))))
+        return tuple(chain.from_iterable(map(_PIECES.__getitem__, CHUNK.findall(chunk))))
+    if chunk.isalpha():
+        return _unfuse(chunk)
     # Most chunks are a word or a number with marks around it.
     if match := _WRAPPED.fullmatch(chunk):
         before, word, after = match.groups()
@@ -89,7 +95,7 @@ def _cut(chunk: str) -> tuple[str, ...]:
     return tuple(words)
 
 
-_CHUNKS = Memo(_cut, 50_000)
+_PIECES = Memo(cut, 1_000)  # a very long run is often one piece again and again
 
 
 def _unfuse(word: str) -> tuple[str, ...]:

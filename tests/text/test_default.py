@@ -3,6 +3,7 @@ import os
 import subprocess
 import sys
 import zipfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from zlib import crc32
 
@@ -10,9 +11,12 @@ import pytest
 
 import scglib
 from scglib.errors import InputError
-from scglib.text import lexicon
+from scglib.text import lexicon, vocabulary
 from scglib.text.annotator import RULES_VERSION, load_annotator
+from scglib.text.default import DefaultAnnotator
 from scglib.text.limits import MAX_SENTENCE_TOKENS
+from scglib.text.phrases import find_expressions, merge_spans
+from scglib.text.tokens import tokenize
 from tools.treebank import Gold, read_treebank, score
 
 TEXT = (
@@ -50,6 +54,26 @@ assert not {"textblob", "nltk", "lemminflect", "spacy"} & set(sys.modules)
     printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
     annotated(TEXT.lower() + TEXT.title())  # fills this process's caches differently
     assert printed.strip() == annotated(TEXT)
+
+
+def test_a_full_vocabulary_starts_again_and_threads_can_share_one(monkeypatch):
+    texts = [TEXT.replace("Marsh", f"Marsh{'abcdefg'[n % 7] * n}") for n in range(120)]
+    expected = [load_annotator().annotate(text) for text in texts]
+    monkeypatch.setattr(vocabulary, "SIZE", 70)
+    annotator = DefaultAnnotator()
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(annotator.annotate, texts)) == expected
+    assert len(annotator._vocabulary.words) <= 128
+
+
+def test_every_listed_expression_is_found_in_any_case():
+    lines = (Path(lexicon.__file__).parent / "expressions.txt").read_text().splitlines()
+    listed = [line for line in lines if line and not line.startswith("#")]
+    texts = [f"They saw {case(line)} there" for line in listed for case in (str.lower, str.title)]
+    for sentence in load_annotator().annotate_split(texts):
+        assert sentence.words == tokenize(sentence.text)
+        assert merge_spans(sentence.phrases + find_expressions(sentence.words)) == sentence.phrases
+        assert sentence.phrases, sentence.text
 
 
 def test_the_output_does_not_change_without_the_version():
