@@ -65,8 +65,9 @@ def _contenders(meetings: Meetings, terms: np.ndarray, best: int) -> np.ndarray:
     likeliest = np.argpartition((rate + SMOOTHING) / (support + SMOOTHING), 2 * best)[: 2 * best]
     reached = smoothed(support[likeliest], meetings.expected(terms[likeliest]))
     bar = np.partition(reached, -best)[-best] - 1e-9
-    terms = terms[support + SMOOTHING >= SMOOTHING * np.exp(bar)]  # even if none were expected
-    return terms[smoothed(meetings.support[terms], meetings.least_expected(terms)) >= bar]
+    most = (support + SMOOTHING) * np.exp(-bar) - SMOOTHING  # that can be expected, to reach it
+    terms, most = terms.compress(most >= 0), most.compress(most >= 0)
+    return terms.compress(~meetings.surely_expects_more(terms, most))
 
 
 def best_of(scores: np.ndarray, support: np.ndarray, n: int) -> np.ndarray:

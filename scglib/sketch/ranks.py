@@ -14,6 +14,8 @@ from scglib.sketch.packed import Packed, packed_bytes
 ARRAYS = ("df", "term_starts", "ranks", "document_starts", "document_terms")
 POSITION_BITS = 15
 MOST_READ = 30_000  # ranks that it is quicker to read outright than to bisect
+_SIDES = np.array([[-3], [3]])
+MOST_MARKED = 300_000  # documents that it is quicker to mark in an array than to search among
 PIECE = 1_000_000  # postings, about, that are ranked at one time
 
 
@@ -83,7 +85,12 @@ class RankIndex:
         lists = (ranks[: ranks.searchsorted(limit)] for ranks in map(self.ranks_of, terms))
         shared, *others = sorted(lists, key=len)
         for ranks in others:
-            shared = shared[ranks.take(np.searchsorted(ranks, shared), mode="clip") == shared]
+            if limit <= MOST_MARKED:
+                marks = np.zeros(limit, bool)
+                marks[ranks] = True
+                shared = shared.compress(marks.take(shared))
+            else:
+                shared = shared[ranks.take(np.searchsorted(ranks, shared), mode="clip") == shared]
         return shared
 
     def lengths_of(self, documents: np.ndarray) -> np.ndarray:
@@ -101,25 +108,24 @@ class RankIndex:
         places = spans(self.document_starts[documents], lengths)
         return np.repeat(documents, lengths), self.document_terms[places]
 
-    def fewest_below(self, terms: np.ndarray, limits: np.ndarray) -> np.ndarray:
-        """Return a lower bound of `count_below`, from one look at each list."""
-        place, is_below, _ = self._look(terms, limits, -3)
-        return (place + 1) * is_below
-
-    def _look(self, terms: np.ndarray, limits: np.ndarray, errors: int) -> tuple[np.ndarray, ...]:
-        """Ranks are random, so a guess is close. Look so many standard errors from it."""
-        first, guess = self.term_starts[terms], self.df[terms] * (limits / self.documents)
-        length = self.term_starts[terms + 1] - first
-        place = np.minimum(np.maximum(guess + errors * np.sqrt(guess), 0).astype(int), length - 1)
-        return place, self.ranks[first + place] < limits, length
+    def has_more_below(
+        self, terms: np.ndarray, limits: np.ndarray, counts: np.ndarray
+    ) -> np.ndarray:
+        """Tell whether `count_below` would exceed some counts, from one look at each list."""
+        places, ends = self.term_starts[terms] + counts, self.term_starts[terms + 1]
+        return (places < ends) & (self.ranks[np.minimum(places, ends - 1)] < limits)
 
     def count_below(self, terms: np.ndarray, limits: np.ndarray) -> np.ndarray:
-        """Count each term's ranks below its limit, by bisecting all of their lists at once."""
-        first, (place, is_below, length) = self.term_starts[terms], self._look(terms, limits, 3)
-        low, high = (
-            first + self.fewest_below(terms, limits),
-            first + np.where(is_below, length, place),
-        )
+        """Count each term's ranks below its limit, in all of their lists at once.
+
+        Ranks are random, so a guess is close: look three standard errors to either side of it.
+        """
+        first, end = self.term_starts[terms], self.term_starts[terms + 1]
+        guess = self.df[terms] * (limits / self.documents)
+        around = np.maximum(guess + _SIDES * np.sqrt(guess), 0).astype(int)
+        looks = np.minimum(first + around, end - 1)
+        is_below = self.ranks[looks] < limits
+        low, high = np.where(is_below[0], looks[0] + 1, first), np.where(is_below[1], end, looks[1])
         if (widths := high - low).sum() <= MOST_READ:
             so_far = starts_from(self.ranks[spans(low, widths)] < np.repeat(limits, widths))
             return low - first + np.diff(so_far[starts_from(widths)])

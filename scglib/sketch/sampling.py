@@ -1,6 +1,7 @@
 """Draw the conditional sample of a query: the first documents, of which every sketch knows all."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -32,11 +33,16 @@ class Meetings:
     seed_support: np.ndarray  # the sampled documents that hold every seed
     complete: np.ndarray  # whether each term's list speaks for all documents
 
+    @cached_property
+    def _counts(self) -> np.ndarray:
+        """What `counts` has found so far, or -1."""
+        return np.where(self.size < self.index.documents, -1, self.index.df)
+
     def counts(self, terms: np.ndarray) -> np.ndarray:
         """Return how many documents of its sample hold each term."""
-        counts, part = self.index.df[terms], self.size[terms] < self.index.documents
-        counts[part] = self.index.count_below(terms[part], self.size[terms[part]])
-        return counts
+        if len(new := terms[self._counts[terms] < 0]):
+            self._counts[new] = self.index.count_below(new, self.size[new])
+        return self._counts[terms]
 
     def expected(self, terms: np.ndarray) -> np.ndarray:
         """Return the support that independence would give, by the sample's own margins.
@@ -45,10 +51,14 @@ class Meetings:
         """
         return self.seed_support[terms] * self.counts(terms) / np.maximum(self.size[terms], 1)
 
-    def least_expected(self, terms: np.ndarray) -> np.ndarray:
-        """Return a lower bound of `expected`, at a fraction of its cost."""
+    def surely_expects_more(self, terms: np.ndarray, most: np.ndarray) -> np.ndarray:
+        """Tell whether `expected` is above `most`, which is not negative, at far less cost."""
         size = self.size[terms]
-        return self.seed_support[terms] * self.index.fewest_below(terms, size) / np.maximum(size, 1)
+        counts = np.minimum(most * size / self.seed_support[terms], size).astype(int)
+        known = self._counts[terms]
+        more, unknown = known > counts, (known < 0).nonzero()[0]
+        more[unknown] = self.index.has_more_below(terms[unknown], size[unknown], counts[unknown])
+        return more
 
     def samples(self, candidates: np.ndarray) -> Samples:
         index, size = self.index, self.size[candidates]
