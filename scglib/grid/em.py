@@ -146,8 +146,11 @@ def maximize(
 
 
 def _converged(objective: list[float], tolerance: float) -> bool:
-    """The gain must be small and shrinking: it is also small while symmetry is still breaking."""
+    """The gain must be small and shrinking: it is also small while symmetry is still breaking.
+
+    Stepwise EM can fall, and a large fall is no convergence.
+    """
     if not tolerance or len(objective) < 3:
         return False
     earlier, latest = np.diff(objective[-3:])
-    return bool(latest <= max(earlier, 0) and latest < tolerance * abs(objective[-1]))
+    return bool(latest <= max(earlier, 0) and abs(latest) < tolerance * abs(objective[-1]))

@@ -73,6 +73,11 @@ def test_converged_is_not_reported_at_the_iteration_cap(model):
     assert 5 < len(early.objective) < 500
 
 
+@pytest.mark.parametrize(("last", "reason"), [(-900.0001, "converged"), (-905, None)])
+def test_a_fall_in_the_objective_is_no_convergence_unless_it_is_tiny(last, reason):
+    assert em.stop_reason(em.History([-1000, -900, last]), TrainSettings()) == reason
+
+
 def test_the_seed_decides_the_model(model):
     same, other = (SequentialGrid((4, 4, 5), iterations=10, seed=s).fit(STORIES) for s in (0, 1))
     np.testing.assert_array_equal(same.to_hmm()[2], model.to_hmm()[2])
