@@ -178,10 +178,14 @@ def _fit_on_spark(
 
 @contextmanager
 def _work_folder(parent: Place | None) -> Iterator[Place]:
-    folder = (parent or Path(tempfile.gettempdir())).resolve() / f"scg-{uuid.uuid4().hex}"
+    if not parent:
+        with tempfile.TemporaryDirectory(prefix="scg-", ignore_cleanup_errors=True) as private:
+            yield Path(private).resolve()
+        return
+    folder = parent.resolve() / f"scg-{uuid.uuid4().hex}"
     try:
         folder.mkdir(parents=True)
-        if isinstance(folder, Path) and parent:
+        if isinstance(folder, Path):
             with suppress(OSError):  # executors may run as another user
                 folder.chmod(folder.parent.stat().st_mode)
     except OSError as error:

@@ -4,7 +4,7 @@ import re
 import pytest
 
 from scglib import Corpus, GridModel, InputError, SequentialGrid
-from scglib.api.training import train
+from scglib.api.training import _work_folder, train
 from scglib.grid import em
 from scglib.spark import scoring
 from scglib.store import checkpoints
@@ -100,3 +100,9 @@ def test_tasks_read_a_large_model_from_where_it_is_stored(finished, monkeypatch)
     monkeypatch.setattr(scoring, "MOST_SENT", 0)
     monkeypatch.setattr(type(model._trained), "__reduce_ex__", lambda *_: 1 / 0)
     assert model.transform(corpus, shuffles=0).select("id", "scg_score").collect() == sent
+
+
+def test_the_temporary_work_folder_is_private_and_goes():
+    with _work_folder(None) as folder:
+        assert folder.stat().st_mode & 0o777 == 0o700
+    assert not folder.exists()
