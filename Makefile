@@ -4,7 +4,7 @@ BIN := $(VENV)/bin
 OLD := .venv-spark35
 AIRFLOW := .venv-airflow
 INSTALLED := $(VENV)/.installed
-PIP := pip install --quiet --disable-pip-version-check
+PIP := pip install --quiet --disable-pip-version-check --no-compile
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings
 
