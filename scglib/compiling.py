@@ -9,8 +9,8 @@ import numba
 def kernel(function: Callable[..., Any]) -> Any:
     """Compile serially (Spark owns the cores), and cache on disk wherever that is possible.
 
-    A call that is not inlined goes to one copy of the callee in the process that compiled it, and
-    to another in those that load it. The two may round differently, so every call is inlined.
+    Unless every call is inlined, a kernel that was loaded from the cache can round differently from
+    one that was just compiled.
     """
     compile_ = numba.njit(fastmath=True, error_model="numpy", nogil=True, forceinline=True)
     compiled = compile_(function)

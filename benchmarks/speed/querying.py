@@ -23,11 +23,8 @@ from scglib.sketch.hashing import hashes_of
 from scglib.store.indexes import read_hashes
 
 QUERIES, TOP = 12, 25  # of each number of seeds
-COMMON = {
-    1: len(NAMES),
-    2: 300,
-    3: 60,
-}  # seeds are among so many of the commonest, so that they meet
+# Seeds are among so many of the commonest, so that they meet.
+COMMON = {1: len(NAMES), 2: 300, 3: 60}
 
 
 def build() -> Figures:

@@ -86,10 +86,10 @@ class Job:
             return
         with draft:
             if on_spark:
-                from scglib.spark import frames, scoring, tables
+                from scglib.spark import frames, tables
 
                 with frames.explained():
-                    rows = scoring.with_batch(self._frame(), draft.state)
+                    rows = tables.with_batch(self._frame(), draft.state)
                     tables.write_table(rows, draft.folder("results"))
             else:
                 marked = (
@@ -132,13 +132,13 @@ class Job:
                 yield pa.RecordBatch.from_pylist(some, self.task.table_schema)
 
     def _write_to_catalog(self, name: str, table_format: str) -> None:
-        from scglib.spark import catalog, frames, scoring
+        from scglib.spark import catalog, frames, tables
 
         needs.note(None, table_format)
         if not self.in_catalog:
             next(self._checked())
         with frames.explained():
-            rows = scoring.with_batch(self._frame(), uuid.uuid4().hex[:16])
+            rows = tables.with_batch(self._frame(), uuid.uuid4().hex[:16])
             catalog.write_named(rows, name, table_format)
 
     def _checked(self) -> Iterator[pa.RecordBatch]:

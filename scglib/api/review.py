@@ -14,11 +14,8 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 BAD = ("malformed", "conflict")
-HARMLESS = (
-    "empty",
-    "repeated",
-    "superseded",
-)  # in small numbers; many are a sign of the wrong column
+# In small numbers. Many are a sign of the wrong column.
+HARMLESS = ("empty", "repeated", "superseded")
 MANY = 0.25
 LISTED = 20  # the most paths that a message or a manifest names
 RESTARTED_IDS = " If ids start afresh in each file, give --id-column none."

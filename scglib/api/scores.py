@@ -50,7 +50,7 @@ def update(draft: Draft, task: Task, corpus: Corpus) -> Snapshot:
             rows, kept = rescoring.reconcile(rows, scored, draft, schema_of(task))
         logger.info("Scoring the new documents" if goes_on else "Scoring")
         annotator = cache(lambda: passages.annotator_for(task.model.annotator))
-        results = scoring.with_batch(scoring.of_corpus(rows, task, annotator), draft.state)
+        results = tables.with_batch(scoring.of_corpus(rows, task, annotator), draft.state)
         tables.write_table(results, draft.folder("results"))
         return publish(draft, task, source.inputs, kept, before if goes_on else None)
 

@@ -45,12 +45,8 @@ TUNED: dict[str, dict[str, Any]] = {
         "ensemble": 5,
     },
 }
-NOT_EVALUATED = (
-    "warm_start",
-    "partitions",
-    "work_dir",
-    "task_gb",
-)  # it trains from nothing, in one process
+# An evaluation trains from nothing, in one process.
+NOT_EVALUATED = ("warm_start", "partitions", "work_dir", "task_gb")
 # Frozen, and laid over the paper preset. The paper gives no window for ordering, and no min_count.
 PAPER: dict[str, dict[str, Any]] = {
     "ordering": {"grid": (3, 3, 15), "window": (2, 2), "iterations": 3, "min_count": 1},

@@ -24,8 +24,9 @@ def open_table(given: str) -> tuple[DataFrame, int | None]:
     if (name := catalog_name(given)) is not None:
         return _open_named(_quoted(name))
     folder = place(given).absolute()
-    needs.note(folder, "delta" if is_delta(folder) else "parquet")
-    if not is_delta(folder):
+    table_format = "delta" if is_delta(folder) else "parquet"
+    needs.note(folder, table_format)
+    if table_format == "parquet":
         return _open_parquet(folder), None
     require_delta(get_session())
     version = _version(sql_name(folder))

@@ -9,14 +9,12 @@ from pyspark.errors import ParseException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
-from scglib.errors import InputError
 from scglib.formats.delta import require_deltalake
 from scglib.places import Place, remove_tree
 from scglib.schema import BATCH
-from scglib.spark import jars
-from scglib.spark.frames import SPARK_ERRORS, explained
+from scglib.spark.frames import SPARK_ERRORS, explained, lacks_delta
 from scglib.spark.session import get_session
-from scglib.spark.tables import address, read_delta, read_files
+from scglib.spark.tables import address, read_delta, read_files, with_batch
 from scglib.store.draft import Draft
 from scglib.store.snapshot import Snapshot
 
@@ -72,8 +70,7 @@ class DeltaDraft(Draft):
         exists = self.previous and self.previous.delta_version(table) is not None
         if not files and not self.dropped:
             return
-        rows = read_files(files) if files else read_delta(folder).limit(0)
-        rows = rows.withColumn(BATCH, F.lit(self.state))
+        rows = with_batch(read_files(files) if files else read_delta(folder).limit(0), self.state)
         if append and exists:
             self._merge(rows, folder)
             return
@@ -125,10 +122,7 @@ def require_delta(spark: SparkSession) -> None:
     try:
         spark.sql("OPTIMIZE `scg has no such table`").collect()
     except ParseException:
-        raise InputError(
-            f"This Spark session lacks Delta. {jars.how_to_add_delta()} "
-            "If scglib started it, use Delta first in a new process."
-        ) from None
+        raise lacks_delta() from None
     except SPARK_ERRORS:
         pass
 

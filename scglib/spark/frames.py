@@ -22,6 +22,7 @@ T = TypeVar("T")
 Batches = Iterator[pa.RecordBatch]
 Task = Callable[[Batches], Iterable[pa.RecordBatch]]
 SPARK_ERRORS = (PySparkException, Py4JError)
+TOO_LATE = "If scglib started it, use this storage first in a new process."
 
 
 def map_batches(frame: DataFrame, task: Task, schema: pa.Schema) -> DataFrame:
@@ -88,14 +89,17 @@ def explained() -> Iterator[None]:
         raise ScgError(f"Spark failed: {cause_of(error)}.{where}") from error
 
 
+def lacks_delta() -> InputError:
+    return InputError(f"This Spark session lacks Delta. {jars.how_to_add_delta()} {TOO_LATE}")
+
+
 def _explain_missing_jars(text: str) -> None:
-    late = "If scglib started it, use this storage first in a new process."
     if re.search(r"data source: delta|DELTA_CONFIGURE_SPARK_SESSION|delta\.DefaultSource", text):
-        raise InputError(f"This Spark session lacks Delta. {jars.how_to_add_delta()} {late}")
+        raise lacks_delta()
     if found := re.search(r'No FileSystem for scheme:? "?(\w+)|fs\.(\w+)\.\w+ not found', text):
         raise InputError(
             f"This Spark session cannot reach {found[1] or found[2]}:// addresses. Start it with "
-            f"that store's Hadoop connector, which for S3 is hadoop-aws, and use s3a://. {late}"
+            f"that store's Hadoop connector, which for S3 is hadoop-aws, and use s3a://. {TOO_LATE}"
         )
 
 

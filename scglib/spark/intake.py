@@ -9,13 +9,13 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
-from scglib.schema import BATCH, DOCUMENTS, REMOVED, SKIPPED, STORED, Note
+from scglib.schema import DOCUMENTS, REMOVED, SKIPPED, STORED, Note
 from scglib.settings.stages import PrepareSettings
 from scglib.spark.annotation import annotate
 from scglib.spark.dropping import drop_rows
 from scglib.spark.records import NOTES, RECORDS
 from scglib.spark.session import cores
-from scglib.spark.tables import read_files, read_stored, write_table
+from scglib.spark.tables import read_files, read_stored, with_batch, write_table
 from scglib.spark.verdicts import READING_ORDER, judge, undecided
 from scglib.store.draft import Draft
 
@@ -91,7 +91,7 @@ class Intake:
         tasks = slots * (1 + tally.characters // (slots * TASK_CHARACTERS))
         new = self.rows.where(undecided()).repartitionByRange(tasks, *READING_ORDER)
         ordered = new.sortWithinPartitions(*READING_ORDER).select(*DOCUMENTS.names, "split")
-        done = annotate(ordered, annotator).withColumn(BATCH, F.lit(self.draft.state))
+        done = with_batch(annotate(ordered, annotator), self.draft.state)
         write_table(done, self.draft.folder("documents"))
 
     def drop_outdated(self) -> DataFrame:

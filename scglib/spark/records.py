@@ -66,10 +66,8 @@ def from_frame(
         for number, item in enumerate(items):
             if annotated and isinstance(item, Record):
                 item.annotated = batch["sentences"][number].as_py() or None
-            yield {
-                **row_of(item, blanks),
-                "line": None,
-            }  # a DataFrame's rows have no place to report
+            # A DataFrame's rows have no place to report.
+            yield {**row_of(item, blanks), "line": None}
 
     def read(batches: Batches) -> Batches:
         return _batches(chain.from_iterable(map(rows_of, batches)))

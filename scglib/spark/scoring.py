@@ -12,7 +12,7 @@ from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
 from scglib.errors import InputError
 from scglib.formats import candidates
 from scglib.formats.discover import InputFile
-from scglib.schema import BATCH, ORIGIN, SENTENCES, STRINGS
+from scglib.schema import ORIGIN, SENTENCES, STRINGS
 from scglib.settings.reading import ReadSettings
 from scglib.spark import corpora, records
 from scglib.spark.annotation import annotate
@@ -83,10 +83,6 @@ def of_table(frame: DataFrame, settings: ReadSettings, task: Task, annotator: st
 
 def of_corpus(stored: DataFrame, task: Task, annotator: Callable[[], str]) -> DataFrame:
     return _table(stored.select(*ORIGIN.names, "sentences", "columns"), task, annotator)
-
-
-def with_batch(rows: DataFrame, state: str) -> DataFrame:
-    return rows.withColumn(BATCH, F.lit(state))
 
 
 def _of_records(read: DataFrame, task: Task, annotator: str) -> DataFrame:

@@ -12,6 +12,7 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from scglib.places import Place, Remote, children
+from scglib.schema import BATCH
 from scglib.spark import session
 from scglib.spark.frames import Batches, Task, map_batches
 from scglib.spark.probing import require_shared
@@ -22,6 +23,10 @@ from scglib.store.snapshot import Snapshot
 
 # The outputs that each session's tasks are known to see.
 _shared: WeakKeyDictionary[SparkSession, set[Path]] = WeakKeyDictionary()
+
+
+def with_batch(rows: DataFrame, state: str) -> DataFrame:
+    return rows.withColumn(BATCH, F.lit(state))
 
 
 def read_stored(snapshot: Snapshot | None, table: str, schema: pa.Schema) -> DataFrame:

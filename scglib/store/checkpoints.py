@@ -101,8 +101,7 @@ class Checkpoints:
 def _sealed(arrays: Iterable[np.ndarray]) -> Iterator[np.ndarray]:
     digest = xxh3_64()
     for array in arrays:
-        digest.update(_described(array))
-        digest.update(np.ascontiguousarray(array).data)
+        _feed(digest, array)
         yield array
     yield np.frombuffer(digest.digest(), np.uint8)
 
@@ -111,10 +110,10 @@ def _is_sealed(arrays: Iterable[np.ndarray]) -> bool:
     digest, sealed = xxh3_64(), False
     for array in arrays:
         sealed = array.nbytes == 8 and array.tobytes() == digest.digest()
-        digest.update(_described(array))
-        digest.update(np.ascontiguousarray(array).data)
+        _feed(digest, array)
     return sealed
 
 
-def _described(array: np.ndarray) -> bytes:
-    return f"{array.dtype.str}{array.shape}".encode()
+def _feed(digest: xxh3_64, array: np.ndarray) -> None:
+    digest.update(f"{array.dtype.str}{array.shape}".encode())
+    digest.update(np.ascontiguousarray(array).data)

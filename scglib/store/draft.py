@@ -60,9 +60,7 @@ class Draft:
         self._taken, self.previous = Snapshot.look(self.path, kind)
         self.root, self.state = self.path.resolve(), uuid.uuid4().hex[:16]
         self.work = self.root / WORK / self.state
-        self.dropped: Counter[str] = (
-            Counter()
-        )  # rows of the first table, by the state that wrote them
+        self.dropped = Counter[str]()  # rows of the first table, by the state that wrote them
         self.retired: set[str] = set()  # the names of the files that they were in
         self.accepted: dict[str, list[Place]] = {}  # of a table that failed tasks wrote to as well
         self._data = self.root / DATA / self.state
@@ -127,6 +125,7 @@ class Draft:
         batches = Counter[str](before.get("batches", {}) if main in append else {}) - self.dropped
         left = [e for e in earlier[main] if e["path"].rpartition("/")[2] not in self.retired]
         earlier[main] = left + self._entries(KEPT)
+        new = {name: self._entries(name) for name in tables}
         return {
             "kind": self.kind,
             "format_version": FORMAT_VERSION,
@@ -138,8 +137,8 @@ class Draft:
             "scglib": __version__,
             **fields,
             "table_format": self.table_format,
-            "batches": batches + Counter({self.state: self.rows(main)}),
-            "tables": {name: earlier[name] + self._entries(name) for name in tables},
+            "batches": batches + Counter({self.state: sum(entry["rows"] for entry in new[main])}),
+            "tables": {name: earlier[name] + new[name] for name in tables},
         }
 
     def _claim(self, manifest: Manifest) -> Manifest:

@@ -38,7 +38,7 @@ def write_parquet(
     path: Place, schema: pa.Schema, parts: Iterable[pa.RecordBatch | pa.Table]
 ) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    # Hashes and weights do not repeat, and trying a dictionary on them doubles the time.
+    # Hashes and weights do not repeat, so trying a dictionary on them is wasted time.
     repeating = not {"hashes", "weights"} & set(schema.names)
     with (
         path.open("wb") as file,

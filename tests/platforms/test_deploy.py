@@ -31,9 +31,7 @@ def test_the_bundles_job_is_one_that_databricks_own_classes_accept(target):
     )
     more = {task["task_key"]: task for task in own["tasks"]}
     tasks = [task | more.pop(task["task_key"]) for task in shared["tasks"]]
-    job = Job.from_dict(
-        shared | own | {"tasks": tasks}
-    )  # it refuses unknown fields and wrong types
+    job = Job.from_dict(shared | own | {"tasks": tasks})  # refuses unknown fields and wrong types
     assert (more, job.max_concurrent_runs, bool(job.schedule)) == ({}, 1, True)
     computes = [c.job_cluster_key for c in job.job_clusters] + [
         e.environment_key for e in job.environments
