@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+import psutil
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import grids
@@ -30,12 +31,19 @@ def measure() -> Figures:
     with tempfile.TemporaryDirectory(dir=WORK) as work:
         there, other = _run(Shards(frame, recipe_for(grids.STORIES), Path(work), None))
     require(np.allclose(own.objective, other.objective, rtol=1e-6), "the objective")
-    return {"in_process": here, "spark": there}
+    return {"in_process": here.pop("seconds"), "spark": there.pop("seconds"), **there}
 
 
-def _run(engine: Engine) -> tuple[float, em.History]:
-    times: list[float] = []
+def _run(engine: Engine) -> tuple[Figures, em.History]:
+    """Return an iteration's seconds, and the MB that this process reads and writes in it."""
+    marks: list[tuple[float, float, float]] = []
+
+    def mark(_: em.Progress) -> None:
+        moved = psutil.Process().io_counters()
+        marks.append((time.perf_counter(), moved.read_chars / 2**20, moved.write_chars / 2**20))
+
     settings = replace(grids.STORIES, iterations=ITERATIONS)
-    start = grids.start(engine, settings)
-    fit = em.fit(start, engine.expect, settings, lambda _: times.append(time.perf_counter()))
-    return float(np.median(np.diff(times[WARM:]))), fit.history
+    fit = em.fit(grids.start(engine, settings), engine.expect, settings, mark)
+    seconds, read, written = np.median(np.diff(marks[WARM:], axis=0), axis=0).tolist()
+    found = {"seconds": seconds, "read": read, "written": written, "partitions": engine.partitions}
+    return found | {"table": fit.parameters.words.nbytes / 2**20}, fit.history

@@ -5,8 +5,10 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from benchmarks.speed import costs
+from benchmarks.speed import costs, scaling
 from benchmarks.speed.tools import Figures
+from scglib.api.sizing import needs
+from scglib.settings.training import TrainSettings
 
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 GIGAWORD, CORES, RATE = 4e9, 256, 100e6  # words; and the bytes a second of one process
@@ -14,7 +16,7 @@ GIGAWORD, CORES, RATE = 4e9, 256, 100e6  # words; and the bytes a second of one 
 
 def write(figures: Figures) -> None:
     page = PAGE.read_text("utf-8")
-    for part in (peers, notes, limits, growth, cost_checks, gigaword):
+    for part in (peers, notes, limits, growth, cost_checks, runs, gigaword):
         name = part.__name__.replace("cost_checks", "costs")
         start, end = f"<!-- {name} -->\n", f"<!-- /{name} -->"
         page = re.sub(f"(?s){start}.*?{end}", f"{start}{part(figures)}\n{end}", page)
@@ -135,22 +137,45 @@ def cost_checks(figures: Figures) -> str:
         "Memory",
         "At most",
     )
-    each = found["base"]["seconds"] / (costs.TOKENS * (1 + 7 / costs.SENTENCE) * 320)
-    note = f"The first row sets c, with the M-step in it, at {each * 1e9:.2f} ns."
+    note = f"The first row sets c, with the M-step in it, at {_unit_cost(figures) * 1e9:.2f} ns."
     return f"{_table(header, rows)}\n\n{note}"
 
 
+def _unit_cost(figures: Figures) -> float:
+    cells = math.prod(costs.CASES["base"][0])
+    return figures["costs"]["base"]["seconds"] / (costs.TOKENS * (1 + 7 / costs.SENTENCE) * cells)
+
+
+def runs(figures: Figures) -> str:
+    rows, moved = [], figures["distributed"]
+    most = needs(TrainSettings(grid=scaling.GRID), scaling.WORDS)[0] / 2**20
+    for name, run in zip(("10M", "100M"), figures["scaling"].values(), strict=True):
+        work = (run["tokens"] + 7 * run["sentences"]) * math.prod(scaling.GRID)
+        own, expected = run["training"], _unit_cost(figures) * work / 2
+        rows.append((f"An iteration on {name} tokens", _time(own["seconds"]), _time(expected)))
+        rows.append(("The driver in it", _size(own["driver"]), f"at most {_size(most)}"))
+    rows += [
+        ("The driver writes, on the stories", _size(moved["written"]), _size(moved["table"])),
+        (
+            "It reads",
+            _size(moved["read"]),
+            f"at most {_size(moved['partitions'] * moved['table'])}",
+        ),
+    ]
+    return _table(("On `local[2]`", "Measured", "By the model"), rows)
+
+
 def gigaword(figures: Figures) -> str:
-    stages, full = figures["scaling"]["large"]["stages"], figures["stepwise"]["full"]
+    stages, iteration = (figures["scaling"]["large"][part] for part in ("stages", "training"))
     scale, wider, table = GIGAWORD / 100e6 * 2 / CORES, 1_350 / 320, 4 * 20_000 * 1_350
     # A task reads the model and writes its counts. Then sixteen are added up, twice.
     moving = (1 + 2 + 17 + 16) * table / RATE
-    computing = full["seconds"] / full["passes"] * GIGAWORD / (0.95 * 27e6) * wider / CORES
+    computing = iteration["seconds"] * scale * wider
     rows = [
         ("Prepare", "the 100M run's", stages["prepare"] * scale),
         (
             "Train",
-            f"30 iterations of {_time(computing)} computing, from the biographies', and "
+            f"30 iterations of {_time(computing)} computing, from the 100M run's, and "
             f"{_time(moving)} moving tables",
             30 * (computing + moving),
         ),

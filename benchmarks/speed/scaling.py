@@ -8,10 +8,13 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.speed.tools import WORK, Figures, biographies, scg
+from scglib import GridModel
+from scglib.settings.training import show
 
 TOKENS = {"small": 10_000_000, "large": 100_000_000}
 FILE_TOKENS = 2_500_000
-SETTINGS = ["--max-vocabulary", 20_000, "--iterations", 10, "--tolerance", 0]
+WORDS, GRID = 20_000, (8, 8, 5)
+SETTINGS = ["--max-vocabulary", WORDS, "--grid", show(GRID), "--iterations", 10, "--tolerance", 0]
 HEAP = "2g"
 
 
@@ -42,4 +45,7 @@ def measure() -> Figures:
         found[name] = scg("run", source, "--out", out, *SETTINGS, SPARK_DRIVER_MEMORY=HEAP)
         summary = json.loads((out / "summary.json").read_bytes())
         found[name] |= {"stages": summary["seconds"], "documents": summary["documents"]}
+        trained = GridModel.load(out / "model")._trained
+        kept = float(trained.fits[0].cell_tokens.sum())
+        found[name] |= {"tokens": kept, "sentences": trained.sentences}
     return found

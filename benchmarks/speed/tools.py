@@ -6,9 +6,10 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -64,26 +65,38 @@ def in_memory(name: str) -> InMemory:
 
 
 def scg(*arguments: Any, **environment: str) -> Figures:
-    return measured([sys.executable, "-m", "scglib", *arguments, "-q"], **environment)
-
-
-def measured(command: Sequence[Any], **environment: str) -> Figures:
     """Run a command. Return its seconds, and the peak resident MB of each kind of its processes.
 
     A kind's processes are added up, five times a second. `all` is the peak of the sum of kinds.
+    If it trains, `training` has an iteration's seconds, and the peaks from the first to the last.
     """
-    peaks: dict[str, float] = defaultdict(float)
-    start = time.perf_counter()
-    with subprocess.Popen(
-        list(map(str, command)), env=os.environ | environment, stdout=subprocess.DEVNULL
-    ) as process:
+    command = [sys.executable, "-m", "scglib", *map(str, arguments)]
+    samples, start = [], time.perf_counter()
+    with (
+        tempfile.NamedTemporaryFile() as log,
+        subprocess.Popen(command, env=os.environ | environment, stdout=log, stderr=log) as process,
+    ):
+        said = ""
         while process.poll() is None:
-            for kind, size in _resident(process.pid).items():
-                peaks[kind] = max(peaks[kind], size)
             time.sleep(0.2)
+            said = Path(log.name).read_text("utf-8", "replace")
+            samples.append((time.perf_counter(), said.count("Iteration "), _resident(process.pid)))
     if process.returncode:
-        raise SystemExit(f"{' '.join(map(str, command))} failed.")
-    return {"seconds": time.perf_counter() - start, **peaks}
+        raise SystemExit(f"{' '.join(command)} failed:\n{said}")
+    found: Figures = {"seconds": time.perf_counter() - start, **_peaks(samples)}
+    if (iterations := samples[-1][1]) > 1:
+        within = [sample for sample in samples if 0 < sample[1] < iterations]
+        seconds = (within[-1][0] - within[0][0] + 0.2) / (iterations - 1)
+        found["training"] = {"seconds": seconds, **_peaks(within)}
+    return found
+
+
+def _peaks(samples: list[tuple[float, int, dict[str, float]]]) -> dict[str, float]:
+    peaks: dict[str, float] = defaultdict(float)
+    for *_, sizes in samples:
+        for kind, size in sizes.items():
+            peaks[kind] = max(peaks[kind], size)
+    return peaks
 
 
 def _resident(pid: int) -> dict[str, float]:
