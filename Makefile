@@ -8,6 +8,9 @@ PIP := pip install --quiet --disable-pip-version-check --no-compile
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings
 
+# Bytecode is left to the first import, so it has to be kept.
+unexport PYTHONDONTWRITEBYTECODE
+
 # Checked when make starts, so that nobody waits for an install to learn of it.
 ifneq ($(filter demo test test-% bench,$(MAKECMDGOALS)),)
 ifneq ($(shell "$(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java" -version >/dev/null 2>&1 && echo found),found)
