@@ -31,6 +31,9 @@ class DefaultAnnotator:
         # A new release of a word list, or new weights, changes the output too.
         self.version = f"{RULES_VERSION}+{checksum() ^ self._tagger.checksum():08x}"
 
+    def __reduce__(self) -> tuple[type, tuple[()]]:
+        return DefaultAnnotator, ()
+
     def annotate(self, text: str) -> list[Sentence]:
         texts = split_sentences(text)
         with self._lock:
@@ -70,8 +73,7 @@ class DefaultAnnotator:
             if own is not written:
                 words = known.words.take(_array(written)).tolist()
             sentences.append(Sentence(text, words, lemmas, tags, phrases))
-        if known.is_full():
-            self._vocabulary = Vocabulary()
+        known.start_again_if_full()
         return sentences
 
     def _in_usual_case(self, text: str, numbers: bytes) -> bytes:

@@ -75,8 +75,10 @@ def cut(chunk: str) -> tuple[str, ...]:
     """Return the tokens of a run without white space."""
     if len(chunk) > MAX_TOKEN_CHARACTERS:
         return tuple(chain.from_iterable(map(_PIECES.__getitem__, CHUNK.findall(chunk))))
-    if chunk.isalpha():
-        return _unfuse(chunk)
+    return _unfuse(chunk) if chunk.isalpha() else _cut_by_rule(chunk)
+
+
+def _cut_by_rule(chunk: str) -> tuple[str, ...]:
     # Most chunks are a word or a number with marks around it.
     if match := _WRAPPED.fullmatch(chunk):
         before, word, after = match.groups()
@@ -95,7 +97,7 @@ def cut(chunk: str) -> tuple[str, ...]:
     return tuple(words)
 
 
-_PIECES = Memo(cut, 1_000)  # a very long run is often one piece again and again
+_PIECES = Memo(_cut_by_rule, 1_000)  # a very long run is often one piece again and again
 
 
 def _unfuse(word: str) -> tuple[str, ...]:

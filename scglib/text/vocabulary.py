@@ -24,6 +24,14 @@ class Vocabulary:
     """Word 0 stands between sentences. A *reading* is a word with one of its labels."""
 
     def __init__(self) -> None:
+        self._start()
+
+    def start_again_if_full(self) -> None:
+        """In place: a vocabulary's caches refer to it, so one that was dropped would linger."""
+        if self._word_count > SIZE:
+            self._start()
+
+    def _start(self) -> None:
         self._word_count = self._reading_count = 1
         self.words = np.array([""], object)
         self.attributes = np.array([clues.PADDING], np.uint32)
@@ -32,9 +40,6 @@ class Vocabulary:
         self._lemmas, self._roles = np.array([""], object), np.zeros(1, "S1")
         self._numbers = Memo(self._add_word, sys.maxsize)
         self._chunks, self._last_chunks = self._by_chunk(cut), self._by_chunk(cut_last)
-
-    def is_full(self) -> bool:
-        return self._word_count > SIZE
 
     def number_words(self, words: Iterable[str]) -> bytes:
         return b"".join(map(self._numbers.__getitem__, words))

@@ -1,7 +1,9 @@
 import json
 import os
+import pickle
 import subprocess
 import sys
+import weakref
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -13,7 +15,6 @@ import scglib
 from scglib.errors import InputError
 from scglib.text import lexicon, vocabulary
 from scglib.text.annotator import RULES_VERSION, load_annotator
-from scglib.text.default import DefaultAnnotator
 from scglib.text.limits import MAX_SENTENCE_TOKENS
 from scglib.text.phrases import find_expressions, merge_spans
 from scglib.text.tokens import tokenize
@@ -60,10 +61,13 @@ def test_a_full_vocabulary_starts_again_and_threads_can_share_one(monkeypatch):
     texts = [TEXT.replace("Marsh", f"Marsh{'abcdefg'[n % 7] * n}") for n in range(120)]
     expected = [load_annotator().annotate(text) for text in texts]
     monkeypatch.setattr(vocabulary, "SIZE", 70)
-    annotator = DefaultAnnotator()
+    annotator = pickle.loads(pickle.dumps(load_annotator()))
     with ThreadPoolExecutor(4) as pool:
         assert list(pool.map(annotator.annotate, texts)) == expected
     assert len(annotator._vocabulary.words) <= 128
+    cache = weakref.ref(annotator._vocabulary._chunks)
+    annotator.annotate(" ".join(texts))
+    assert cache() is None  # at once, without the garbage collector
 
 
 def test_every_listed_expression_is_found_in_any_case():

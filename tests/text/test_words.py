@@ -93,3 +93,7 @@ def test_a_memo_stays_within_its_size_and_keeps_no_long_word():
         assert memo["a" * length] == length
         assert len(memo) <= 10
     assert "a" * 5000 not in memo
+
+
+def test_the_pieces_of_a_long_run_are_cut_by_every_rule():
+    assert tokenize("a" * 200 + "didn\u02bct") == ["a" * 200, "did", "n\u02bct"]
