@@ -1,5 +1,6 @@
 """Read everything in a run that a release stored."""
 
+import hashlib
 import json
 from pathlib import Path
 
@@ -7,6 +8,7 @@ import pytest
 
 import scglib
 from scglib.plain import plain
+from tests.nights import seen
 
 FORMAT_1 = Path(__file__).parent / "fixtures" / "format-1"
 DOCUMENT = [["police", "arrest"], ["jury", "unheard-of"], ["judge", "prison"]]
@@ -18,16 +20,36 @@ def read_model(path):
     return [model.id, model.vocabulary, len(model.members), pytest.approx(likelihood)]
 
 
+def digest_of(documents, field):
+    values = sorted((d["id"], [sentence[field] for sentence in d["sentences"]]) for d in documents)
+    return hashlib.sha256(json.dumps(values).encode()).hexdigest()
+
+
+def read_sketches(path):
+    """With k = 3, the lists of "charge" and "plead" are complete, and the other two are cut."""
+    index = scglib.SketchIndex.open(path)
+    pairs = (["charge", "plead"], ["win", "convict"])
+    counts = [plain(index.count(pair, preset="paper")) for pair in pairs]
+    (script,) = plain(index.scripts(["charge"], preset="paper", min_df=1))
+    return {
+        "frequencies": index.frequencies(),
+        "counts": [[count["support"], count["sample"], count["joint"]] for count in counts],
+        "script": script["terms"],
+        "links": [[link["holds"], link["documents"]] for link in script["links"]],
+    }
+
+
 def read_run(run):
-    index, about = scglib.SketchIndex.open(run / "sketches"), scglib.info(run)
-    documents = scglib.Corpus.open(run / "corpus").export()
+    about, documents = scglib.info(run), list(scglib.Corpus.open(run / "corpus").export())
+    columns = "id, source, line, model, status, sentences, tokens, unknown, log_likelihood, score"
     return {
         "rows": {name: part["rows"] for name, part in about["parts"].items()},
         "lemmas": {
             d["id"]: " ".join(w for s in d["sentences"] for w in s["lemmas"]) for d in documents
         },
-        "frequencies": index.frequencies(),
-        "count": plain(index.count(["arrest", "charge"], preset="paper"))["support"],
+        "digests": {field: digest_of(documents, field) for field in ("text", "tags", "features")},
+        "sketches": read_sketches(run / "sketches"),
+        "scores": list(map(list, seen(run / "scores", "results", columns))),
     }
 
 
