@@ -10,6 +10,7 @@ from scglib.text.annotator import load_annotator
 from tools.treebank import f1
 
 SAMPLE = 250  # the biographies, spread evenly over all of them, that spaCy is timed on
+BATCHES = (1, 16, 64, 256)
 AUXILIARIES = ("be", "have", "do")  # without its parser, spaCy cannot tell these from main verbs
 
 
@@ -29,7 +30,7 @@ def measure() -> Figures:
         for own in (short, long)
     )
     sizes = {
-        size: timed(lambda size=size: list(nlp.pipe(sample, batch_size=size))) for size in (1, 16)
+        size: timed(lambda size=size: list(nlp.pipe(sample, batch_size=size))) for size in BATCHES
     }
     theirs, documents = min(sizes.values(), key=lambda found: found[0])
 

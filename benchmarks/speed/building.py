@@ -60,6 +60,7 @@ def measure() -> Figures:
     spark.conf.set("spark.sql.optimizer.windowGroupLimitThreshold", K)
     spark.conf.set("spark.sql.objectHashAggregate.sortBased.fallbackThreshold", 1_000_000)
     spark.conf.unset("spark.sql.parquet.columnarReaderBatchSize")  # scglib's suits whole texts
+    spark.conf.set("parquet.enable.dictionary", "false")  # as ours has it
     documents = spark.read.parquet(str(postings(DOCUMENTS)))
 
     def build(side: str, rows: DataFrame) -> list[Path]:

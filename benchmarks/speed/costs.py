@@ -15,10 +15,18 @@ from scglib.grid import em, inference
 from scglib.grid.documents import Batch, Documents
 from scglib.grid.geometry import Geometry
 from scglib.grid.initial import Survey, initial_parameters
+from scglib.grid.parameters import Hmm, Statistics
 from scglib.settings.training import TrainSettings
 
 WORDS, TOKENS, SENTENCE = 10_000, 1_000_000, 10
-CASES = {"base": ((8, 8, 5), 20), "cells": ((20, 32, 5), 20), "sentences": ((8, 8, 5), 200)}
+CASES = {
+    "base": ((8, 8, 5), 20),
+    "cells": ((20, 32, 5), 20),
+    "sentences": ((8, 8, 5), 200),
+    # Only at such lengths does a document's memory show beside the tables'.
+    "long": ((8, 8, 5), 2_000),
+    "longer": ((8, 8, 5), 20_000),
+}
 
 
 def measure() -> Figures:
@@ -34,6 +42,13 @@ def _case(grid: tuple[int, int, int], sentences: int) -> Figures:
     edges = np.arange(0, TOKENS + 1, SENTENCE)
     documents = Documents(tokens, edges, np.arange(0, len(edges), sentences))
 
+    expecting = []
+
+    def expect(hmm: Hmm) -> Statistics:
+        seconds, found = timed(lambda: inference.expect(hmm, [Batch(documents)]))
+        expecting.append(seconds)
+        return found
+
     def train(shape: tuple[int, int, int]) -> None:
         settings = TrainSettings(grid=shape, iterations=3, tolerance=0)
         survey, geometry = (
@@ -42,7 +57,7 @@ def _case(grid: tuple[int, int, int], sentences: int) -> Figures:
         )
         em.fit(
             initial_parameters(geometry, survey, shares / shares.sum(), settings, 0),
-            lambda hmm: inference.expect(hmm, [Batch(documents)]),
+            expect,
             settings,
             lambda _: None,
         )
@@ -51,6 +66,7 @@ def _case(grid: tuple[int, int, int], sentences: int) -> Figures:
     before, seconds = _peak(), timed(lambda: train(grid))[0] / 3
     return {
         "seconds": seconds,
+        "e_step": np.mean(expecting[-3:]),
         "mb": _peak() - before,
         "table_mb": 4 * WORDS * np.prod(grid) / 2**20,
     }

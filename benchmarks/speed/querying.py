@@ -22,7 +22,8 @@ from scglib import SketchIndex, info
 from scglib.sketch.hashing import hashes_of
 from scglib.store.indexes import read_hashes
 
-QUERIES, TOP = 12, 25  # of each number of seeds
+QUERIES = 15  # of each number of seeds
+TOP, PASSES = 25, 3
 # Seeds are among so many of the commonest, so that they meet.
 COMMON = {1: len(NAMES), 2: 300, 3: 60}
 
@@ -53,11 +54,12 @@ def measure() -> Figures:
     for count, among in COMMON.items():
         queries = [rng.choice(among, count, replace=False).tolist() for _ in range(QUERIES)]
         covered += [_check(index, bitmaps, thetas, seeds) for seeds in queries]
-        # One pass, in which no query is repeated. The checks have paged in each side's data.
-        found[str(count)] = {
-            name: timed(lambda side=side, own=queries: list(map(side, own)))[0] / QUERIES
-            for name, side in sides.items()
-        }
+        # The sides take turns, so each pass finds the processor's caches full of another's data.
+        passes = [
+            [timed(partial(list, map(side, queries)))[0] / QUERIES for side in sides.values()]
+            for _ in range(PASSES)
+        ]
+        found[str(count)] = dict(zip(sides, np.median(passes, axis=0).tolist(), strict=True))
     require(np.mean(covered) > 0.9, "Theta's bounds")
     return found
 
@@ -93,9 +95,14 @@ def _best(joints: list[float], df: list[int], seeds: list[int], together: float)
     return np.argpartition(-scores, TOP)[:TOP].tolist()
 
 
-def _by_bitmaps(bitmaps: list[BitMap], df: list[int], seeds: list[int]) -> list[int]:
+def _counted(bitmaps: list[BitMap], seeds: list[int]) -> tuple[BitMap, list[int]]:
     shared = reduce(and_, (bitmaps[seed] for seed in seeds))
-    return _best(list(map(shared.intersection_cardinality, bitmaps)), df, seeds, len(shared))
+    return shared, list(map(shared.intersection_cardinality, bitmaps))
+
+
+def _by_bitmaps(bitmaps: list[BitMap], df: list[int], seeds: list[int]) -> list[int]:
+    shared, joints = _counted(bitmaps, seeds)
+    return _best(joints, df, seeds, len(shared))
 
 
 def _meet(*sketches: Any) -> Any:
@@ -105,9 +112,13 @@ def _meet(*sketches: Any) -> Any:
     return meeting.get_result(False)
 
 
-def _by_thetas(thetas: list[Any], df: list[int], seeds: list[int]) -> list[tuple[float, float]]:
+def _met(thetas: list[Any], seeds: list[int]) -> tuple[Any, list[Any]]:
     shared = _meet(*(thetas[seed] for seed in seeds))
-    met = [_meet(shared, sketch) for sketch in thetas]
+    return shared, [_meet(shared, sketch) for sketch in thetas]
+
+
+def _by_thetas(thetas: list[Any], df: list[int], seeds: list[int]) -> list[tuple[float, float]]:
+    shared, met = _met(thetas, seeds)
     best = _best([sketch.get_estimate() for sketch in met], df, seeds, shared.get_estimate())
     return [(met[term].get_lower_bound(2), met[term].get_upper_bound(2)) for term in best]
 
@@ -115,21 +126,26 @@ def _by_thetas(thetas: list[Any], df: list[int], seeds: list[int]) -> list[tuple
 def _check(index: SketchIndex, bitmaps: list[BitMap], thetas: list[Any], seeds: list[int]) -> float:
     """Ours must be the top of what the bitmaps count in the same samples, to the last digit.
 
-    Return how often Theta's bounds, of three standard errors, hold the exact count.
+    Return how often Theta's bounds, of three standard errors, hold the bitmaps' exact count.
     """
-    shared = reduce(and_, (bitmaps[seed] for seed in seeds))
+    shared, exact = _counted(bitmaps, seeds)
     extents = [bitmap[9_999] if len(bitmap) > 10_000 else DOCUMENTS for bitmap in bitmaps]
-    scores = []
-    for term, bitmap in enumerate(bitmaps):
+    scores, supports, whole = {}, {}, {}
+    for term, (name, bitmap) in enumerate(zip(NAMES, bitmaps, strict=True)):
         size = min(extents[other] for other in (term, *seeds))
-        support = (shared & bitmap).range_cardinality(0, size)
+        supports[name] = support = (shared & bitmap).range_cardinality(0, size)
         expected = shared.range_cardinality(0, size) * bitmap.range_cardinality(0, size) / size
-        scores += [math.log((support + 2) / (expected + 2))] * (support > 0 and term not in seeds)
+        if support and term not in seeds:
+            scores[name] = math.log((support + 2) / (expected + 2))
+        if support and size == DOCUMENTS:
+            chance = math.prod(len(bitmaps[other]) / DOCUMENTS for other in (term, *seeds))
+            whole[name] = math.log(exact[term] / DOCUMENTS / chance)
     rows = index.top([NAMES[seed] for seed in seeds], TOP)
-    require(np.allclose([row.score for row in rows], heapq.nlargest(TOP, scores)), "the scores")
-    terms = range(100, len(NAMES), 80)
-    met = {term: _meet(*(thetas[other] for other in (*seeds, term))) for term in terms}
-    exact = {term: shared.intersection_cardinality(bitmaps[term]) for term in terms}
-    return np.mean(
-        [met[t].get_lower_bound(3) <= exact[t] <= met[t].get_upper_bound(3) for t in terms]
-    )
+    best = heapq.nlargest(TOP, scores.values())
+    require(np.allclose([row.score for row in rows], best), "the scores")
+    require(np.allclose([scores[row.term] for row in rows], best), "the terms")
+    require(all(row.support == supports[row.term] for row in rows), "the supports")
+    ends = (((row.low, row.high), whole[row.term]) for row in rows if row.term in whole)
+    require(all(np.allclose(*pair) for pair in ends), "the PMI of complete lists")
+    bounded = zip(_met(thetas, seeds)[1], exact, strict=True)
+    return np.mean([met.get_lower_bound(3) <= n <= met.get_upper_bound(3) for met, n in bounded])

@@ -117,12 +117,14 @@ def cost_checks(figures: Figures) -> str:
     found, rows = figures["costs"], []
     for name, (grid, sentences) in costs.CASES.items():
         cells, own = math.prod(grid), found[name]
-        expected = found["base"]["seconds"] * cells / math.prod(costs.CASES["base"][0])
-        most = 8 * own["table_mb"] + 12 * cells * sentences / 2**20
+        expected = sum(
+            _modelled(figures, costs.TOKENS, costs.TOKENS / costs.SENTENCE, costs.WORDS, cells)
+        )
+        most = 8 * own["table_mb"] + 24 * cells * sentences / 2**20
         rows.append(
             (
                 f"{cells:,}",
-                sentences,
+                f"{sentences:,}",
                 _time(own["seconds"]),
                 _time(expected),
                 _size(own["mb"]),
@@ -137,21 +139,27 @@ def cost_checks(figures: Figures) -> str:
         "Memory",
         "At most",
     )
-    note = f"The first row sets c, with the M-step in it, at {_unit_cost(figures) * 1e9:.2f} ns."
-    return f"{_table(header, rows)}\n\n{note}"
+    c, m = (seconds * 1e9 for seconds in _modelled(figures, 1, 0, 1, 1))
+    return f"{_table(header, rows)}\n\nThe first row sets c at {c:.2f} ns, and m at {m:.0f} ns."
 
 
-def _unit_cost(figures: Figures) -> float:
-    cells = math.prod(costs.CASES["base"][0])
-    return figures["costs"]["base"]["seconds"] / (costs.TOKENS * (1 + 7 / costs.SENTENCE) * cells)
+def _modelled(
+    figures: Figures, tokens: float, sentences: float, words: int, cells: int
+) -> tuple[float, float]:
+    """Return the seconds of an E-step on one core, and of an M-step."""
+    base, wider = figures["costs"]["base"], cells / math.prod(costs.CASES["base"][0])
+    more = (tokens + 7 * sentences) / (costs.TOKENS * (1 + 7 / costs.SENTENCE))
+    maximizing = base["seconds"] - base["e_step"]
+    return base["e_step"] * more * wider, maximizing * words / costs.WORDS * wider
 
 
 def runs(figures: Figures) -> str:
     rows, moved = [], figures["distributed"]
     most = needs(TrainSettings(grid=scaling.GRID), scaling.WORDS)[0] / 2**20
     for name, run in zip(("10M", "100M"), figures["scaling"].values(), strict=True):
-        work = (run["tokens"] + 7 * run["sentences"]) * math.prod(scaling.GRID)
-        own, expected = run["training"], _unit_cost(figures) * work / 2
+        sizes = run["tokens"], run["sentences"], scaling.WORDS, math.prod(scaling.GRID)
+        expecting, maximizing = _modelled(figures, *sizes)
+        own, expected = run["training"], expecting / 2 + maximizing
         rows.append((f"An iteration on {name} tokens", _time(own["seconds"]), _time(expected)))
         rows.append(("The driver in it", _size(own["driver"]), f"at most {_size(most)}"))
     rows += [
@@ -170,9 +178,11 @@ def gigaword(figures: Figures) -> str:
     scale, wider, table = GIGAWORD / 100e6 * 2 / CORES, 1_350 / 320, 4 * 20_000 * 1_350
     # A task reads the model and writes its counts. Then sixteen are added up, twice.
     moving = (1 + 2 + 17 + 16) * table / RATE
-    computing = iteration["seconds"] * scale * wider
+    computing = iteration["seconds"] * scale * wider + _modelled(figures, 0, 0, 20_000, 1_350)[1]
+    encoding = stages["train"] - scaling.ITERATIONS * iteration["seconds"]
     rows = [
         ("Prepare", "the 100M run's", stages["prepare"] * scale),
+        ("Count and encode", "the 100M run's", encoding * scale),
         (
             "Train",
             f"30 iterations of {_time(computing)} computing, from the 100M run's, and "
@@ -185,11 +195,13 @@ def gigaword(figures: Figures) -> str:
             stages["sketch"] * scale + figures["paper"]["seconds"],
         ),
         ("Score", "the 100M run's, with more cells", stages["score"] * scale * wider),
+        ("Draw", "the 100M run's, with more cells: it takes a sample", stages["map"] * wider),
     ]
     rows.append(
         (
             "All",
-            "on 32 machines of 8 cores and 32 GB, and a driver of 16 GB",
+            "on 32 machines of 8 cores, with 32 GB each and 16 GB for the driver: see "
+            "[sizing](operations.md#sizing)",
             sum(row[2] for row in rows),
         )
     )

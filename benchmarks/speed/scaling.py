@@ -13,8 +13,9 @@ from scglib.settings.training import show
 
 TOKENS = {"small": 10_000_000, "large": 100_000_000}
 FILE_TOKENS = 2_500_000
-WORDS, GRID = 20_000, (8, 8, 5)
-SETTINGS = ["--max-vocabulary", WORDS, "--grid", show(GRID), "--iterations", 10, "--tolerance", 0]
+WORDS, GRID, ITERATIONS = 20_000, (8, 8, 5), 10
+SETTINGS = ["--max-vocabulary", WORDS, "--grid", show(GRID)]
+SETTINGS += ["--iterations", ITERATIONS, "--tolerance", 0]
 HEAP = "2g"
 
 

@@ -19,6 +19,7 @@ BATCHES, PASSES, WITHIN = 16, 10, 0.01
 def measure() -> Figures:
     engine = in_memory("biographies")
     start = grids.start(engine, SETTINGS)
+    engine.expect(start.trainer(start.histograms(np.float32)))  # loads the kernels
     full = curve(engine, start, SETTINGS)
     stepwise = curve(engine, start, replace(SETTINGS, batches=BATCHES, iterations=PASSES))
     found: Figures = {}
