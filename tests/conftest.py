@@ -8,9 +8,10 @@ import pytest
 
 from scglib.cli import main
 from scglib.synthetic.generator import stories, write_jsonl
+from tests.support import QUICK_JVM
 
-# On so little data, the JVM's optimising compiler takes more time than it saves.
-os.environ.setdefault("SPARK_SUBMIT_OPTS", "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC")
+# Tests repeat their queries, of which Spark would keep the compiled code for only a hundred.
+os.environ.setdefault("SPARK_SUBMIT_OPTS", f"{QUICK_JVM} -Dspark.sql.codegen.cache.maxEntries=5000")
 # No client of an object store may look for credentials on the network.
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
 

@@ -1,5 +1,13 @@
 import json
 
+# For short jobs on little data. The optimising compiler takes more time than it saves, and without
+# it the default room for code is too small for Spark.
+QUICK_JVM = (
+    "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=240m "
+    "-XX:+UseSerialGC -Xms768m -XX:MetaspaceSize=512m "
+    "-XX:+UnlockDiagnosticVMOptions -XX:-BytecodeVerificationRemote"
+)
+
 
 def write_lines(path, *rows):
     """Write JSON Lines. A string is written as it is."""

@@ -12,6 +12,7 @@ import pyspark
 
 import scglib
 from tests import nights
+from tests.support import QUICK_JVM
 
 ROOT = Path(__file__).parents[2]
 
@@ -42,7 +43,7 @@ def test_the_packed_pipeline_outlives_an_executor_and_gives_the_local_result(
     command = [
         *(ROOT / "deploy/submit.sh", "--master", "local-cluster[2,1,1024]"),
         *("--conf", "spark.ui.enabled=false", "--conf", "spark.sql.shuffle.partitions=4"),
-        *("--conf", f"spark.executor.extraJavaOptions={os.environ['SPARK_SUBMIT_OPTS']}"),
+        *("--conf", f"spark.executor.extraJavaOptions={QUICK_JVM}"),
         *("--", "run", story_file, "--out", "out", "--grid", "4x4x5", "--iterations", "8"),
         *("--partitions", "2"),
     ]
