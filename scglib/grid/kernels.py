@@ -56,6 +56,28 @@ def _sum_rows(table: Array, tokens: Array, out: Array) -> None:
 
 
 @kernel
+def _add_to_rows(source: Array, tokens: Array, table: Array) -> None:
+    """Four different rows at a time, so that the waits for memory overlap."""
+    k = 0
+    while k + 4 <= len(tokens):
+        p, q, r, s = tokens[k], tokens[k + 1], tokens[k + 2], tokens[k + 3]
+        if p in (q, r, s) or q in (r, s) or r == s:
+            _add(source, table[p])
+            k += 1
+            continue
+        a, b, c, d = table[p], table[q], table[r], table[s]
+        for i in range(len(source)):
+            value = source[i]
+            a[i] += value
+            b[i] += value
+            c[i] += value
+            d[i] += value
+        k += 4
+    for word in tokens[k:]:
+        _add(source, table[word])
+
+
+@kernel
 def _emit(
     table: Array, tokens: Array, shares: Array | None, first: int, last: int, out: Array
 ) -> float:
@@ -108,6 +130,21 @@ def _observe(predicted: Array, emitted: Array, floor: float, out: Array) -> floa
     inverse = out.dtype.type(1) / total
     for i in range(len(out)):
         out[i] *= inverse
+    return total
+
+
+@kernel
+def _smooth(alpha: Array, beta: Array, scale: float, posterior: Array, weight: Array) -> float:
+    """Set the posterior, turn the emission in `weight` into the weight, and return the sum of β.
+
+    Written out in its caller, this loop is not vectorised.
+    """
+    inverse, total = alpha.dtype.type(1) / scale, alpha.dtype.type(0)
+    for i in range(len(alpha)):
+        value = beta[i]
+        total += value
+        posterior[i] = alpha[i] * value
+        weight[i] *= value * inverse
     return total
 
 
@@ -179,15 +216,10 @@ def forward_backward(
     for i in range(cells):
         message[i] = end[i] / ending
     for t in range(length - 1, -1, -1):
-        a, p, w = alpha[t], posterior[t], weight[t]
-        inverse, total = start.dtype.type(1) / scales[t], start.dtype.type(0)
-        for i in range(cells):
-            total += message[i]
-            p[i] = a[i] * message[i]
-            w[i] *= message[i] * inverse
+        total = _smooth(alpha[t], message, scales[t], posterior[t], weight[t])
         doubt += np.float64(floor) / scales[t] * total
         if t:
-            _copy(w, vector)
+            _copy(weight[t], vector)
             _step(bands, False, padded, message)
     return log_likelihood, doubt
 
@@ -302,10 +334,10 @@ def accumulate(
         for t in range(last - first):
             for k in range(edges[t], edges[t + 1]):
                 word = tokens[k]
-                if shares is None:
-                    _add(posterior[t], counts[word])
-                else:
+                if shares is not None:
                     _add_share(posterior[t], shares[k], counts[word])
+                elif (k - edges[t]) % CARRY_EVERY == 0:
+                    _add_to_rows(posterior[t], tokens[k : edges[t + 1]][:CARRY_EVERY], counts)
                 seen[word] += 1
                 if seen[word] % CARRY_EVERY == 0:
                     _carry(counts[word], carried[word])

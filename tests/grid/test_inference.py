@@ -92,6 +92,16 @@ def test_sums_keep_their_precision_over_many_documents():
     np.testing.assert_allclose(found.moves / 200_000, moves[parameters.geometry.moves], rtol=3e-5)
 
 
+@pytest.mark.parametrize("length", [*range(1, 13), 1_023, 1_025, 300_000])
+def test_each_word_of_a_sentence_counts_as_often_as_it_is_there(length):
+    hmm = oracles.random_parameters((4, 4, 3), (1, 1)).hmm()
+    hmm.log_histograms[:] = -2  # so the words say nothing of the cell
+    sentence = np.random.default_rng(length).integers(6, size=length)
+    found = inference.expect(single(hmm), oracles.batches([[sentence]]))
+    expected = np.outer(np.bincount(sentence, minlength=6), hmm.start)
+    np.testing.assert_allclose(found.counts, expected, rtol=3e-5)
+
+
 def test_a_document_without_sentences_has_probability_one_and_counts_nothing():
     hmm = oracles.random_parameters((2, 2, 2), (1, 1)).hmm()
     documents = oracles.encoded([[], [[]]])
