@@ -12,7 +12,7 @@ import sys
 from pathlib import Path
 
 from benchmarks.speed import report
-from benchmarks.speed.tools import CORPORA, corpus
+from benchmarks.speed.tools import CORPORA, corpus, machine
 
 # Each one's function, and the cores that it has.
 BENCHMARKS = {
@@ -48,6 +48,7 @@ def main(names: list[str]) -> None:
     figures = json.loads(FIGURES.read_text()) if FIGURES.exists() else {}
     for name in names or BENCHMARKS:
         figures[name] = run(name)
+        figures.setdefault("machines", {})[name] = machine()
         print(name, json.dumps(figures[name]), flush=True)
         FIGURES.write_text(json.dumps(figures, indent=1) + "\n")
     if figures.keys() >= BENCHMARKS.keys():

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -16,11 +17,19 @@ GIGAWORD, CORES, RATE = 4e9, 256, 100e6  # words; and the bytes a second of one 
 
 def write(figures: Figures) -> None:
     page = PAGE.read_text("utf-8")
-    for part in (peers, notes, limits, growth, cost_checks, runs, gigaword):
+    for part in (machines, peers, notes, limits, growth, cost_checks, runs, gigaword):
         name = part.__name__.replace("cost_checks", "costs")
         start, end = f"<!-- {name} -->\n", f"<!-- /{name} -->"
         page = re.sub(f"(?s){start}.*?{end}", f"{start}{part(figures)}\n{end}", page)
     PAGE.write_text(page, "utf-8")
+
+
+def machines(figures: Figures) -> str:
+    """Parts can be repeated one at a time, so they need not all be from one machine."""
+    parts = defaultdict(list)
+    for name, machine in figures["machines"].items():
+        parts[machine].append(f"`{name}`")
+    return "\n".join(f"- {machine}: {', '.join(names)}" for machine, names in parts.items())
 
 
 def peers(figures: Figures) -> str:

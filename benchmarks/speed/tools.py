@@ -3,6 +3,8 @@
 import gzip
 import json
 import os
+import platform
+import re
 import statistics
 import subprocess
 import sys
@@ -11,6 +13,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -35,6 +38,16 @@ def timed(work: Callable[[], T], repeats: int = 1) -> tuple[float, T]:
         result = work()
         times.append(time.perf_counter() - start)
     return statistics.median(times), result
+
+
+def machine() -> str:
+    about = Path("/proc/cpuinfo").read_text("utf-8")
+    named = re.search(r"model name\s*: (.*)", about)
+    return (
+        f"{re.sub(r'[(](R|TM)[)]', '', named[1]) if named else platform.machine()}, "
+        f"{os.cpu_count()} cores and {psutil.virtual_memory().total / 2**30:.0f} GB, with "
+        f"Python {'.'.join(platform.python_version_tuple()[:2])} and Spark {version('pyspark')}"
+    )
 
 
 def require(agrees: Any, what: str) -> None:
