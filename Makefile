@@ -5,6 +5,8 @@ OLD := .venv-spark35
 AIRFLOW := .venv-airflow
 INSTALLED := $(VENV)/.installed
 PIP := pip install --quiet --disable-pip-version-check --no-compile
+# Installs for the slower tiers. pip takes minutes over them, and can search for hours among Airflow's.
+UV = $(1)/bin/$(PIP) uv && $(1)/bin/uv pip install --quiet --python $(1)/bin/python
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
 BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings
 
@@ -39,7 +41,7 @@ test: install ## run the tests
 
 # The packages of one more extra, in the same environment.
 $(VENV)/.with-%: $(INSTALLED)
-	@$(BIN)/$(PIP) --editable '.[$*]'
+	@$(call UV,$(VENV)) --editable '.[$*]'
 	@touch $@
 
 test-slow: $(VENV)/.with-spacy ## test on real corpora (SCG_DATA) and on a fresh install
@@ -57,15 +59,13 @@ test-sparknlp: $(OLD)/.installed ## test the Spark NLP annotator on its real jar
 
 $(OLD)/.installed: pyproject.toml
 	@test -x $(OLD)/bin/pip || $(PYTHON) -m venv $(OLD)
-	@$(OLD)/bin/$(PIP) --editable '.[spark,sparknlp]' \
+	@$(call UV,$(OLD)) --editable '.[spark,sparknlp]' \
 		'pyspark==3.5.*' spark-nlp==5.5.3 setuptools duckdb pytest pytest-xdist
 	@touch $@
 
-# pip can search for hours among Airflow's dependencies.
 $(AIRFLOW)/.installed:
 	@$(PYTHON) -m venv $(AIRFLOW)
-	@$(AIRFLOW)/bin/$(PIP) uv
-	@$(AIRFLOW)/bin/uv pip install --quiet --python $(AIRFLOW)/bin/python 'apache-airflow>=3.1,<4'
+	@$(call UV,$(AIRFLOW)) 'apache-airflow>=3.1,<4'
 	@touch $@
 
 bench: $(VENV)/.with-dev-bench ## measure beside the peers, into docs/performance.md (BENCH=NAME for one)
