@@ -30,7 +30,7 @@ _INITIALS = re.compile(r"(?:[^\W\d_]{1,2}\.-?)*[^\W\d_]|(?:[A-Z][a-z]?\.)+[A-Z][
 
 
 def is_initials(word: str) -> bool:
-    return _INITIALS.fullmatch(word) is not None
+    return (len(word) == 1 or "." in word) and _INITIALS.fullmatch(word) is not None
 
 
 def is_abbreviation(word: str) -> bool:

@@ -25,6 +25,7 @@ LABELS = (
     *("PART", "PART:to", "PART:possessive", "AUX", "AUX:have", "AUX:modal"),
     *("VERB:base", "VERB:present", "VERB:past", "VERB:participle", "VERB:ing"),
 )
+WIDTH = 32  # of a row of weights: the labels, padded to fill the processor's vectors
 REACH = 2  # the furthest that a feature looks to either side
 
 # What a token can be at all. The tagger allows only some labels to each kind.

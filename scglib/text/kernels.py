@@ -1,12 +1,16 @@
 """The tagger's compiled loop."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
+from llvmlite import ir
+from numba.core import cgutils, types
+from numba.extending import intrinsic, overload
 
 from scglib.compiling import kernel
+from scglib.text.clues import WIDTH
 
-# A row of weights is four words of eight bytes, each 128 above its value. Alternate bytes are
-# added four at a time, in the 16-bit parts of a word: the compiler leaves so short a loop scalar.
-WORDS, BYTE, LOW_BYTES = 4, np.uint64(8), np.uint64(0x00FF00FF00FF00FF)
 BLOCK = 512  # tokens scored together: few enough to stay in the processor's cache
 
 Array = np.ndarray
@@ -38,22 +42,50 @@ def _find(values: Array, places: Array, features: Features, model: Model) -> Arr
     return rows.reshape(keys.shape)
 
 
-@kernel
-def _best(rows: Array, weights: Array, start: Array, sums: Array) -> int:
-    """Return the first label with the highest sum of weights. `sums` is room to work in."""
-    for word in range(0, WORDS, 2):
-        even = odd = next_even = next_odd = np.uint64(0)
-        for row in rows:
-            eight, following = weights[row, word], weights[row, word + 1]
-            even, odd = even + (eight & LOW_BYTES), odd + (eight >> BYTE & LOW_BYTES)
-            next_even += following & LOW_BYTES
-            next_odd += following >> BYTE & LOW_BYTES
-        sums[0, word], sums[1, word] = even, odd
-        sums[0, word + 1], sums[1, word + 1] = next_even, next_odd
-    best, scores = 0, sums.view(np.uint16)
-    for i in range(len(start)):  # in a form that has no branch
-        best = max(best, (scores[i & 1, i >> 1] + start[i] + 2**15) << 8 | 255 - i)
-    return 255 - (best & 255)
+def _best(rows: Array, weights: Array, start: Array) -> int:
+    """Return the first label with the highest sum of `start` and these rows of weights."""
+    return int((start + weights[rows].sum(axis=0)).argmax())
+
+
+@overload(_best, strict=False)
+def _compile_best(rows: Any, weights: Any, start: Any) -> Callable[..., int]:
+    return lambda rows, weights, start: _best_in_vectors(rows, weights, start)  # type: ignore[call-arg]
+
+
+@intrinsic
+def _best_in_vectors(_: Any, rows: Any, weights: Any, start: Any) -> Any:
+    """Hold a whole row in one vector: the compiler leaves so short a loop scalar.
+
+    The arrays are contiguous. `weights` is int8 and `start` int16, both `WIDTH` wide.
+    """
+    narrow, wide, ranked = (ir.VectorType(ir.IntType(bits), WIDTH) for bits in (8, 16, 32))
+
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        numbers, table, first = (
+            context.make_array(kind)(context, builder, value)
+            for kind, value in zip(signature.args, arguments, strict=True)
+        )
+
+        def load(array: Any, kind: Any, row: Any) -> Any:
+            rows = builder.bitcast(array.data, kind.as_pointer())
+            return builder.load(builder.gep(rows, [row]), align=1)
+
+        sums = cgutils.alloca_once_value(builder, load(first, wide, cgutils.intp_t(0)))
+        with cgutils.for_range(builder, numbers.nitems) as loop:
+            row = builder.load(builder.gep(numbers.data, [loop.index]))
+            added = builder.sext(load(table, narrow, row), wide)
+            builder.store(builder.add(builder.load(sums), added), sums)
+        # Each sum, with 255 less its label in the lowest byte.
+        keys = builder.shl(builder.sext(builder.load(sums), ranked), ranked([8] * WIDTH))
+        keys = builder.or_(keys, ranked(list(range(255, 255 - WIDTH, -1))))
+        largest = cgutils.get_or_insert_function(
+            builder.module,
+            ir.FunctionType(ranked.element, [ranked]),
+            f"llvm.vector.reduce.smax.v{WIDTH}i32",
+        )
+        return builder.not_(builder.trunc(builder.call(largest, [keys]), narrow.element))
+
+    return types.uint8(rows, weights, start), generate
 
 
 @kernel
@@ -62,7 +94,6 @@ def label(
 ) -> Array:
     """Label the tokens whose attributes begin at `places`. The first attribute picks a `start`."""
     weights, usual, labels = model[2], model[4], np.empty(len(places), np.intp)
-    sums = np.empty((2, WORDS), np.uint64)
     for first in range(0, len(places), BLOCK):
         block = places[first : first + BLOCK]
         settled = _find(values, block, glance, model).ravel()
@@ -71,6 +102,6 @@ def label(
             if settled[n]:
                 labels[first + n] = usual[settled[n]]
             else:
-                labels[first + n] = _best(rows[taken], weights, start[values[place]], sums)
+                labels[first + n] = _best(rows[taken], weights, start[values[place]])
                 taken += 1
     return labels

@@ -13,11 +13,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scglib.text import clues
-from scglib.text.clues import GLANCE, LABELS, WINDOW, Hashes, Indexes
+from scglib.text.clues import GLANCE, LABELS, WIDTH, WINDOW, Hashes, Indexes
 from scglib.text.lexicon import lemma_tables
 
 SLOT_SHIFT = 13  # a feature's slot is the top 19 bits of its key, and no two features share one
-_WIDTH = 32  # as the kernel has it
 _FORBIDDEN = -16_000  # beyond any sum of weights, and within int16 when added to one
 _ADJECTIVE, _PARTICIPLE = LABELS.index("ADJ"), LABELS.index("VERB:participle")
 _WORD = clues.ATTRIBUTES.index("word")
@@ -56,13 +55,14 @@ class Tagger:
     def __init__(self, keys: Hashes, weights: NDArray[np.int8]) -> None:
         # Row 0 stands for every unknown feature.
         self._keys = np.insert(keys, 0, 0)
-        self._weights = np.pad(weights, ((1, 0), (0, _WIDTH - len(LABELS))))
+        spare = 0, WIDTH - len(LABELS)
+        self._weights = np.pad(weights.astype(np.int8, order="C"), ((1, 0), spare))
         self._rows = np.zeros(1 << (32 - SLOT_SHIFT), np.min_scalar_type(len(keys)))
         self._rows[keys >> SLOT_SHIFT] = np.arange(1, len(keys) + 1)
-        self._start = np.where(allowed_labels(), 0, _FORBIDDEN).astype(np.int16)
-        raised = (self._weights.astype(np.int16) + 128).astype(np.uint8).view(np.uint64)
+        allowed = np.pad(allowed_labels(), ((0, 0), spare))
+        self._start = np.where(allowed, 0, _FORBIDDEN).astype(np.int16)
         usual = self._weights.argmax(axis=1).astype(np.uint8)
-        self._model = self._rows, self._keys, raised, SLOT_SHIFT, usual
+        self._model = self._rows, self._keys, self._weights, SLOT_SHIFT, usual
 
     @classmethod
     def load(cls) -> "Tagger":
