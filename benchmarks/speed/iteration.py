@@ -12,6 +12,7 @@ from scglib.grid.documents import Batch, Documents
 from scglib.grid.parameters import Parameters, Statistics
 
 LATE = 30  # iterations
+TURNS = 3
 SAMPLE = 150  # documents, for hmmlearn
 # For each cell: a sentence's forward, backward and move counts over 7 moves, its exp, and the rest.
 SENTENCE_OPERATIONS = 3 * 14 + 18 + 10
@@ -32,8 +33,14 @@ def measure() -> Figures:
         hmm = parameters.trainer(parameters.histograms(np.float32))
         _compare(inference.expect(hmm, [Batch(sample)]), dense.in_hmmlearn(hmm, sample))
         step = partial(grids.iterate, parameters, settings=grids.STORIES)
-        ours, own = timed(partial(step, engine.expect), 5)
-        theirs, other = timed(partial(step, partial(dense.in_blas, batches=batches)))
+        # The sides take turns, since a shared machine's speed drifts.
+        turns = []
+        for _ in range(TURNS):
+            ours, own = timed(partial(step, engine.expect), 3)
+            expecting = timed(partial(engine.expect, hmm), 3)[0]
+            theirs, other = timed(partial(step, partial(dense.in_blas, batches=batches)))
+            turns.append((ours, expecting, theirs))
+        ours, expecting, theirs = np.median(turns, axis=0).tolist()
         require(
             np.isclose(*(f.history.objective[0] for f in (own, other)), rtol=1e-6), "likelihood"
         )
@@ -43,7 +50,6 @@ def measure() -> Figures:
             timed(partial(dense.in_hmmlearn, hmm, d))[0] for d in (sample, sample.one(0))
         )
         scaled = (whole - part) / (SAMPLE - 1) * documents
-        expecting = timed(partial(engine.expect, hmm), 3)[0]
         found[stage] = {"ours": ours, "e_step": expecting, "dense": theirs, "hmmlearn": scaled}
     return found | _limits(parameters, batches, found["late"]["e_step"])
 
