@@ -27,7 +27,7 @@ def write(figures: Figures) -> None:
 def machines(figures: Figures) -> str:
     """Parts can be repeated one at a time, so they need not all be from one machine."""
     parts = defaultdict(list)
-    for name, machine in figures["machines"].items():
+    for name, machine in sorted(figures["machines"].items()):
         parts[machine].append(f"`{name}`")
     return "\n".join(f"- {machine}: {', '.join(names)}" for machine, names in parts.items())
 
