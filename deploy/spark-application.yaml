@@ -30,5 +30,5 @@ spec:
       instances: 4
       cores: 4
       memory: 6g
-      memoryOverhead: 6g
+      memoryOverhead: 7g
       envFrom: [{secretRef: {name: scglib-storage}}]
