@@ -26,10 +26,27 @@ def below(process, word):
     return found
 
 
+def wait_until_idle(process):
+    def seconds():
+        total = 0
+        for own in (psutil.Process(process.pid), *below(process, "")):
+            with suppress(psutil.Error):
+                total += sum(own.cpu_times()[:4])
+        return total
+
+    used = 1
+    while used > 0.2:
+        before = seconds()
+        time.sleep(2)
+        used = seconds() - before
+
+
 def test_the_packed_pipeline_outlives_an_executor_and_gives_the_local_result(
     spark, story_file, tmp_path
 ):
-    subprocess.run([ROOT / "deploy/pack.sh", tmp_path / "dist"], check=True, cwd=tmp_path)
+    quickly = os.environ | {"PIP_COMPILE": "0"}  # most modules are never imported
+    pack = [ROOT / "deploy/pack.sh", tmp_path / "dist"]
+    subprocess.run(pack, check=True, cwd=tmp_path, env=quickly)
     home = tmp_path / "spark"  # executors work in a folder under it
     home.mkdir()
     for name in ("bin", "jars", "python"):
@@ -47,25 +64,23 @@ def test_the_packed_pipeline_outlives_an_executor_and_gives_the_local_result(
         *("--", "run", story_file, "--out", "out", "--grid", "4x4x5", "--iterations", "8"),
         *("--partitions", "2"),
     ]
-    said, loaded = [], set()
-    with subprocess.Popen(
-        command,
-        cwd=tmp_path,
-        env=environment,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        text=True,
-    ) as process:
-        for line in process.stdout:
-            said.append(line)
-            if "Iteration 3/8" in line:
-                workers = below(process, "pyspark.daemon")
-                loaded = {area.path for worker in workers for area in worker.memory_maps()}
-                victim = below(process, "CoarseGrainedExecutorBackend")[0]
-                victim.suspend()  # so that it holds a task of the iteration when it dies
-                time.sleep(2)
-                victim.kill()
-    log = "".join(said)
+    said = tmp_path / "log"
+    with (
+        said.open("w") as file,
+        subprocess.Popen(
+            command, cwd=tmp_path, env=environment, stdout=file, stderr=file
+        ) as process,
+    ):
+        while "Iteration 3/8" not in said.read_text():
+            assert process.poll() is None, said.read_text()[-5000:]
+            time.sleep(0.1)
+        victim = below(process, "CoarseGrainedExecutorBackend")[0]
+        victim.suspend()
+        wait_until_idle(process)  # the job then waits for a task that the victim holds
+        workers = below(process, "pyspark.daemon")
+        loaded = {area.path for worker in workers for area in worker.memory_maps()}
+        victim.kill()
+    log = said.read_text()
     assert process.returncode == 0, log[-5000:]
     assert "ExecutorLostFailure" in log
     compiled = [path for path in loaded if "site-packages" in path]
