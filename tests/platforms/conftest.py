@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+import tempfile
 import time
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -17,6 +18,21 @@ from scglib.spark import jars
 from scglib.store import needs
 
 SPARK_HOME = Path(pyspark.__file__).parent
+
+
+def pytest_sessionstart(session):
+    """Fetch the jars before the workers start: two JVMs that fetch one at once spoil it."""
+    if hasattr(session.config, "workerinput"):
+        return
+    with tempfile.NamedTemporaryFile(suffix=".py") as nothing:
+        for kinds in ({"delta"}, {"delta", "s3"}):
+            packages = jars.settings_for(kinds)[jars.PACKAGES]
+            # A failure is left for the tests that need the jars to report.
+            subprocess.run(
+                [SPARK_HOME / "bin/spark-submit", "--packages", packages, nothing.name],
+                env=os.environ | {"SPARK_HOME": str(SPARK_HOME), "PYSPARK_PYTHON": sys.executable},
+                capture_output=True,
+            )
 
 
 def free_ports(count):

@@ -1,6 +1,7 @@
 """Real spark-submit, with executors that are processes of their own."""
 
 import os
+import re
 import subprocess
 import time
 from contextlib import suppress
@@ -82,7 +83,7 @@ def test_the_packed_pipeline_outlives_an_executor_and_gives_the_local_result(
         victim.kill()
     log = said.read_text()
     assert process.returncode == 0, log[-5000:]
-    assert "ExecutorLostFailure" in log
+    assert re.search(r"(?s)Lost executor \d.*Starting task \d\.1 ", log)  # a second attempt
     compiled = [path for path in loaded if "site-packages" in path]
     assert any("numba" in path for path in compiled)
     assert [path for path in compiled if not path.startswith(f"{home}/work/")] == []
