@@ -32,6 +32,16 @@ def spans(firsts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
     return np.arange(starts[-1]) + np.repeat(firsts - starts[:-1], lengths)
 
 
+def merged_spans(starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Sort spans, join those that overlap, and drop those of one place."""
+    order = np.flatnonzero(ends - starts > 1)
+    order = order[np.argsort(starts[order], kind="stable")]
+    starts, reach = starts[order], np.maximum.accumulate(ends[order])
+    is_first = np.ones(len(starts), bool)
+    is_first[1:] = starts[1:] >= reach[:-1]
+    return starts[is_first], reach[np.roll(is_first, -1)]
+
+
 def joined(*parts: pa.Array) -> pa.Array:
     """Join arrays of as many lists, list by list."""
     rows = np.arange(len(parts[0]))

@@ -8,8 +8,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scglib.text.features.sources import Clusters, FeatureSource, Given, Sentiment, UserColumns
-from scglib.text.features.token_arrays import HAS_LETTER_OR_DIGIT, MARKS, Tokens, among, matches
-from scglib.util.ragged import joined, lists_of, starts_of
+from scglib.text.features.token_arrays import HAS_LETTER_OR_DIGIT, MARKS, among, matches
+from scglib.util.ragged import joined, lists_of, merged_spans, spans, starts_from, starts_of
 
 HAS_LETTER = r"\pL"
 
@@ -69,25 +69,31 @@ class Recipe:
 
     def words(self, documents: pa.Array) -> pa.Array:
         """Turn a `sentences` column into documents > sentences > words."""
-        tokens = Tokens.of(documents)
-        firsts = np.flatnonzero(~_continues_a_phrase(documents, tokens))
-        edges = np.append(firsts, len(tokens.lemmas))
-        units = pc.binary_join(lists_of(edges, tokens.lemmas), " ")
+        sentences = documents.flatten()
+        lemmas, tags = (pc.struct_field(sentences, name) for name in ("lemmas", "tags"))
+        sentence_starts = starts_of(lemmas)
+        # Strings are handled once for each distinct lemma, and once for each phrase.
+        coded = lemmas.flatten().dictionary_encode(null_encoding="encode")
+        distinct, codes = pc.utf8_lower(coded.dictionary), np.array(coded.indices)
+        firsts, lengths = _phrases(sentences, sentence_starts)
+        inside = spans(firsts, lengths)
+        phrases = pc.binary_join(lists_of(starts_from(lengths), distinct.take(codes[inside])), " ")
+        codes[firsts] = len(distinct) + np.arange(len(firsts))
+        units = pa.concat_arrays([distinct, phrases])
         for apart, closed in ((" - ", "-"), (" 's", "'s")):  # as the phrase was written
             units = pc.replace_substring(units, apart, closed)
-        keep = matches(units, HAS_LETTER_OR_DIGIT if self.numbers else HAS_LETTER)
-        keep &= ~among(units, self.stop_words)
-        keep &= ~among(tokens.tags, MARKS)[firsts] | (np.diff(edges) > 1)
-        sentences = lists_of(
-            np.searchsorted(firsts[keep], tokens.sentence_starts), units.filter(pa.array(keep))
-        )
-        return lists_of(tokens.document_starts, sentences)
+        counts = matches(units, HAS_LETTER_OR_DIGIT if self.numbers else HAS_LETTER)
+        counts &= ~among(units, self.stop_words)
+        keep = ~among(tags.flatten(), MARKS)
+        keep[inside], keep[firsts] = False, True
+        kept = np.flatnonzero(keep & counts[codes])
+        words = lists_of(np.searchsorted(kept, sentence_starts), units.take(codes[kept]))
+        return lists_of(starts_of(documents), words)
 
 
-def _continues_a_phrase(documents: pa.Array, tokens: Tokens) -> np.ndarray:
-    phrases = pc.struct_field(documents.flatten(), "phrases")
-    base = np.repeat(tokens.sentence_starts[:-1], np.diff(starts_of(phrases)))
-    start, end = (base + edge.to_numpy() for edge in phrases.flatten().flatten())
-    size = len(tokens.lemmas) + 1
-    change = np.bincount(start + 1, minlength=size) - np.bincount(end, minlength=size)
-    return np.cumsum(change[:-1]) > 0
+def _phrases(sentences: pa.Array, sentence_starts: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Return the first token and the length of each phrase. Those that overlap are one."""
+    phrases = pc.struct_field(sentences, "phrases")
+    base = np.repeat(sentence_starts[:-1], np.diff(starts_of(phrases)))
+    firsts, ends = merged_spans(*(base + edge.to_numpy() for edge in phrases.flatten().flatten()))
+    return firsts, ends - firsts
