@@ -2,12 +2,14 @@
 
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import compress
 from typing import Any, Protocol
 
+import numpy as np
 import pyarrow as pa
 
 from scglib.errors import InputError, ScgWarning
-from scglib.schema import SENTENCES, Identity, Sentence, as_stored, language_of
+from scglib.schema import SENTENCES, Identity, Sentence, language_of, sentences_column
 
 # Raise this with any change to the code or lists here that changes an annotator's output.
 RULES_VERSION = 2
@@ -39,15 +41,31 @@ class NamedAnnotator(Annotator, Protocol):
 
 def annotate_rows(annotator: Annotator, rows: Iterable[Mapping[str, Any]]) -> pa.Array:
     """Return each row's own `sentences`, or else annotate its `split`, or else its `text`."""
-    documents = [pa.array([], SENTENCES)]
-    for row in rows:
-        sentences, split, text = row.get("sentences"), row.get("split"), row.get("text")
-        if sentences is None and split is not None:
-            sentences = as_stored(annotator.annotate_split(split))
-        elif sentences is None:
-            sentences = as_stored(annotator.annotate(text)) if text else []
-        documents.append(pa.array([sentences], SENTENCES))  # Python's objects can now be freed
-    return pa.concat_arrays(documents)
+    rows = list(rows)
+    is_given = np.array([row.get("sentences") is not None for row in rows], bool)
+    given = pa.array([row["sentences"] for row in compress(rows, is_given)], SENTENCES)
+    others = [
+        row.get("text") or [] if row.get("split") is None else row["split"]
+        for row in compress(rows, ~is_given)
+    ]
+    found = _annotate_many(annotator, others)
+    if not len(given):
+        return found
+    order = np.argsort(is_given, kind="stable")
+    return pa.concat_arrays([found, given]).take(np.argsort(order))
+
+
+def _annotate_many(annotator: Annotator, documents: list[str | list[str]]) -> pa.Array:
+    if hasattr(annotator, "annotate_many"):
+        return annotator.annotate_many(documents)
+    columns = [pa.array([], SENTENCES)]
+    for document in documents:
+        if isinstance(document, str):
+            sentences = annotator.annotate(document)
+        else:
+            sentences = annotator.annotate_split(document) if document else []
+        columns.append(sentences_column([sentences]))  # Python's objects can now be freed
+    return pa.concat_arrays(columns)
 
 
 def check_annotator(earlier: Identity | None, now: Identity | None, owner: str) -> None:

@@ -60,10 +60,11 @@ _LINKS = (
 #   H, F, B  a word that takes "of", "for" or both      T  a title      M  a month
 #   o  of    f  for    t  the    p  a particle    -  a hyphen    &  itself
 #   q  a mark after which any word may have a capital   0  a number     .  anything else
+BETWEEN = "|"  # two of these stand between sentences, if the string has several
 _NAME = re.compile(
     r"""
-    (?=[A-Z][^.])
-    (?! (?<![^q])N )    # "Singer John Smith", at the start of a sentence
+    (?=[A-Z][^.|])
+    (?! (?<![^q|])N )   # "Singer John Smith", at the start of a sentence
     (?! D(?:P|.?T) )    # "American Johnny Cash", "British Prime Minister"
     (?: (?: [HB]ot? | [FB]ft? | (?:[PCNDHFB]|(?<!0)M) (?:p[p-]?|[-&])? ){1,30}
         (?: T{1,3} | [PCNDHFB] | M(?!0) )
@@ -136,9 +137,9 @@ def find_names(roles: str, tags: Sequence[str]) -> Iterator[Span]:
     """Yield the runs of tokens that make one name, given each one's `name_role` and tag."""
     for match in _NAME.finditer(roles):
         start, end = match.span()
-        inside = tags[start:end]
+        inside, is_first = tags[start:end], not start or roles[start - 1] == BETWEEN
         if end - start <= MAX_NAME_TOKENS and (
-            "PROPN" in inside or (start and "VERB" not in inside)
+            "PROPN" in inside or not (is_first or "VERB" in inside)
         ):
             yield start, end
 

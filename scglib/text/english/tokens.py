@@ -36,7 +36,7 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 _WRAPPED = re.compile(r"""([("“]*)([A-Za-z]+|[0-9]+)([)"”,]*[.:;]?["”]?)""")
-_REFUSAL = re.compile(r"(?<![\w.])No\. (?=[A-Z][a-z ']|[a-z])")  # and not "No. 3"
+_REFUSAL = re.compile(r"No\. (?<![\w.]No\. )(?=[A-Z][a-z ']|[a-z])")  # and not "No. 3"
 # Two words written as one, by the length of the second.
 _FUSED = {
     case(word): length
@@ -53,15 +53,15 @@ _FUSED = {
 
 def tokenize(sentence: str) -> list[str]:
     """Return the tokens of a sentence. Joined, they are its text without white space."""
-    *chunks, last = chunks_of(sentence) or [""]
+    *chunks, last = marks_apart(sentence).split() or [""]
     return [*chain.from_iterable(map(cut, chunks)), *cut_last(last)]
 
 
-def chunks_of(sentence: str) -> list[str]:
+def marks_apart(sentence: str) -> str:
     """Setting the commonest marks apart leaves far fewer distinct chunks to cut and to cache."""
     if "No. " in sentence:
         sentence = _REFUSAL.sub("No . ", sentence)
-    return sentence.replace(", ", " , ").replace(' "', ' " ').replace(" (", " ( ").split()
+    return sentence.replace(", ", " , ").replace(' "', ' " ').replace(" (", " ( ")
 
 
 def cut_last(chunk: str) -> tuple[str, ...]:

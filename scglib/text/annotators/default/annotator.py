@@ -1,28 +1,33 @@
 """The default annotator: English, with no download or jar."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pyarrow as pa
 
-from scglib.schema import ENGLISH, Sentence
+from scglib.schema import ARCS, ENGLISH, SENTENCES, SPANS, Sentence
 from scglib.text.annotators.base import RULES_VERSION
 from scglib.text.annotators.default.tagger import Tagger
 from scglib.text.annotators.default.tagger_features import LABELS, REACH, Indexes
-from scglib.text.annotators.default.word_table import NUMBER, WordTable
+from scglib.text.annotators.default.word_table import WordTable, strings_at
 from scglib.text.annotators.limits import MAX_SENTENCE_TOKENS, tokenize_within_limit
 from scglib.text.english.lexicon import checksum, usual_tags
-from scglib.text.english.phrases import find_expressions, find_names, mark_names, merge_spans
+from scglib.text.english.phrases import BETWEEN, find_expressions, find_names
 from scglib.text.english.sentences import split_sentences
 from scglib.text.english.tokens import tokenize
 from scglib.text.markup import one_line
+from scglib.util.ragged import lists_of, merged_spans, spans, starts_from
 
 _TAGS = np.array([label.partition(":")[0] for label in LABELS], object)
-_GAP = bytes(REACH * NUMBER.itemsize)
+_PROPER = LABELS.index("PROPN")
 
 
 class DefaultAnnotator:
-    """Rules for sentences, tokens and phrases, a linear tagger, and lemmas from tables."""
+    """Rules for sentences, tokens and phrases, a linear tagger, and lemmas from tables.
+
+    The tokens of many documents lie end to end in arrays, and none is ever a Python object.
+    """
 
     name = "default"
     language: str | None = ENGLISH
@@ -37,62 +42,117 @@ class DefaultAnnotator:
         return DefaultAnnotator, ()
 
     def annotate(self, text: str) -> list[Sentence]:
-        texts = split_sentences(text)
-        with self._lock:
-            numbered = list(map(self._words.number_sentence, texts))
-            if max(map(len, numbered), default=0) > MAX_SENTENCE_TOKENS * NUMBER.itemsize:
-                texts, words = tokenize_within_limit(texts, tokenize)
-                numbered = list(map(self._words.number_words, words))
-            return self._annotate(texts, numbered)
+        return _as_tuples(self.annotate_many([text]).flatten())
 
     def annotate_split(self, sentences: Sequence[str]) -> list[Sentence]:
-        texts = list(map(one_line, sentences))
-        with self._lock:
-            return self._annotate(texts, list(map(self._words.number_sentence, texts)))
+        return _as_tuples(self.annotate_many([list(sentences)]).flatten())
 
     def annotate_words(self, sentences: Sequence[Sequence[str]]) -> list[Sentence]:
         """Annotate sentences that are already cut into tokens."""
         texts = [" ".join(words).replace(" - ", "-") for words in sentences]
+        return _as_tuples(self._annotate(texts, dict(enumerate(sentences))))
+
+    def annotate_many(self, documents: Sequence[str | list[str]]) -> pa.Array:
+        """Return a `sentences` column. A document is a text, or a list of its sentences."""
+        texts: list[str] = []
+        tokens: dict[int, Sequence[str]] = {}
+        starts = [0]
+        for document in documents:
+            if not isinstance(document, str):
+                texts += map(one_line, document)
+            elif _may_be_overlong(own := split_sentences(document)):
+                own, words = tokenize_within_limit(own, tokenize)
+                tokens.update(enumerate(words, len(texts)))
+                texts += own
+            else:
+                texts += own
+            starts.append(len(texts))
+        return lists_of(np.array(starts), self._annotate(texts, tokens))
+
+    def _annotate(self, texts: list[str], tokens: Mapping[int, Sequence[str]]) -> pa.Array:
+        """`tokens` has those of the sentences that are already cut, by their numbers."""
         with self._lock:
-            return self._annotate(texts, list(map(self._words.number_words, sentences)))
+            known = self._words
+            written, starts = known.number_sentences(texts, tokens)
+            numbers = self._in_usual_case(texts, written, starts)
+            # The tagger, and the rules for names, see a gap between sentences.
+            owners = np.repeat(np.arange(len(texts)), np.diff(starts))
+            positions = np.arange(len(numbers)) + REACH * (owners + 1)
+            padded = np.zeros(len(numbers) + REACH * (len(texts) + 1), np.intp)
+            padded[positions] = numbers
+            words = known.words.take(numbers)
+            labels = self._tagger.label(known.attributes.take(padded, 0), positions, words)
 
-    def _annotate(self, texts: list[str], numbered: list[bytes]) -> list[Sentence]:
-        known = self._words
-        cased = list(map(self._in_usual_case, texts, numbered))
-        padded = _array(_GAP.join([b"", *cased, b""]))
-        positions = padded.nonzero()[0]
-        numbers = padded.take(positions)
-        all_words = known.words.take(numbers).tolist()
-        labels = self._tagger.label(known.attributes.take(padded, 0), positions, all_words)
-        all_tags, (all_lemmas, all_roles) = _TAGS.take(labels).tolist(), known.read(numbers, labels)
-        bits = known.expression_bits.take(numbers, 0)
-        may_open = (bits[:-1, 0] & bits[1:, 1] != 0).tobytes()
-
-        sentences, end = [], 0
-        for text, written, own in zip(texts, numbered, cased, strict=True):
-            start, end = end, end + len(own) // NUMBER.itemsize
-            words, tags, lemmas = all_words[start:end], all_tags[start:end], all_lemmas[start:end]
-            roles = all_roles[start:end]
+            roles = known.roles(numbers, labels)
             # Tokens do not show that a hyphen has spaces around it, and so joins nothing.
-            phrases = list(find_names(roles.replace("-", ".") if " - " in text else roles, tags))
-            mark_names(phrases, words, tags, lemmas)
-            if may_open.find(1, start, end) >= 0 and (expressions := find_expressions(words)):
-                phrases = merge_spans(phrases + expressions)
-            if own is not written:
-                words = known.words.take(_array(written)).tolist()
-            sentences.append(Sentence(text, words, lemmas, tags, phrases))
-        known.start_again_if_full()
-        return sentences
+            spaced = np.array([" - " in text for text in texts], bool)
+            roles[spaced[owners] & (roles == ord("-"))] = ord(".")
+            names = _names(roles, labels, positions, len(padded))
+            # "Rolling Stones" holds no event.
+            inside = spans(names[:, 0], names[:, 1] - names[:, 0])
+            labels[inside[known.capitals.take(numbers[inside])]] = _PROPER
+            phrases = np.concatenate([names, self._expressions(numbers, words, owners, starts)])
 
-    def _in_usual_case(self, text: str, numbers: bytes) -> bytes:
-        if not text.isupper() or len(numbers) <= 2 * NUMBER.itemsize:
-            return numbers
-        words = self._words.words.take(_array(numbers))
-        return self._words.number_words(map(_usual_case, words))
+            columns = strings_at(known.words, written), known.lemmas(numbers, labels)
+            known.start_again_if_full()
+        lists = (lists_of(starts, own) for own in (*columns, pa.array(_TAGS).take(labels)))
+        fields = [pa.array(texts, pa.string()), *lists, _by_sentence(phrases, owners, starts)]
+        return pa.StructArray.from_arrays(
+            [*fields, pa.nulls(len(texts), ARCS)], fields=list(SENTENCES.value_type)
+        )
+
+    def _in_usual_case(self, texts: list[str], written: Indexes, starts: Indexes) -> Indexes:
+        numbers, known = written.copy(), self._words
+        for sentence, text in enumerate(texts):
+            if text.isupper() and len(own := numbers[starts[sentence] : starts[sentence + 1]]) > 2:
+                own[:] = known.number_words(map(_usual_case, known.words.take(own)))
+        return numbers
+
+    def _expressions(
+        self, numbers: Indexes, words: np.ndarray, owners: Indexes, starts: Indexes
+    ) -> Indexes:
+        """Search only the sentences in which two words may open one. Return (spans, 2)."""
+        first, second = (self._words.expression_bits[:, side] for side in (0, 1))
+        may_open = first.take(numbers[:-1]) & second.take(numbers[1:]) != 0
+        sentences = np.unique(owners[:-1][may_open])
+        found = [
+            (start + one, start + other)
+            for start, end in zip(starts[sentences].tolist(), starts[sentences + 1], strict=True)
+            for one, other in find_expressions(words[start:end].tolist())
+        ]
+        return np.array(found, np.intp).reshape(-1, 2)
 
 
-def _array(numbers: bytes) -> Indexes:
-    return np.frombuffer(numbers, NUMBER).astype(np.intp)
+def _may_be_overlong(sentences: list[str]) -> bool:
+    return any(
+        len(text) > MAX_SENTENCE_TOKENS and len(tokenize(text)) > MAX_SENTENCE_TOKENS
+        for text in sentences
+    )
+
+
+def _names(roles: np.ndarray, labels: Indexes, positions: Indexes, size: int) -> Indexes:
+    """Return the first token of each name, and the one after its last: (names, 2)."""
+    letters, padded = np.full(size, ord(BETWEEN), np.uint8), np.zeros(size, np.intp)
+    letters[positions], padded[positions] = roles, labels
+    found = list(find_names(letters.tobytes().decode(), _TAGS.take(padded).tolist()))
+    return np.searchsorted(positions, np.array(found, np.intp).reshape(-1, 2))
+
+
+def _by_sentence(phrases: Indexes, owners: Indexes, starts: Indexes) -> pa.Array:
+    firsts, ends = merged_spans(*phrases.T)
+    edges = [pa.array(edge - starts[owners[firsts]], pa.int32()) for edge in (firsts, ends)]
+    counts = np.bincount(owners[firsts], minlength=len(starts) - 1)
+    return lists_of(
+        starts_from(counts), pa.StructArray.from_arrays(edges, fields=list(SPANS.value_type))
+    )
+
+
+def _as_tuples(sentences: pa.Array) -> list[Sentence]:
+    columns = (sentences.field(name).to_pylist() for name in Sentence._fields)
+    return [
+        Sentence(text, words, lemmas, tags, [(own["start"], own["end"]) for own in phrases])
+        for text, words, lemmas, tags, phrases in zip(*columns, strict=True)
+    ]
 
 
 def _usual_case(word: str) -> str:

@@ -23,11 +23,13 @@ from scglib.text.annotators.default.tagger_features import (
 )
 from scglib.text.english.lexicon import lemma_tables
 
+Words = Sequence[str] | np.ndarray
+
 SLOT_SHIFT = 13  # a feature's slot is the top 19 bits of its key, and no two features share one
 _FORBIDDEN = -16_000  # beyond any sum of weights, and within int16 when added to one
 _ADJECTIVE, _PARTICIPLE = LABELS.index("ADJ"), LABELS.index("VERB:participle")
 _WORD = tagger_features.ATTRIBUTES.index("word")
-_PASSIVE = {crc32(word) for word in (b"was", b"were", b"been", b"being")}
+_PASSIVE = [crc32(word) for word in (b"was", b"were", b"been", b"being")]
 
 
 def allowed_labels() -> NDArray[np.bool_]:
@@ -44,15 +46,13 @@ def allowed_labels() -> NDArray[np.bool_]:
     return np.array([rules[kind] for kind in sorted(rules)])
 
 
-def _restore_passives(
-    table: Hashes, positions: Indexes, words: Sequence[str], labels: Indexes
-) -> None:
+def _restore_passives(table: Hashes, positions: Indexes, words: Words, labels: Indexes) -> None:
     """Keep the event in "He was sentenced.", where so short a clause suggests an adjective."""
     tables = lemma_tables()
-    for place in (labels == _ADJECTIVE).nonzero()[0].tolist():
+    adjectives = np.flatnonzero(labels == _ADJECTIVE)
+    for place in adjectives[np.isin(table[positions[adjectives] - 1, _WORD], _PASSIVE)].tolist():
         word = words[place]
-        verbal = word.endswith("ed") and word in tables["VERB"] and word not in tables["ADJ"]
-        if verbal and table[positions[place] - 1, _WORD] in _PASSIVE:
+        if word.endswith("ed") and word in tables["VERB"] and word not in tables["ADJ"]:
             labels[place] = _PARTICIPLE
 
 
@@ -81,9 +81,9 @@ class Tagger:
     def checksum(self) -> int:
         return crc32(self._weights.tobytes())
 
-    def label(self, table: Hashes, positions: Indexes, words: Sequence[str]) -> Indexes:
+    def label(self, table: Hashes, positions: Indexes, words: Words) -> Indexes:
         """Return an index into `LABELS` for each word, given what `clues.describe` returns."""
-        if not words:
+        if not len(words):
             return np.zeros(0, np.intp)
         from scglib.text.annotators.default.tagger_kernel import label  # loads the compiler
 

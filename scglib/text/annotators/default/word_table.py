@@ -1,21 +1,24 @@
 """Numbers the words that the default annotator meets, and keeps what it learns of each in arrays.
 
-A token then costs one look-up in a dictionary, and all else is done for a whole document at once.
+Python then handles each distinct word of a batch once, and all else is done on arrays.
 """
 
 import sys
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from scglib.text.annotators.default import tagger_features
 from scglib.text.annotators.default.tagger_features import LABELS, Indexes
 from scglib.text.english.lemmas import lemmatize
 from scglib.text.english.phrases import expression_bits, name_role
-from scglib.text.english.tokens import chunks_of, cut, cut_last
+from scglib.text.english.tokens import cut, cut_last, marks_apart
 from scglib.text.memo import Memo
+from scglib.util.ragged import gather, starts_from, starts_of
 
-SIZE = 300_000  # words or chunks, past which a vocabulary is full
+SIZE = 600_000  # words or chunks, past which a vocabulary is full
 NUMBER = np.dtype(np.uint32)  # lists of numbers are held as bytes, which join quickly
 _INFLECTIONS = ("NOUN:plural", "PRON:possessive", "VERB:past", "VERB:participle", "VERB:ing")
 
@@ -36,38 +39,72 @@ class WordTable:
         self.words = np.array([""], object)
         self.attributes = np.array([tagger_features.PADDING], np.uint32)
         self.expression_bits = np.zeros((1, 2), np.uint64)
+        self.capitals = np.zeros(1, bool)
         self._readings = np.zeros((1, len(LABELS)), NUMBER)  # 0 until it is needed
         self._lemmas, self._roles = np.array([""], object), np.zeros(1, "S1")
         self._numbers = Memo(self._add_word, sys.maxsize)
         self._chunks, self._last_chunks = self._by_chunk(cut), self._by_chunk(cut_last)
 
-    def number_words(self, words: Iterable[str]) -> bytes:
-        return b"".join(map(self._numbers.__getitem__, words))
+    def number_words(self, words: Iterable[str]) -> Indexes:
+        return _array(self._packed(words))
 
-    def number_sentence(self, sentence: str) -> bytes:
-        """Return the numbers of `tokenize(sentence)`."""
-        chunks = chunks_of(sentence)
-        last = self._last_chunks[chunks.pop()] if chunks else b""
-        return b"".join(map(self._chunks.__getitem__, chunks)) + last
+    def number_sentences(
+        self, texts: list[str], tokens: Mapping[int, Sequence[str]]
+    ) -> tuple[Indexes, Indexes]:
+        """Return the numbers of each `tokenize(text)`, end to end, and where each sentence starts.
 
-    def read(self, numbers: Indexes, labels: Indexes) -> tuple[list[str], str]:
-        """Return each token's lemma, and its role in a name."""
+        The sentences that are in `tokens` have those instead.
+        """
+        uncut = ["" if n in tokens else text for n, text in enumerate(texts)] if tokens else texts
+        lines = marks_apart("\n".join(uncut)).split("\n")[: len(texts)]
+        lists = pc.ascii_split_whitespace(pc.ascii_trim_whitespace(pa.array(lines, pa.string())))
+        chunks, edges = lists.flatten(), starts_of(lists)
+        # Even an empty sentence has a last chunk, which is cut by another rule.
+        is_last = np.zeros(len(chunks), bool)
+        is_last[edges[1:] - 1] = True
+        codes = np.empty(len(chunks), np.intp)
+        found: list[bytes] = []
+        for memo, own in ((self._chunks, ~is_last), (self._last_chunks, is_last)):
+            coded = chunks.filter(own).dictionary_encode()
+            codes[own] = len(found) + coded.indices.to_numpy()
+            found += map(memo.__getitem__, coded.dictionary.to_numpy(zero_copy_only=False))
+        codes[edges[list(tokens)]] = len(found) + np.arange(len(tokens))
+        found += map(self._packed, tokens.values())
+        lengths = np.fromiter(map(len, found), np.intp, len(found)) // NUMBER.itemsize
+        places, starts = gather(starts_from(lengths), codes)
+        return _array(b"".join(found)).take(places), starts[edges]
+
+    def roles(self, numbers: Indexes, labels: Indexes) -> np.ndarray:
+        """Return the code of the letter that stands for each token in a name."""
+        readings = self._read(numbers, labels)
+        return self._roles.take(readings).view(np.uint8)
+
+    def lemmas(self, numbers: Indexes, labels: Indexes) -> pa.Array:
+        readings = self._read(numbers, labels)
+        return strings_at(self._lemmas, readings)
+
+    def _read(self, numbers: Indexes, labels: Indexes) -> np.ndarray:
         places = numbers * len(LABELS) + labels
         readings = self._readings.take(places)
-        if not readings.all():
-            for place in set(places[readings == 0].tolist()):
+        if len(new := np.flatnonzero(readings == 0)):
+            for place in np.unique(places[new]).tolist():
                 self._add_reading(*divmod(place, len(LABELS)))
-            readings = self._readings.take(places)
-        return self._lemmas.take(readings).tolist(), self._roles.take(readings).tobytes().decode()
+            readings[new] = self._readings.take(places[new])
+        return readings
+
+    def _packed(self, words: Iterable[str]) -> bytes:
+        return b"".join(map(self._numbers.__getitem__, words))
 
     def _by_chunk(self, cutter: Callable[[str], Iterable[str]]) -> Memo[bytes]:
-        return Memo(lambda chunk: self.number_words(cutter(chunk)), SIZE)
+        return Memo(lambda chunk: self._packed(cutter(chunk)), SIZE)
 
     def _add_word(self, word: str) -> bytes:
         if (number := self._word_count) == len(self.words):
             self.words, self.attributes, self.expression_bits, self._readings = map(
                 _longer, (self.words, self.attributes, self.expression_bits, self._readings)
             )
+            self.capitals = _longer(self.capitals)
+        self.capitals[number] = word[:1].isupper()
         self.words[number], self.attributes[number] = word, tagger_features.attributes_of(word)
         self.expression_bits[number] = expression_bits(word)
         self._word_count += 1
@@ -83,6 +120,16 @@ class WordTable:
         self._lemmas[reading], self._roles[reading] = lemma, name_role(word, tag)
         self._reading_count += 1
         self._readings[number, label] = reading
+
+
+def strings_at(strings: np.ndarray, places: np.ndarray) -> pa.Array:
+    """Return `strings[places]`, and convert each distinct one only once."""
+    coded = pa.array(places).dictionary_encode()
+    return pa.array(strings.take(coded.dictionary.to_numpy()), pa.string()).take(coded.indices)
+
+
+def _array(numbers: bytes) -> Indexes:
+    return np.frombuffer(numbers, NUMBER).astype(np.intp)
 
 
 def _longer(array: np.ndarray) -> np.ndarray:
