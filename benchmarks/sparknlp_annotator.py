@@ -18,8 +18,9 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_type
 
 from benchmarks.annotators import biographies
+from scglib.api.outputs.spark_policy import annotator_identity
 from scglib.schema import SENTENCES, Sentence
-from scglib.spark.corpus.annotation import annotate, annotator_identity
+from scglib.spark.corpus.annotation import annotate
 from scglib.spark.runtime.session import cores, get_session
 from scglib.spark.sparknlp.models import nlp_session, package
 from tools.treebank import Gold, f1, read_treebank, score, spans

@@ -51,6 +51,11 @@ def as_stored(sentences: Iterable[Sentence]) -> list[tuple[Any, ...]]:
     return [(*sentence, getattr(sentence, "dependencies", None)) for sentence in sentences]
 
 
+def sentence_columns(fields: Iterable[str]) -> list[str]:
+    """Name some fields of a sentence as columns of a corpus's Parquet files."""
+    return [f"sentences.list.element.{name}" for name in fields]
+
+
 def sentences_column(documents: Iterable[Iterable[Sentence]]) -> pa.Array:
     return pa.array(list(map(as_stored, documents)), SENTENCES)
 

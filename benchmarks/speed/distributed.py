@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import psutil
+from scglib.spark.stages.train import SparkEngine
 from threadpoolctl import threadpool_limits
 
 from benchmarks.speed import grids
@@ -16,7 +17,6 @@ from scglib import Corpus
 from scglib.api.corpus.recipe import recipe_for
 from scglib.grid import em
 from scglib.grid.engine import Engine
-from scglib.spark.stages.train import SparkEngine
 
 ITERATIONS, WARM = 16, 4  # the first ones are not timed
 

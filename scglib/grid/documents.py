@@ -120,6 +120,17 @@ def count_terms(terms: pa.Array) -> pa.RecordBatch:
     return pa.RecordBatch.from_arrays(pc.value_counts(terms).flatten(), ["term", "count"])
 
 
+def summed(counts: pa.Table) -> pa.Table:
+    """Add up the counts of each term."""
+    sums = counts.group_by("term", use_threads=False).aggregate([("count", "sum")])
+    return pa.table({"term": sums["term"], "count": sums["count_sum"]})
+
+
+def commonest(counts: pa.Table, least: int, most: int) -> pa.Table:
+    common = counts.filter(pc.greater_equal(counts["count"], least))
+    return common.sort_by([("count", "descending"), ("term", "ascending")]).slice(0, most)
+
+
 @dataclass(frozen=True)
 class Vocabulary:
     terms: list[str]

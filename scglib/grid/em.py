@@ -1,4 +1,4 @@
-"""The one EM loop. Spark and the in-process fit each give it a function for the E-step."""
+"""The one EM loop. Each engine gives it a function for the E-step."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -8,9 +8,10 @@ import numpy as np
 
 from scglib.grid.geometry import blocks_of, cell_sums
 from scglib.grid.parameters import Hmm, Parameters, Statistics
+from scglib.grid.sampling import Schedule
 from scglib.settings.train import TrainSettings
 
-Expect = Callable[..., Statistics]  # of an Hmm, and in stepwise EM of a slice of the documents
+Expect = Callable[..., Statistics]  # of an Hmm, and perhaps of a part of the documents
 FORGETTING = 0.6  # in stepwise EM, step t has the weight (t + 1) ** -FORGETTING
 MIXING_PRIOR = 0.01  # the documents added to each side of a word's β
 
@@ -22,7 +23,7 @@ class History:
     Attributes:
         objective: The log-likelihood plus the log prior, as the iteration began.
         log_likelihood: That alone, as training anchors and tempers it. For a mixture it is a lower
-            bound.
+            bound. On a large corpus both are estimates from a sample, and may fall.
         held_out: The true log-likelihood of the held-out documents, after the iteration.
         stop_reason: "iterations", "converged" or "held_out".
     """
@@ -82,21 +83,36 @@ def fit(
     settings: TrainSettings,
     on_iteration: Callable[[Progress], None],
     held_out: Callable[[Hmm], float] | None = None,
+    schedule: Schedule | None = None,
 ) -> Fit:
-    """Run EM. Given `held_out`, keep the iteration that it rates best, and stop soon after it."""
+    """Run EM. Given `held_out`, keep the iteration that it rates best, and stop soon after it.
+
+    Given a `schedule`, an iteration takes a sample's counts, scaled up, for the corpus's.
+    """
     if not isinstance(start, Progress):
         start = Progress(start, Fit(start, History(), np.empty(0)))
     parameters, kept, running = start
-    history, prior, parts = kept.history, Prior.of(parameters.unigram, settings), settings.batches
+    history, prior, parts = (
+        kept.history,
+        Prior.of(parameters.unigram, settings),
+        settings.batches or 1,
+    )
+    if schedule:  # each sample has another likelihood, so its change tells nothing
+        settings = replace(settings, tolerance=0.0)
     del start  # its table is as large as any other
     while not (reason := stop_reason(history, settings)):
         log_likelihood, log_prior = 0.0, prior.log_density(parameters)
         for part in range(parts):
             histograms = parameters.histograms(np.float32)
-            share = [slice(part, None, parts)] if parts > 1 else []
-            statistics = expect(parameters.trainer(histograms, settings.anchor), *share)
+            hmm = parameters.trainer(histograms, settings.anchor)
+            if schedule:
+                statistics = expect(hmm, schedule.stretches[len(history.objective)])
+                statistics.scale(schedule.tokens / max(cell_sums(statistics.counts).sum(), 1))
+            else:
+                statistics = expect(hmm, slice(part, None, parts)) if parts > 1 else expect(hmm)
+            del hmm
             log_likelihood += statistics.log_likelihood
-            if share:
+            if parts > 1:
                 weight = (len(history.objective) * parts + part + 1) ** -FORGETTING
                 statistics = running = statistics.blended(weight * parts, running, 1 - weight)
             parameters = maximize(parameters, histograms, statistics, prior)

@@ -9,14 +9,16 @@ import pyarrow as pa
 from scglib.grid.documents import Documents
 from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
+from scglib.grid.sampling import Stretch
 
 Terms = Callable[[pa.RecordBatch], pa.Array]
 Encoder = Callable[[pa.RecordBatch], tuple[Documents, np.ndarray]]  # and which are held out
+Part = slice | Stretch | None  # of the documents; a slice is taken of each partition
 Measure = Callable[[Hmm, Iterable[Documents]], np.ndarray]  # sums, which add over shards
 
 
 class Engine(Protocol):
-    """The passes over the documents, in this process or on Spark."""
+    """The passes over the documents, in memory or by tasks."""
 
     partitions: int
 
@@ -32,14 +34,17 @@ class Engine(Protocol):
     def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
         """Return the `most` commonest that occur `least` times, by falling `count`, then `term`."""
 
-    def encode(self, encoder: Encoder, words: int, layers: int) -> Survey:
-        """Turn the documents into word ids for the other passes, and survey those not held out."""
+    def encode(self, encoder: Encoder, words: int, layers: int, tokens: int) -> Survey:
+        """Turn the documents into word ids for the other passes, and survey those not held out.
+
+        `tokens` is how many of them there will be.
+        """
 
     def restart(self) -> None:
         """Forget a mixture's shares, before another grid is trained."""
 
-    def expect(self, hmm: Hmm, part: slice | None = None) -> Statistics:
-        """Take the E-step, on all documents or on those of a slice of each shard."""
+    def expect(self, hmm: Hmm, part: Part = None) -> Statistics:
+        """Take the E-step, on all documents or on a part."""
 
     def held_out(self, hmm: Hmm, measure: Measure) -> np.ndarray:
         """Measure the held-out documents."""

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterable
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from scglib.errors import InputError
-from scglib.grid.documents import FEATURES, Batch, Documents, count_terms, sliced
-from scglib.grid.engine import Encoder, Measure, Terms
+from scglib.grid.documents import FEATURES, Batch, Documents, commonest, count_terms, sliced, summed
+from scglib.grid.engine import Encoder, Measure, Part, Terms
 from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
+from scglib.grid.sampling import Stretch
 
 Document = Iterable[Iterable[str]]
 SHAPE = 'Give documents as lists of sentences, each a list of strings: [[["be", "born"]]].'
@@ -59,12 +59,9 @@ class LocalEngine:
 
     def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
         parts = pa.Table.from_batches([count_terms(terms(batch)) for batch in self.batches])
-        sums = parts.group_by("term").aggregate([("count", "sum")])
-        totals = pa.table({"term": sums["term"], "count": sums["count_sum"]})
-        common = totals.filter(pc.field("count") >= least)
-        return common.sort_by([("count", "descending"), ("term", "ascending")]).slice(0, most)
+        return commonest(summed(parts), least, most)
 
-    def encode(self, encoder: Encoder, words: int, layers: int) -> Survey:
+    def encode(self, encoder: Encoder, words: int, layers: int, tokens: int) -> Survey:
         parts = (Documents.split(*encoder(batch)) for batch in self.batches)
         self.trained, self.held = zip(*parts, strict=True)
         return Survey.of(self.trained, words, layers)
@@ -72,9 +69,13 @@ class LocalEngine:
     def restart(self) -> None:
         self.state = []
 
-    def expect(self, hmm: Hmm, part: slice | None = None) -> Statistics:
+    def expect(self, hmm: Hmm, part: Part = None) -> Statistics:
         from scglib.grid.inference import expect  # loads the compiler
 
+        if isinstance(part, Stretch):
+            return expect(
+                hmm, (Batch(own.take(part.among(len(own.lengths)))) for own in self.trained)
+            )
         if part:
             return expect(hmm, map(Batch, sliced(self.trained, part)))
         mixture = hmm.mixing is not None

@@ -54,14 +54,6 @@ class Survey:
             total += cls(len(lengths), int(lengths.sum()), int((lengths == 1).sum()), counts)
         return total
 
-    @classmethod
-    def from_arrays(cls, arrays: list[np.ndarray]) -> "Survey":
-        (documents, sentences, single), by_position = arrays
-        return cls(int(documents), int(sentences), int(single), by_position)
-
-    def to_arrays(self) -> list[np.ndarray]:
-        return [np.array([self.documents, self.sentences, self.single]), self.by_position]
-
     def __add__(self, other: "Survey") -> "Survey":
         return Survey(
             self.documents + other.documents,

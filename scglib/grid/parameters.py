@@ -1,7 +1,6 @@
 """What a grid learns, and the statistics that it learns from."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -137,29 +136,18 @@ class Statistics:
         starts, ends, moves = map(np.zeros_like, (hmm.start, hmm.end, hmm.moves))
         return cls(counts, starts, ends, moves, np.zeros((2, len(counts))))
 
+    def scale(self, factor: float) -> None:
+        self.blended(factor, None, 0)
+        self.log_likelihood *= factor
+
     def blended(self, weight: float, other: "Statistics | None", its: float) -> "Statistics":
         """Become a weighted sum of these counts and others."""
         for name in ("counts", "starts", "ends", "moves"):
             own = getattr(self, name)
             own *= weight
-            own += its * getattr(other, name) if other else 0
+            if other:
+                own += its * getattr(other, name)
         return self
 
-    def to_arrays(self) -> list[np.ndarray]:
-        """Pack for `sum_of`, without the rows of the words that were not seen."""
-        words = np.flatnonzero(self.counts.any(axis=1))
-        small = [self.starts, self.ends, self.moves, self.claims, np.array([self.log_likelihood])]
-        return [words, self.counts[words], *small]
-
-    @classmethod
-    def sum_of(cls, hmm: Hmm, parts: Iterable[list[np.ndarray]]) -> "Statistics":
-        """Add packed statistics, in order."""
-        total = cls.zeros(hmm)
-        for words, counts, starts, ends, moves, claims, log_likelihood in parts:
-            total.counts[words] += counts
-            total.starts += starts
-            total.ends += ends
-            total.moves += moves
-            total.claims += claims
-            total.log_likelihood += log_likelihood.item()
-        return total
+    def without_words(self) -> "Statistics":
+        return replace(self, counts=np.empty(0, np.float32), claims=np.empty(0))

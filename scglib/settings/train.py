@@ -16,6 +16,10 @@ OF_STORYLINES = ("storylines", "steps")  # the grid does not depend on these
 FORMAT_1 = {"anchor": 0.0, "sharing": 0.0, "reserve": 0, "storylines": 0}  # what its models imply
 
 
+def _bits(value: Any) -> int:
+    return int(one_of("32", "16")(str(value)))
+
+
 @dataclass(frozen=True)
 class TrainSettings(Settings):
     stage = "train"
@@ -23,6 +27,7 @@ class TrainSettings(Settings):
         "iterations": 200,
         "batches": 1,
         "tolerance": 0.0,
+        "table_bits": 32,
         "stop_words": "none",
         "prior": 0.01,
         "move_prior": 0.01,
@@ -48,8 +53,12 @@ class TrainSettings(Settings):
         None, extents("3x3"), "XxY", "the cells that share words (default: a third of the grid)"
     )
     iterations: int = setting(30, whole(1), "N", "the most EM iterations")
-    batches: int = setting(
-        1, whole(1, 10_000), "N", "take N steps in an iteration, each on a part of the documents"
+    batches: int | None = setting(
+        None,
+        whole(1, 10_000),
+        "N",
+        "the steps in each pass over the documents; 1 is full-batch EM (default: steps on samples, "
+        "if the corpus is large)",
     )
     tolerance: float = setting(
         1e-6, real(0, 1), "GAIN", "stop when the objective gains less, relative; 0 never stops"
@@ -127,6 +136,9 @@ class TrainSettings(Settings):
     partitions: int | None = setting(
         None, whole(1), "N", "the tasks in an iteration (default: one for each core)"
     )
+    table_bits: int = setting(
+        32, _bits, "32|16", "the bits of each number in the tables that tasks read and write"
+    )
     work_dir: str | None = setting(
         None, name, "DIR", "a scratch folder that the driver and every task can reach"
     )
@@ -139,7 +151,7 @@ class TrainSettings(Settings):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if self.mixture and self.batches > 1:
+        if self.mixture and (self.batches or 1) > 1:
             raise InputError("A mixture is trained on all documents at once. Give --batches 1.")
         if math.prod(self.grid) > MOST_CELLS:
             raise InputError(f"--grid {show_size(self.grid)} has more than {MOST_CELLS:,} cells.")

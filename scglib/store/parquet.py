@@ -1,5 +1,6 @@
 """Open Parquet files, so that damage to one is noticed and named."""
 
+import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any
@@ -38,6 +39,11 @@ def read_batches(
 def rows_in(path: AnyPath) -> int:
     with open_parquet(path) as file:
         return file.metadata.num_rows
+
+
+def part_name() -> str:
+    """Each attempt of a task takes a new name, and only those that succeed are a table's."""
+    return f"part-{uuid.uuid4().hex}.parquet"
 
 
 def write_parquet(

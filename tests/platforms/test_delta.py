@@ -7,7 +7,7 @@ from deltalake import DeltaTable, QueryBuilder, write_deltalake
 
 import scglib
 from scglib import Corpus, GridModel, InputError, ScgError
-from scglib.spark.corpus import intake
+from scglib.api.corpus import intake
 from scglib.spark.tables import delta
 from scglib.store.kinds import RESULTS
 from scglib.store.snapshot import Snapshot

@@ -7,7 +7,6 @@ import pytest
 import scglib
 from scglib import Corpus, GridModel, InputError, SequentialGrid, SketchIndex
 from scglib.api.explore import sample
-from scglib.api.outputs.spark_policy import MOST_HERE
 from scglib.util.rows import to_builtins
 from tests.support import content_of, write_lines
 
@@ -54,8 +53,11 @@ def test_the_sample_is_bounded_and_the_same_on_spark(model, finished, tmp_path, 
     monkeypatch.setattr(sample, "LEAST", 10)
     monkeypatch.setattr(sample, "MOST", 50)
     here = model.map(finished / "corpus", color_by="kind").save(tmp_path / "a.html")
-    monkeypatch.setitem(MOST_HERE, "sampling", 0)
+    monkeypatch.setenv("SCG_WORKERS", "spark")
     there = model.map(finished / "corpus", color_by="kind").save(tmp_path / "b.html")
+    every = Corpus.open(finished / "corpus").select(where="true")  # a DataFrame draws these
+    selected = content_of(model.map(every, color_by="kind").save(tmp_path / "c.html"))
+    assert selected["documents"] == content_of(here)["documents"]
     assert here.read_bytes() == there.read_bytes()
     assert content_of(here)["sampled"] == 50
 

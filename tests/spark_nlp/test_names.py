@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from scglib.api.outputs.spark_policy import annotator_identity
 from scglib.errors import InputError
-from scglib.spark.corpus.annotation import annotator_identity
 from scglib.text.annotators.sparknlp.name import full_name, parse_name
 from scglib.text.annotators.sparknlp.output import Found, sentences_of
 

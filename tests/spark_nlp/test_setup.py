@@ -9,8 +9,8 @@ import sys
 import pytest
 
 import scglib
+from scglib.api.outputs.spark_policy import annotator_identity
 from scglib.errors import InputError
-from scglib.spark.corpus.annotation import annotator_identity
 from scglib.spark.sparknlp.models import load_model
 from tests.support import write_lines
 

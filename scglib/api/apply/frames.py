@@ -7,6 +7,7 @@ from typing import Any
 from scglib.api.apply import local_batches, values
 from scglib.api.apply.tasks import Task
 from scglib.api.apply.turn_settings import TRIED
+from scglib.api.outputs.spark_policy import annotator_identity
 from scglib.errors import InputError
 from scglib.readers.records import candidates
 from scglib.schema import TURNS, Record, list_in
@@ -16,7 +17,7 @@ from scglib.util.rows import data_frame
 
 
 def on_spark_frame(frame: Any, task: Task, reading: ReadSettings) -> Any:
-    from scglib.spark.corpus import annotation, frames, prepared
+    from scglib.spark.corpus import frames, prepared
     from scglib.spark.stages.apply import transform
 
     own = task.model.annotator
@@ -32,7 +33,7 @@ def on_spark_frame(frame: Any, task: Task, reading: ReadSettings) -> Any:
         frame = prepared.prepared_frame(
             frame,
             reading,
-            annotation.annotator_identity(annotator(), own.get("language") if own else None),
+            annotator_identity(annotator(), own.get("language") if own else None),
         )
     return transform(frame, task, reading, annotator)
 

@@ -15,7 +15,7 @@ from scglib.api.apply.tasks import Task
 from scglib.api.apply.turn_settings import as_in_training
 from scglib.api.corpus.source import StoredSource
 from scglib.api.outputs.drafts import results_draft
-from scglib.api.outputs.spark_policy import on_spark, use_spark
+from scglib.api.outputs.spark_policy import on_spark, start_for, use_spark
 from scglib.errors import InputError
 from scglib.readers.files.discover import InputFile, find_inputs
 from scglib.readers.read import read_file
@@ -113,7 +113,9 @@ class Job:
             return on_spark(self.corpus.storage, *more, draft=draft)
         tables = (storage_of(to_path(file.path), "delta") for file in self.files if file.delta)
         own = self.task.model.annotator
-        return on_spark(*tables, *more, draft=draft, annotator=own["name"] if own else "")
+        storage = *tables, *more, draft.storage if draft else frozenset[str]()
+        start_for(*storage, annotator=own["name"] if own else "")
+        return on_spark(draft=draft)
 
     def _size(self) -> int:
         if self.corpus:  # annotated, it takes about as much room compressed as its text does plain

@@ -6,6 +6,7 @@ from typing import Any
 
 import pyarrow as pa
 
+from scglib.api.outputs.spark_policy import annotator_identity
 from scglib.readers.files.discover import InputFile
 from scglib.readers.read import read_file
 from scglib.readers.records import groups
@@ -13,7 +14,7 @@ from scglib.readers.records.candidates import endings_of
 from scglib.schema import NEW_DOCUMENTS, Identity, Note, Record, Skip, row_of
 from scglib.settings.prepare import ReadSettings
 from scglib.text.annotators.base import annotate_rows, check_annotator
-from scglib.text.annotators.registry import identity_of, load_annotator, needs_spark
+from scglib.text.annotators.registry import load_annotator, needs_spark
 from scglib.util.batching import in_groups
 
 logger = logging.getLogger(__name__)
@@ -26,10 +27,9 @@ Found = tuple[str | None, Record | Skip]  # a file, and a record of it
 def annotator_for(own: Identity | None) -> str:
     """Return the name of the annotator for a model's new text, given the model's own."""
     name = own["name"] if own else "default"
-    identify = identity_of
-    if needs_spark(name):
-        from scglib.spark.corpus.annotation import annotator_identity as identify
-    check_annotator(own, identify(name, own.get("language") if own else None), "The model")
+    check_annotator(
+        own, annotator_identity(name, own.get("language") if own else None), "The model"
+    )
     return name
 
 

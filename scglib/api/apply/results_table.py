@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from scglib.api.apply.local_batches import annotator_for
 from scglib.api.apply.tasks import Task
 from scglib.api.corpus.source import StoredSource
-from scglib.api.outputs.spark_policy import on_spark
-from scglib.schema import BATCH
+from scglib.api.outputs.spark_policy import on_spark, start_for
+from scglib.parallel.apply import write_results
+from scglib.schema import BATCH, ORIGIN, sentence_columns
 from scglib.store.draft import Draft
 from scglib.store.kinds import Inputs, ResultsFields, ResultsManifest
 from scglib.store.parquet import read_batches
@@ -35,6 +36,14 @@ def update(draft: Draft[ResultsManifest], task: Task, source: StoredSource) -> S
             logger.info("The scores are up to date")
             return previous
 
+    logger.info("Scoring the new documents" if before else "Scoring")
+    kept = Counter[str](before["statuses"] if before and new else {})
+    if source.is_whole and (new or not before) and task.ending_columns is None:
+        start_for(source.storage, draft.storage)
+        with draft:
+            write_results(source.scan(_columns_for(task), new), task, schema_of(task), draft)
+            return publish(draft, task, source.inputs, kept, before)
+
     from scglib.spark.corpus.frames import stored_rows
     from scglib.spark.stages import apply
     from scglib.spark.tables.stored import with_batch, write_table
@@ -43,14 +52,19 @@ def update(draft: Draft[ResultsManifest], task: Task, source: StoredSource) -> S
         rows = stored_rows(source.corpus, new)
         if not source.is_whole:
             rows = rows.join(source.documents().select("id"), "id", "semi")
-        kept = Counter[str](before["statuses"] if before and new else {})
         if before and new is None:
             scored = list(before["inputs"]["batches"])
             rows, kept = apply.reconcile(rows, scored, draft, schema_of(task))
-        logger.info("Scoring the new documents" if before else "Scoring")
         results = apply.of_corpus(rows, task, partial(annotator_for, task.model.annotator))
         write_table(with_batch(results, draft.state), draft.folder("results"))
         return publish(draft, task, source.inputs, kept, before)
+
+
+def _columns_for(task: Task) -> list[str]:
+    """A score quotes no sentence, and its storyline goes by the words as they were written."""
+    fields = dict.fromkeys([*task.model.recipe.fields, "words"])
+    sentences = sentence_columns(fields) if task.name == "score" else ["sentences"]
+    return [*ORIGIN.names, *sentences, "columns"]
 
 
 def _goes_on(before: ResultsManifest, task: Task, source: StoredSource) -> bool:

@@ -4,13 +4,18 @@ import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from scglib.api.corpus.add_report import review, review_language, review_sentences
+from scglib.api.corpus.intake import Intake, foreign_texts
+from scglib.api.corpus.unchanged import SourceFiles
 from scglib.api.outputs.settings import Given, inheriting
-from scglib.api.outputs.spark_policy import on_spark
+from scglib.api.outputs.spark_policy import annotator_identity, on_spark, start_for
 from scglib.errors import InputError, ScgError
+from scglib.parallel.corpus.column_types import in_common, narrowest, widened
+from scglib.parallel.corpus.tally import IntakeCounts
 from scglib.readers.files.discover import InputFile, find_inputs
 from scglib.readers.read import read_file
 from scglib.schema import Identity, language_of
@@ -72,36 +77,31 @@ def add_documents(
     with inheriting(PrepareSettings, given, stored) as settings:
         files, strays = ([], []) if paths is None else _find(paths, settings)
     tables = [storage_of(to_path(file.path), "delta") for file in files if file.delta]
-    with on_spark(draft.storage, *tables, *later, annotator=settings.annotator if paths else ""):
-        records, annotator, version = _read(source, paths, files, settings)
+    start_for(draft.storage, *tables, *later, annotator=settings.annotator if paths else "")
+    frame = version = None
+    if files and not files[0].delta:
+        annotator = annotator_identity(settings.annotator, settings.language)
+    else:
+        with on_spark():
+            frame, annotator, version = _read_table(source, paths, bool(files), settings)
     check_annotator(before["annotator"], annotator, f"The corpus {draft.path}")
     settings = replace(settings, annotator=annotator["name"])
+    sources = SourceFiles(files if frame is None else [], draft.previous, settings)
+    if frame is None:
+        unchanged = len(files) - len(sources.to_read)
+        others = f"; {unchanged:,} more had not changed" if unchanged else ""
+        logger.info("Reading %s%s", counted(len(sources.to_read), "file"), others)
 
-    from scglib.spark.corpus import intake
-
-    with on_spark(draft=draft):
-        batch = intake.Intake(records, draft, settings)
-        tally = batch.tally()
+    with draft:
+        intake = Intake(sources.to_read if frame is None else frame, draft, settings)
+        tally = intake.tally()
+        tally.counts += sources.unread
         tally.passed_over = dict.fromkeys(strays, "not a document") | tally.passed_over
         review(tally, settings, paths)
-        review_language(tally, language_of(annotator), batch.foreign_texts)
-        read, new = sum(tally.counts.values()), tally.counts.get(None, 0)
+        review_language(tally, language_of(annotator), partial(foreign_texts, tally))
+        read, new = tally.counts.total(), tally.counts[None]
         skipped = {reason: tally.counts[reason] for reason in sorted(filter(None, tally.counts))}
-        if new:
-            logger.info("Annotating %s", counted(new, "document"))
-            batch.write_documents(settings.annotator, tally)
-            if (written := draft.rows("documents")) != new:
-                raise ScgError(
-                    f"Spark wrote {written:,} of {new:,} new documents, so none were added."
-                )
-            review_sentences(draft.files("documents"))
-        columns = before["columns"]
-        if tally.outdated or _holds_removed_ids(draft):
-            columns = intake.column_types(batch.rows, batch.drop_outdated())
-        elif new:
-            columns = _widen(columns, intake.column_types(batch.rows))
-        if skipped.keys() - set(intake.UNLISTED):
-            batch.write_skipped()
+        columns = _write(intake, tally, before["columns"])
         added, total = new - tally.replaced, before["documents"] + new - draft.dropped.total()
         fields = CorpusFields(
             documents=total,
@@ -111,9 +111,28 @@ def add_documents(
             inputs={"paths": places, "version": version, "read": read, "added": added},
         )
         fields["inputs"].update({"replaced": tally.replaced, "skipped": skipped})
+        corpus = draft.previous
         if draft.dropped or any(map(draft.rows, TABLES)):
-            draft.publish(TABLES, fields, append=TABLES)
+            corpus = draft.publish(TABLES, fields, append=TABLES)
+    if corpus and sources.to_read:
+        sources.remember(corpus, tally)
     return AddSummary(read, added, skipped, total, [*tally.passed_over], tally.replaced, version)
+
+
+def _write(intake: Intake, tally: IntakeCounts, types: dict[str, str]) -> dict[str, str]:
+    """Write the draft's tables. Return the types of the user's columns, given the earlier ones."""
+    draft, fits = intake.draft, {}
+    if new := tally.counts[None]:
+        logger.info("Annotating %s", counted(new, "document"))
+        fits = intake.write_documents(tally)
+        if (written := draft.rows("documents")) != new:
+            raise ScgError(f"Tasks wrote {written:,} of {new:,} new documents, so none were added.")
+        review_sentences(draft.files("documents"))
+    if len(tally.listed):
+        intake.write_skipped(tally)
+    if tally.outdated or _holds_removed_ids(draft):
+        return narrowest(in_common([fits, intake.drop_outdated(tally)]))
+    return widened(types, narrowest(fits))
 
 
 def _holds_removed_ids(draft: Draft[CorpusManifest]) -> bool:
@@ -143,29 +162,22 @@ def _find(paths: list[str], settings: PrepareSettings) -> tuple[list[InputFile],
     return files, strays
 
 
-def _read(
-    source: Any, paths: list[str] | None, files: list[InputFile], settings: PrepareSettings
+def _read_table(
+    source: Any, paths: list[str] | None, is_delta: bool, settings: PrepareSettings
 ) -> "tuple[DataFrame, Identity, int | None]":
     """Return the records, their annotator, and the version of a Delta table."""
-    from scglib.spark.corpus import annotation, records
-    from scglib.spark.runtime.session import get_session
     from scglib.spark.tables.catalog import open_table
 
     if paths is None:
         return *_from_frame(source, settings), None
-    annotator = annotation.annotator_identity(settings.annotator, settings.language)
-    if not files or files[0].delta:
-        frame, version = open_table(paths[0], is_delta=bool(files))
-        logger.info("Reading %s%s", paths[0], "" if version is None else f" at version {version}")
-        return *_from_frame(frame, settings), version
-    spark = get_session()
-    logger.info("Reading %s", counted(len(files), "file"))
-    return records.from_files(spark, files, settings), annotator, None
+    frame, version = open_table(paths[0], is_delta)
+    logger.info("Reading %s%s", paths[0], "" if version is None else f" at version {version}")
+    return *_from_frame(frame, settings), version
 
 
 def _from_frame(source: Any, settings: PrepareSettings) -> "tuple[DataFrame, Identity]":
     """A DataFrame from `prepare` or `Corpus.to_df` keeps its annotation."""
-    from scglib.spark.corpus import annotation, frames, grouping, records
+    from scglib.spark.corpus import frames, grouping, records
     from scglib.spark.runtime.map_tasks import require_frame
 
     frame = require_frame(source, "paths or a Spark DataFrame")
@@ -173,18 +185,5 @@ def _from_frame(source: Any, settings: PrepareSettings) -> "tuple[DataFrame, Ide
     grouping.require_order(settings)
     choice = records.columns_of(frame, settings, quiet=False)
     keep = own is not None and choice.text == "text" and not settings.is_grouped
-    annotator = (
-        own
-        if own and keep
-        else annotation.annotator_identity(settings.annotator, settings.language)
-    )
+    annotator = own if own and keep else annotator_identity(settings.annotator, settings.language)
     return records.from_frame(frame, choice, keep), annotator
-
-
-def _widen(earlier: dict[str, str], new: dict[str, str]) -> dict[str, str]:
-    """Return the narrowest type of each column that holds both its earlier values and the new."""
-    types = earlier | new
-    for name in earlier.keys() & new.keys():
-        if len(both := {earlier[name], new[name]}) > 1:
-            types[name] = "double" if both == {"bigint", "double"} else "string"
-    return types

@@ -3,9 +3,9 @@
 import logging
 import warnings
 from collections.abc import Callable, Iterator, Sequence
-from typing import TYPE_CHECKING
 
 from scglib.errors import InputError, ScgWarning
+from scglib.parallel.corpus.tally import IntakeCounts
 from scglib.readers.records.turn_advice import LOOKS_LIKE_TURNS
 from scglib.schema import ENGLISH
 from scglib.settings.prepare import PrepareSettings
@@ -14,9 +14,6 @@ from scglib.text.english.detect import looks_english
 from scglib.text.languages import likely_language
 from scglib.util.paths import LISTED, AnyPath
 from scglib.util.wording import counted
-
-if TYPE_CHECKING:
-    from scglib.spark.corpus.intake import IntakeCounts
 
 logger = logging.getLogger(__name__)
 
@@ -31,10 +28,9 @@ CLASHING_IDS = (
 )
 
 
-def review(tally: "IntakeCounts", settings: PrepareSettings, paths: list[str] | None) -> None:
+def review(tally: IntakeCounts, settings: PrepareSettings, paths: list[str] | None) -> None:
     for note in tally.notes:
-        if note.kind != "passed_over":
-            logger.log(logging.INFO if note.kind == "note" else logging.WARNING, note.text)
+        logger.log(logging.INFO if note.kind == "note" else logging.WARNING, note.text)
     counts, read = tally.counts, tally.turns or sum(tally.counts.values())
     if tally.turns:
         groups = counted(counts.get(None, 0) + counts.get("known", 0), "document")
@@ -46,7 +42,7 @@ def review(tally: "IntakeCounts", settings: PrepareSettings, paths: list[str] | 
             f"{100 * settings.max_bad_share:g}%. {' '.join(_examples(tally, *BAD))} "
             "Mend them, or raise --max-bad-share to set them aside."
         )
-    if "changed" in counts and settings.on_change == "fail":
+    if "changed" in tally.examples and settings.on_change == "fail":
         raise InputError(f"{next(_examples(tally, 'changed'))} Use --on-change skip or replace.")
     passed = [f"{path} ({what})" for path, what in tally.passed_over.items()]
     if paths and not counts.keys() & {None, "known", "changed", "duplicate", "removed"}:
@@ -60,7 +56,7 @@ def review(tally: "IntakeCounts", settings: PrepareSettings, paths: list[str] | 
         logger.warning(line)
 
 
-def review_language(tally: "IntakeCounts", language: str, texts: Callable[[], list[str]]) -> None:
+def review_language(tally: IntakeCounts, language: str, texts: Callable[[], list[str]]) -> None:
     """`texts` gives some that do not look like English. Short ones are judged together."""
     if language == ENGLISH and 2 * tally.english < tally.counts.get(None, 0):
         sample = texts()
@@ -98,8 +94,8 @@ def _warn(message: str) -> None:
     warnings.warn(message, ScgWarning, stacklevel=3)
 
 
-def _examples(tally: "IntakeCounts", *reasons: str) -> Iterator[str]:
-    for reason in (reason for reason in reasons if reason in tally.counts):
+def _examples(tally: IntakeCounts, *reasons: str) -> Iterator[str]:
+    for reason in (reason for reason in reasons if reason in tally.examples):
         first, count = tally.examples[reason], tally.counts[reason]
         place = [f"{first['source']}, line {first['line']}"] if first["source"] else []
         place += [f'id "{first["id"]}"'] if first["id"] else []
@@ -109,7 +105,7 @@ def _examples(tally: "IntakeCounts", *reasons: str) -> Iterator[str]:
         yield f"{what} set aside as {reason}{at}: {first['detail'].rstrip('.')}.{advice}"
 
 
-def _advice(tally: "IntakeCounts") -> str:
+def _advice(tally: IntakeCounts) -> str:
     if tally.turns:
         return " --on-change replace takes corrections."
     for note in tally.notes:

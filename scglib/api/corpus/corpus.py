@@ -13,7 +13,7 @@ from scglib.api.corpus.remove import Removal
 from scglib.api.corpus.source import FrameSource, Source, StoredSource
 from scglib.api.keywords import naming_keywords, public
 from scglib.api.outputs.drafts import draft_for
-from scglib.api.outputs.spark_policy import on_spark
+from scglib.api.outputs.spark_policy import annotator_identity, on_spark
 from scglib.settings.prepare import PrepareSettings, Selection
 from scglib.store.kinds import CORPUS
 from scglib.store.snapshot import Snapshot
@@ -68,10 +68,10 @@ def prepare(
         ['id', 'text', 'sentences', 'status']
     """
     settings = PrepareSettings.among(locals())
-    from scglib.spark.corpus import annotation, prepared
+    from scglib.spark.corpus import prepared
     from scglib.spark.runtime.map_tasks import require_frame
 
-    identity = annotation.annotator_identity(settings.annotator, settings.language)
+    identity = annotator_identity(settings.annotator, settings.language)
     frame = require_frame(df, "a Spark DataFrame (Corpus.add reads files)")
     return prepared.prepared_frame(frame, settings, identity)
 

@@ -11,6 +11,7 @@ from scglib.api.corpus.add import EMPTY, TABLES
 from scglib.api.outputs.drafts import draft_for
 from scglib.api.outputs.spark_policy import on_spark
 from scglib.errors import InputError, ScgError
+from scglib.parallel.corpus.column_types import narrowest
 from scglib.readers.records.build import clean
 from scglib.schema import REMOVED, STORED
 from scglib.store.draft import now
@@ -55,13 +56,13 @@ def remove_documents(path: PathLike, ids: Any, undo: bool = False) -> Removal:
         with draft:
             draft.write("removed", pa.table([[*banned], [*banned.values()]], schema=REMOVED))
             if held:
-                from scglib.spark.corpus import intake
+                from scglib.spark.corpus import staged
                 from scglib.spark.tables import drop_rows, stored
 
                 with on_spark(draft.storage):
                     listed = stored.read_files(draft.files("removed"), REMOVED)
                     kept = drop_rows.drop_rows(draft, "documents", STORED, listed)
-                    fields["columns"] = intake.column_types(kept)
+                    fields["columns"] = narrowest(staged.fits_in(kept))
             fields["documents"] -= draft.dropped.total()
             try:
                 draft.publish(TABLES, fields, append=["documents", "skipped"])

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
+from scglib.api.outputs.spark_policy import workers_for
 from scglib.errors import InputError
-from scglib.schema import Identity
+from scglib.parallel.scan import Scan, Where
+from scglib.schema import BATCH, Identity
 from scglib.settings.prepare import ReadSettings, Selection
 from scglib.store.kinds import CORPUS, Inputs
 from scglib.store.parquet import SAMPLED_ROWS, sample_of
@@ -78,6 +80,15 @@ class StoredSource:
         new = [batch for batch in batches if batch not in earlier["batches"]]
         # More documents can change which of the old ones a selection takes.
         return new if self.is_whole or not new else None
+
+    def scan(self, columns: list[str], batches: list[str] | None = None) -> Scan:
+        """Return all of the corpus's stored rows, or those of some batches, for tasks to read."""
+        manifest, size = self.corpus.manifest, self.corpus.size("documents")
+        if batches is None:
+            return Scan(workers_for(size, self.storage), self.corpus.files("documents"), columns)
+        share = sum(manifest["batches"][batch] for batch in batches) / manifest["documents"]
+        workers = workers_for(size * share, self.storage)
+        return Scan(workers, self.corpus.files("documents"), columns, Where.among(BATCH, batches))
 
     def rows(self, batches: list[str] | None = None) -> "DataFrame":
         """Return the selected documents, or those of them that are in some batches."""

@@ -1,6 +1,7 @@
 """Draw the bounded sample of documents that maps and storylines are made from."""
 
 import logging
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -14,9 +15,11 @@ from scglib.analysis.storylines import place
 from scglib.api.apply.tasks import scorer_of
 from scglib.api.corpus.corpus import Corpus, source_of
 from scglib.api.corpus.source import Source, StoredSource
-from scglib.api.outputs.spark_policy import on_spark, use_spark
+from scglib.api.outputs.spark_policy import on_spark
 from scglib.errors import InputError, suggest
 from scglib.grid.documents import lots_of
+from scglib.parallel.scan import Where
+from scglib.parallel.workers import Batches
 from scglib.report.members import Members
 from scglib.report.storylines import describe
 from scglib.schema import SAMPLED
@@ -131,8 +134,7 @@ def _drawn(source: Source, count: int, columns: list[str]) -> pa.RecordBatch:
     if whole:  # its documents may be longer than the model's own
         bytes_each = whole.size("documents") / whole.manifest["documents"]
         count = min(count, max(int(MOST_BYTES / bytes_each), LEAST))
-    if whole and not use_spark("sampling", whole.size("documents")):
-        rows = _drawn_here(whole, count)
+        rows = _drawn_from_files(whole, count)
     else:
         from scglib.spark.stages.sample import draw
 
@@ -162,10 +164,17 @@ def source_for(model: TrainedModel, corpus: Any) -> Source:
     return StoredSource(source.corpus, Selection(**model.inputs["selection"])) if own else source
 
 
-def _drawn_here(corpus: StoredCorpus, count: int) -> pa.Table:
-    hashes = [hashes_of(batch["id"], 0) for batch in corpus.batches("documents", ["id"], 65_536)]
-    last = np.sort(np.concatenate(hashes))[:count][-1]
-    rows = corpus.rows_where(
-        "documents", "id", lambda ids: hashes_of(ids["id"], 0) <= last, COLUMNS
-    )
-    return pa.concat_tables(pa.Table.from_batches([batch]).cast(SAMPLED) for batch in rows)
+def _drawn_from_files(corpus: StoredCorpus, count: int) -> pa.Table:
+    scan = StoredSource(corpus).scan(SAMPLED.names)
+
+    def lowest(batches: Batches) -> np.ndarray:
+        hashes = [np.zeros(0, np.int64), *(hashes_of(batch["id"], 0) for batch in batches)]
+        return np.sort(np.concatenate(hashes))[:count]
+
+    def taken(batches: Batches) -> pa.Table:
+        tables = (pa.Table.from_batches([batch]).cast(SAMPLED) for batch in batches)
+        return pa.concat_tables([SAMPLED.empty_table(), *tables])
+
+    last = np.sort(np.concatenate(scan.map_with(["id"], lowest)))[:count][-1]
+    chosen = replace(scan, where=Where("id", lambda ids: hashes_of(ids, 0) <= last))
+    return pa.concat_tables(chosen.map(taken, "Drawing a sample"))

@@ -88,6 +88,7 @@ def run(
     end: str | None = None,
     init: str | None = None,
     partitions: int | None = None,
+    table_bits: int | None = None,
     work_dir: PathLike | None = None,
     driver_gb: float | None = None,
     task_gb: float | None = None,
@@ -146,7 +147,8 @@ def run(
         grid: The cells across, down and deep, as a tuple or as "8x8x5". Default: (8, 8, 5).
         window: The cells, across and down, that share words. By default it is a third of the grid.
         iterations: The most EM iterations. Default: 30.
-        batches: Take this many steps in an iteration, each on a part of the documents. Default: 1.
+        batches: Take this many steps in an iteration, each on a part of the documents. 1 is
+            full-batch EM. By default, an iteration on a large corpus is one step on a sample.
         tolerance: Stop when the objective's relative gain is smaller. 0 never stops.
             Default: 1e-06.
         holdout: Hold out this share of the documents, and keep the iteration that is best on them.
@@ -184,7 +186,9 @@ def run(
             and "none" does not learn it. Default: "paths".
         init: "position" starts each layer from the words of its part of the documents, and "random"
             from noise. Default: "position".
-        partitions: The Spark tasks in an iteration. By default there is one for each core.
+        partitions: The tasks in an iteration. By default there is one for each core.
+        table_bits: 16 halves the bytes that an iteration moves between machines, and rounds each
+            number by up to 0.05%. Default: 32.
         work_dir: A scratch folder that the driver and every task can reach.
         driver_gb: The memory that the driver may use. By default it is the machine's.
         task_gb: The memory that a task may use. By default it is its share of the executor's.

@@ -9,9 +9,11 @@ from scglib.api.corpus.source import FrameSource, Source, StoredSource
 from scglib.api.keywords import public
 from scglib.api.outputs.drafts import draft_for
 from scglib.api.outputs.settings import Given, selection_of, settings_of
-from scglib.api.outputs.spark_policy import on_spark
+from scglib.api.outputs.spark_policy import on_spark, start_for
 from scglib.api.sketches.index import SketchIndex
 from scglib.errors import InputError
+from scglib.parallel.sketch import Read, write_sketches
+from scglib.parallel.workers import Rows
 from scglib.readers.files.discover import is_delta
 from scglib.schema import ENGLISH, WORD, language_of
 from scglib.settings.base import flag
@@ -23,7 +25,7 @@ from scglib.store.index_cache import publish_sketches
 from scglib.store.kinds import ANY_KIND, SKETCH_SET, EventsFields, Fields, SketchesManifest
 from scglib.store.snapshot import Snapshot, storage_of
 from scglib.text.events.derive import events_version
-from scglib.text.features.terms import EVENTS, term_kind
+from scglib.text.features.terms import EVENTS, TermKind, term_kind
 from scglib.util.paths import PathLike, catalog_name, to_path
 
 if TYPE_CHECKING:
@@ -149,18 +151,13 @@ def update_sketches(
             return SketchIndex(previous)
     earlier = previous if new else None
 
-    from scglib.spark.stages import sketch
-
-    with on_spark(source.storage, draft=draft):
-        documents, scan = source.documents(new), None
+    start_for(source.storage, draft.storage)
+    with draft:
+        rows, read = _rows_of(source, kind, new)
         doing = "Finding the events of the" if version else "Sketching the"
         first = "Finding events" if version else "Sketching"
         logger.info(f"{doing} new documents" if earlier else first)
-        if isinstance(source, FrameSource) and source.is_parquet:
-            scan = sketch.scan_of_lists(source.frame, kind)
-        elif isinstance(source, StoredSource) and source.is_whole and not earlier:
-            scan = sketch.scan_of_corpus(source.corpus, kind)
-        sketch.write_sketches(documents, scan, kind, settings, earlier, draft)
+        write_sketches(rows, None if version else read, settings, earlier, draft)
         fields = Fields(
             documents=draft.rows("documents") + (earlier.manifest["documents"] if earlier else 0),
             annotator=source.annotator,
@@ -183,6 +180,19 @@ def update_sketches(
             'Few rows of "%s" hold a list of terms. Any other value is one term.', kind.user_column
         )
     return SketchIndex(snapshot)
+
+
+def _rows_of(source: Source, kind: TermKind, batches: list[str] | None) -> tuple[Rows, Read]:
+    # A column of the user's needs its type, which only the DataFrame gives it.
+    if isinstance(source, StoredSource) and source.is_whole and not kind.user_column:
+        return source.scan(["id", *kind.parquet_columns], batches), kind.in_rows
+    from scglib.spark.stages import sketch
+
+    with on_spark():
+        documents = source.documents(batches)
+        if isinstance(source, FrameSource) and source.is_parquet:
+            return sketch.rows_of_lists(source.frame, kind)
+        return sketch.rows_of(documents, kind)
 
 
 def _possible(settings: SketchSettings, source: Source) -> SketchSettings:

@@ -12,8 +12,8 @@ from scglib.api.corpus.recipe import recipe_for, recipe_of
 from scglib.api.keywords import public
 from scglib.api.model.grids import GridEnsemble, GridModel, model_of
 from scglib.api.train import fitting
-from scglib.api.train.spark_fit import fit_on_spark
 from scglib.api.train.storylines import with_storylines
+from scglib.api.train.task_fit import fit_by_tasks
 from scglib.api.train.warm_start import check_fits, split_warm_start
 from scglib.errors import InputError
 from scglib.grid.in_process import Document, LocalEngine, features_of
@@ -32,7 +32,8 @@ class SequentialGrid:
         window: The cells, across and down, that share words. By default it is a third of the grid.
         preset: "paper" selects the method as its paper states it. Default: "default".
         iterations: The most EM iterations. Default: 30.
-        batches: Take this many steps in an iteration, each on a part of the documents. Default: 1.
+        batches: Take this many steps in an iteration, each on a part of the documents. 1 is
+            full-batch EM. By default, an iteration on a large corpus is one step on a sample.
         tolerance: Stop when the objective's relative gain is smaller. 0 never stops.
             Default: 1e-06.
         holdout: Hold out this share of the documents, and keep the iteration that is best on them.
@@ -70,7 +71,9 @@ class SequentialGrid:
             and "none" does not learn it. Default: "paths".
         init: "position" starts each layer from the words of its part of the documents, and "random"
             from noise. Default: "position".
-        partitions: The Spark tasks in an iteration. By default there is one for each core.
+        partitions: The tasks in an iteration. By default there is one for each core.
+        table_bits: 16 halves the bytes that an iteration moves between machines, and rounds each
+            number by up to 0.05%. Default: 32.
         work_dir: A scratch folder that the driver and every task can reach.
         driver_gb: The memory that the driver may use. By default it is the machine's.
         task_gb: The memory that a task may use. By default it is its share of the executor's.
@@ -117,6 +120,7 @@ class SequentialGrid:
         end: str | None = None,
         init: str | None = None,
         partitions: int | None = None,
+        table_bits: int | None = None,
         work_dir: PathLike | None = None,
         driver_gb: float | None = None,
         task_gb: float | None = None,
@@ -150,7 +154,7 @@ class SequentialGrid:
         given: Any = corpus
         if isinstance(given, Corpus | str | os.PathLike) or hasattr(given, "mapInArrow"):
             recipe = recipe_of(settings, source := source_of(given))
-            return model_of(fit_on_spark(source, settings, recipe, earlier, None))
+            return model_of(fit_by_tasks(source, settings, recipe, earlier, None))
         features = features_of(given)
         if not len(features):
             raise InputError("The collection is empty: there are no documents to train on.")

@@ -64,16 +64,16 @@ def fit(
         return vocabulary.encode(features)[0], held & holding
 
     words, tokens = len(vocabulary.terms), int(vocabulary.counts.sum())
-    survey = engine.encode(encoder, words, geometry.layers)
+    survey = engine.encode(encoder, words, geometry.layers, tokens)
     if reserved and survey.tokens < tokens / 2:  # the copies of one text are reserved together
-        everything = engine.encode(partial(encoder, holding=False), words, geometry.layers)
+        everything = engine.encode(partial(encoder, holding=False), words, geometry.layers, tokens)
         survey, reserved = everything, 0.0
     if settings.holdout and survey.tokens in (0, tokens):
         raise InputError(
             f"--holdout {settings.holdout:g} takes {'none' if survey.tokens else 'all'} of the "
             "text. Add documents, or choose another share."
         )
-    if settings.batches > (most := max(1, survey.documents // engine.partitions)):
+    if (settings.batches or 1) > (most := max(1, survey.documents // engine.partitions)):
         raise InputError(
             f"Some of --batches {settings.batches} would be empty. Give at most {most}."
         )

@@ -1,6 +1,7 @@
 """EM for each grid of an ensemble, with its progress and its checkpoints."""
 
 import logging
+import math
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -15,12 +16,16 @@ from scglib.grid.engine import Engine
 from scglib.grid.geometry import Geometry
 from scglib.grid.initial import Survey, continued, initial_parameters
 from scglib.grid.parameters import Hmm, Parameters
+from scglib.grid.sampling import growing_samples
 from scglib.schema import Order
 from scglib.settings.train import TrainSettings
 from scglib.store.checkpoints import Checkpoints
 from scglib.store.models import TrainedModel
+from scglib.util.progress import clock
 
 logger = logging.getLogger(__name__)
+
+TOKENS_FOR_A_WORD = 50  # in an E-step, that take as long as its row takes to move and to update
 
 
 @dataclass
@@ -51,7 +56,18 @@ class Grids:
     def _member(self, settings: TrainSettings, member: int, slot: int) -> em.Fit:
         tokens = self.survey.tokens
         held = int(self.vocabulary.counts.sum()) - tokens if settings.holdout else 0
-        report = _reporter(settings, member, tokens, held)
+        words = len(self.vocabulary.terms)
+        table = words * math.prod(settings.grid)
+        schedule = growing_samples(settings, tokens, table, is_warm=bool(self.earlier))
+        shares = (
+            [own.share for own in schedule.stretches] if schedule else [1.0] * settings.iterations
+        )
+        work = np.array(shares) * tokens / self.engine.partitions + TOKENS_FOR_A_WORD * words
+        if schedule and not member:
+            first, last = (f"{100 * share:.2g}%" for share in (shares[0], shares[-1]))
+            sizes = first if first == last else f"{first} to {last}"
+            logger.info(f"Each iteration takes {sizes} of them; --batches 1 takes all")
+        report = _reporter(settings, member, tokens, held, work)
         more_to_come = member + 1 < settings.ensemble or settings.storylines != 0
 
         def on_iteration(progress: em.Progress) -> None:
@@ -62,7 +78,9 @@ class Grids:
 
         check = partial(_held_out_likelihood, self.engine) if settings.holdout else None
         expect = self.engine.expect
-        return em.fit(self._start(settings, member, slot), expect, settings, on_iteration, check)
+        return em.fit(
+            self._start(settings, member, slot), expect, settings, on_iteration, check, schedule
+        )
 
     def _start(self, settings: TrainSettings, member: int, slot: int) -> Parameters | em.Progress:
         geometry, unigram = (
@@ -90,9 +108,10 @@ def _held_out_likelihood(engine: Engine, hmm: Hmm) -> float:
 
 
 def _reporter(
-    settings: TrainSettings, member: int, tokens: int, held: int
+    settings: TrainSettings, member: int, tokens: int, held: int, work: np.ndarray
 ) -> Callable[[em.History], None]:
-    times, each = [time.monotonic()], settings.iterations
+    """`work` is in proportion to each iteration's time."""
+    times, each = [], settings.iterations
     grid = f"Grid {member + 1}/{settings.ensemble}, iteration" if settings.ensemble > 1 else None
     measure = "bound" if settings.mixture else "log-likelihood"
     measure = f"tempered {measure}" if settings.temper != 1 else measure
@@ -101,14 +120,17 @@ def _reporter(
     def report(history: em.History) -> None:
         times.append(time.monotonic())
         done = len(history.log_likelihood)
-        recent = times[1:][-11:] if len(times) > 2 else times  # the first may include compiling
+        left = ""
+        # The first iteration may have compiled kernels, so only those after it are timed.
+        if timed := min(len(times) - 1, 10):
+            rate = (times[-1] - times[-1 - timed]) / work[done - timed : done].sum()
+            to_do = work[done:].sum() + (settings.ensemble - member - 1) * work.sum()
+            left = f", {clock(rate * to_do)} left"
         progress = member * each + done, settings.ensemble * each
-        left = round((recent[-1] - recent[0]) / (len(recent) - 1) * (progress[1] - progress[0]))
         check = f" ({history.held_out[-1] / held:.4f} held out)" if held else ""
         logger.info(
             f"{grid or 'Iteration'} {done}/{each}: {measure} "
-            f"{history.log_likelihood[-1] / tokens:.4f} a token{check}, "
-            f"{left // 60}:{left % 60:02d} left",
+            f"{history.log_likelihood[-1] / tokens:.4f} a token{check}{left}",
             extra={"progress": progress},
         )
 

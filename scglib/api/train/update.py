@@ -8,8 +8,8 @@ from scglib.api.corpus.recipe import recipe_for, recipe_of, stop_entries
 from scglib.api.corpus.source import StoredSource
 from scglib.api.outputs.settings import Given, inherit, selection_of, settings_of
 from scglib.api.train import fitting
-from scglib.api.train.spark_fit import fit_on_spark
 from scglib.api.train.storylines import with_storylines
+from scglib.api.train.task_fit import fit_by_tasks
 from scglib.api.train.warm_start import check_fits, fits_onto, split_warm_start
 from scglib.schema import ENGLISH
 from scglib.settings.prepare import Selection
@@ -72,7 +72,7 @@ def update_model(
             earlier = stored
         del stored  # its tables are as large as those about to be made
     with draft:
-        trained = fit_on_spark(source, plan.settings, plan.recipe, earlier, draft)
+        trained = fit_by_tasks(source, plan.settings, plan.recipe, earlier, draft)
         if plan.warm_start:  # so that the same command, with --retrain, knows its own model
             trained = replace(trained, inputs={**trained.inputs, "first_start": plan.warm_start.id})
         snapshot = write_model(trained, draft)

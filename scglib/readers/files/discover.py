@@ -20,7 +20,6 @@ from scglib.util.paths import (
     fsspec_call,
     is_uri,
     listing,
-    size_of,
     to_path,
 )
 
@@ -42,6 +41,7 @@ _STRAY = re.compile(
 )
 # Hugging Face keeps these beside its rows. A cache is a second copy of them.
 _OF_A_DATASET = re.compile(r"state\.json|cache-\w+\.arrow")
+_STAMPS = ("ETag", "etag", "LastModified", "last_modified", "mtime")  # as each store names them
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class InputFile:
     size: int
     named: bool  # the user named this very file, rather than its folder or a glob
     delta: bool = False  # it is the folder of a Delta table
+    stamp: str = ""  # it changes whenever the file does
 
     @property
     def printable(self) -> str:
@@ -99,7 +100,10 @@ def _expand(given: str, passed: list[str]) -> Iterator[tuple[str, InputFile]]:
             if not named and (_is_stray(found) or _is_in_output(found)):
                 passed.append(str(found))
             elif found.is_file():
-                yield str(found.resolve()), InputFile(str(found), found.name, size_of(found), named)
+                about = fsspec_call(found, "info") if isinstance(found, Uri) else found.stat()
+                size, stamp = _size_and_stamp(about)
+                file = InputFile(str(found), found.name, size, named, stamp=stamp)
+                yield str(found.resolve()), file
             elif named and is_delta(found):
                 yield str(found.resolve()), InputFile(str(found), found.name, 0, True, delta=True)
             elif found.is_dir():
@@ -151,13 +155,13 @@ def _walk(
             f"{folder} is a Delta table, whose files include deleted rows. "
             "Name it as the input itself."
         )
-    for name, path, target, kind, size in found:
+    for name, path, target, kind, size, stamp in found:
         if _is_stray_in(folder, name):
             passed.append(path)
         elif kind == "directory":
             yield from _walk(folder / name, f"{prefix}{name}/", passed, seen)
         elif kind == "file":
-            yield target, InputFile(path, prefix + name, size, False)
+            yield target, InputFile(path, prefix + name, size, False, stamp=stamp)
         else:
             passed.append(path)
 
@@ -168,19 +172,28 @@ class _Child(NamedTuple):
     target: str  # the path with its links followed
     kind: str  # "file", "directory" or "other"
     size: int
+    stamp: str
 
 
 def _children(folder: AnyPath, real: str) -> Iterator[_Child]:
     if isinstance(folder, Uri):
         for name, about in listing(folder, "ls").items():
-            yield _Child(name, f"{folder}/{name}", f"{real}/{name}", about["type"], about["size"])
+            paths = f"{folder}/{name}", f"{real}/{name}"
+            yield _Child(name, *paths, about["type"], *_size_and_stamp(about))
         return
     with os.scandir(folder) as entries:
         for entry in entries:
             target = os.path.realpath(entry) if entry.is_symlink() else real + os.sep + entry.name
             kind = "directory" if entry.is_dir() else "file" if entry.is_file() else "other"
-            size = entry.stat().st_size if kind == "file" else 0
-            yield _Child(entry.name, entry.path, target, kind, size)
+            size, stamp = _size_and_stamp(entry.stat()) if kind == "file" else (0, "")
+            yield _Child(entry.name, entry.path, target, kind, size, stamp)
+
+
+def _size_and_stamp(about: os.stat_result | dict[str, Any]) -> tuple[int, str]:
+    """Read what the system, or fsspec, says of a file. A copy can keep mtime, but not ctime."""
+    if isinstance(about, os.stat_result):
+        return about.st_size, f"{about.st_mtime_ns} {about.st_ctime_ns}"
+    return about["size"], " ".join(str(about[key]) for key in _STAMPS if about.get(key))
 
 
 def _is_output(folder: AnyPath) -> bool:

@@ -8,8 +8,9 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from scglib.errors import InputError
+from scglib.parallel.workers import Batches
 from scglib.readers.records.dates import date_of, time_of
-from scglib.spark.runtime.map_tasks import Batches, column, map_batches
+from scglib.spark.runtime.map_tasks import column, map_batches
 
 logger = logging.getLogger(__name__)
 

@@ -3,9 +3,8 @@
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
+from scglib.parallel.corpus.tally import READING_ORDER
 from scglib.settings.prepare import PrepareSettings
-
-READING_ORDER = ("file", "position", "digest")
 
 
 def judge(

@@ -8,11 +8,12 @@ from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from scglib.errors import InputError
+from scglib.parallel.corpus.records import RECORDS, batches_of, row_for
+from scglib.parallel.workers import Batches, in_slices
 from scglib.readers.records.groups import Found, Group, one_result
 from scglib.schema import Record, Skip
 from scglib.settings.prepare import ReadSettings
-from scglib.spark.corpus.records import RECORDS, batches_of, row_for
-from scglib.spark.runtime.map_tasks import Batches, in_slices, map_batches
+from scglib.spark.runtime.map_tasks import map_batches
 
 Row = dict[str, Any]
 STORED = -1  # in place of a file's number: the row is the corpus's own document

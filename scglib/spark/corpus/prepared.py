@@ -9,13 +9,15 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
 from scglib.errors import ScgWarning
+from scglib.parallel.corpus.records import NOTES
+from scglib.parallel.workers import Batches
 from scglib.readers.tabular.arrow import ColumnChoice, read_batch
 from scglib.schema import Identity, row_of
 from scglib.settings.prepare import ReadSettings
 from scglib.spark.corpus import grouping, records
 from scglib.spark.corpus.annotation import annotate
 from scglib.spark.corpus.frames import OWN, free_names, with_annotator
-from scglib.spark.runtime.map_tasks import Batches, map_batches
+from scglib.spark.runtime.map_tasks import map_batches
 
 BLANKS = pa.field("blanks", pa.list_(pa.int32()))
 
@@ -32,7 +34,7 @@ def prepared_frame(frame: DataFrame, settings: ReadSettings, annotator: Identity
         warnings.warn(f'The column "{name}" is kept as "{free[name]}".', ScgWarning, stacklevel=3)
     if settings.is_grouped:
         groups = grouping.for_task(records.from_frame(frame, choice, False), settings)
-        groups = groups.where(~F.coalesce("reason", F.lit("")).isin(*records.NOTES))
+        groups = groups.where(~F.coalesce("reason", F.lit("")).isin(*NOTES))
         rows = annotate(groups.select(*OWN, "split", "reason", "columns"), annotator["name"])
         others = [F.col("columns")[name] for name in free]
     else:

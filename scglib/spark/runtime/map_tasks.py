@@ -1,7 +1,7 @@
 """The few ways in which the stages run Python tasks."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 from zipimport import zipimporter
 
@@ -12,9 +12,9 @@ from pyspark.sql.pandas.types import from_arrow_schema
 from pyspark.sql.types import StructType
 
 from scglib.errors import InputError
+from scglib.parallel.workers import Batches
 
 T = TypeVar("T")
-Batches = Iterator[pa.RecordBatch]
 PartitionFunction = Callable[[Batches], Iterable[pa.RecordBatch]]
 
 
@@ -69,10 +69,6 @@ def map_items(
                 yield from task(items[number])
 
     return map_batches(spark.range(len(items), numPartitions=len(items)), run, schema)
-
-
-def in_slices(batches: Batches, rows: int) -> Batches:
-    return (batch.slice(first, rows) for batch in batches for first in range(0, len(batch), rows))
 
 
 def column(name: str) -> Column:

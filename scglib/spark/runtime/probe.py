@@ -5,14 +5,16 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 import pyarrow as pa
 from pyspark.errors import PySparkException
 from pyspark.sql import SparkSession
 
 from scglib.errors import InputError
-from scglib.spark.runtime.map_tasks import Batches, map_items
-from scglib.spark.runtime.session import cores
+from scglib.parallel.workers import Batches
+from scglib.spark.runtime.map_tasks import map_items
+from scglib.spark.runtime.session import cores, is_connect, is_local
 from scglib.util import machine
 from scglib.util.paths import AnyPath
 
@@ -27,9 +29,13 @@ class Found(NamedTuple):
     memory: int | None  # the bytes that each may use
 
 
-def look_for(spark: SparkSession, file: AnyPath) -> Found:
-    def look(path: AnyPath) -> Batches:
-        row = path.exists(), machine.memory(), os.cpu_count(), _address_limit()
+# The folders that each session's tasks are known to see.
+_shared: WeakKeyDictionary[SparkSession, set[AnyPath]] = WeakKeyDictionary()
+
+
+def look_for(spark: SparkSession, file: AnyPath | None) -> Found:
+    def look(path: AnyPath | None) -> Batches:
+        row = bool(path and path.exists()), machine.memory(), os.cpu_count(), _address_limit()
         yield pa.RecordBatch.from_pylist([dict(zip(FOUND.names, row, strict=True))], FOUND)
 
     rows, slots = map_items(spark, [file] * cores(spark), look, FOUND).collect(), None
@@ -43,14 +49,17 @@ def look_for(spark: SparkSession, file: AnyPath) -> Found:
     return Found(all(row.seen for row in rows), min(filter(None, limits), default=None))
 
 
-def require_shared(spark: SparkSession, folder: AnyPath, flag: str) -> Found:
+def require_shared(spark: SparkSession, folder: AnyPath, flag: str) -> None:
+    """Executors that each wrote to a disk of their own would leave a table with rows missing."""
+    if (is_local(spark) and not is_connect(spark)) or folder in _shared.setdefault(spark, set()):
+        return
     with _marker_in(folder) as marker:
-        if not (found := look_for(spark, marker)).seen:
+        if not look_for(spark, marker).seen:
             raise InputError(
                 f"Spark's tasks cannot see {folder}. "
                 f"Give {flag} a URI, or a folder that the driver and every executor mount."
             )
-    return found
+    _shared[spark].add(folder)
 
 
 @contextmanager

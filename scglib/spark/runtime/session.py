@@ -63,6 +63,12 @@ def get_session(
     return _started
 
 
+def is_running() -> bool:
+    with suppress(PySparkException):
+        return bool(SparkSession.active())
+    return False
+
+
 @contextmanager
 def small_batches() -> Iterator[None]:
     """Limit the batches of the user's own session for a while, unless they have chosen a size."""

@@ -13,9 +13,10 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import to_arrow_schema
 
 from scglib.errors import InputError
+from scglib.parallel.workers import Batches, in_slices
 from scglib.schema import SENTENCES, Identity, Sentence, as_stored
 from scglib.spark.runtime.failures import SPARK_ERRORS, cause_of
-from scglib.spark.runtime.map_tasks import Batches, in_slices, map_batches
+from scglib.spark.runtime.map_tasks import map_batches
 from scglib.spark.sparknlp.models import load_model, nlp_session, package
 from scglib.text.annotators.base import RULES_VERSION
 from scglib.text.annotators.sparknlp.input import TOKEN_BOUNDARY, legible, split_pieces

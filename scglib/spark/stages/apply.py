@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any, Protocol
+from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -11,36 +10,21 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
 
 from scglib.errors import InputError
+from scglib.parallel.apply import SLICE, Task, sendable
+from scglib.parallel.corpus.records import NOTES
+from scglib.parallel.workers import Batches, in_slices
 from scglib.readers.files.discover import InputFile
 from scglib.readers.records import candidates
 from scglib.schema import BATCH, ORIGIN, SENTENCES, SPEAKER, STRINGS
 from scglib.settings.prepare import ReadSettings
 from scglib.spark.corpus import frames, grouping, prepared, records
 from scglib.spark.corpus.annotation import annotate
-from scglib.spark.runtime.map_tasks import Batches, column, in_slices, map_batches
-from scglib.spark.runtime.probe import look_for
+from scglib.spark.runtime.map_tasks import column, map_batches
 from scglib.spark.runtime.session import cores, get_session
+from scglib.spark.runtime.workers import SparkWorkers
 from scglib.spark.tables.drop_rows import drop_rows
 from scglib.spark.tables.stored import read_stored
 from scglib.store.draft import Draft
-from scglib.store.models import TrainedModel, read_model
-
-MOST_SENT = 64 << 20  # bytes of a model in a task's closure; Spark Connect takes twice as many
-SLICE = 1_000  # rows whose results are held as Python objects at one time
-
-
-class Task(Protocol):
-    """What this module uses of `api.apply.tasks.Task`."""
-
-    @property
-    def spec(self) -> Any: ...
-    @property
-    def schema(self) -> pa.Schema: ...
-    @property
-    def model(self) -> TrainedModel: ...
-    @property
-    def ending_columns(self) -> tuple[str, ...] | None: ...
-    def arrow_worker(self) -> Callable[[pa.RecordBatch], pa.RecordBatch]: ...
 
 
 def transform(
@@ -94,7 +78,7 @@ def of_corpus(stored: DataFrame, task: Task, annotator: Callable[[], str]) -> Da
 
 
 def _of_records(read: DataFrame, task: Task, annotator: str) -> DataFrame:
-    read = read.where(~F.coalesce("reason", F.lit("")).isin(*records.NOTES))
+    read = read.where(~F.coalesce("reason", F.lit("")).isin(*NOTES))
     rows = read.select(*ORIGIN.names, "text", "split", "sentences", "columns", "reason")
     return _table(annotate(rows, annotator).drop("text"), task, lambda: annotator)
 
@@ -104,24 +88,13 @@ def _table(rows: DataFrame, task: Task, annotator: Callable[[], str]) -> DataFra
     return _run(rows, ORIGIN.names, task, annotator).select(*ORIGIN.names, model, "result.*")
 
 
-def _sendable(task: Any) -> Callable[[], Task]:
-    """Let tasks read a large model from where it is stored, if they can."""
-    stored, fits = task.model.stored, task.model.fits
-    if not stored or sum(fit.parameters.words.nbytes for fit in fits) <= MOST_SENT:
-        return lambda: task
-    if not look_for(get_session(), stored.files("words")[0]).seen:
-        return lambda: task
-    light = replace(task, model=None)
-    return lambda: replace(light, model=read_model(stored))
-
-
 def _run(rows: DataFrame, kept: list[str], task: Task, annotator: Callable[[], str]) -> DataFrame:
     """Return the kept columns, and the struct `result`."""
     if task.ending_columns is not None:
         rows = _with_endings(rows, task.ending_columns, annotator())
     fields = to_arrow_schema(rows.select(*kept).schema)
     schema = fields.append(pa.field("result", pa.struct(task.schema)))
-    sent = _sendable(task)
+    sent = sendable(task, SparkWorkers(rows.sparkSession))
 
     def work(batches: Batches) -> Batches:
         worker = sent().arrow_worker()

@@ -4,9 +4,10 @@ import pyarrow as pa
 from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
+from scglib.parallel.workers import Batches
 from scglib.schema import SAMPLED
 from scglib.spark.corpus.frames import as_columns
-from scglib.spark.runtime.map_tasks import Batches, map_batches
+from scglib.spark.runtime.map_tasks import map_batches
 from scglib.spark.stages.sketch import document_hash
 
 PACKED = pa.schema([("batch", pa.binary())])

@@ -8,8 +8,9 @@ from typing import TypeVar
 import pyarrow as pa
 from pyspark.sql import DataFrame
 
+from scglib.parallel.workers import Batches, in_slices
 from scglib.spark.corpus.frames import as_columns
-from scglib.spark.runtime.map_tasks import Batches, in_slices, map_batches
+from scglib.spark.runtime.map_tasks import map_batches
 
 T = TypeVar("T")
 PACKED = pa.schema([("value", pa.binary())])

@@ -1,4 +1,4 @@
-"""Sketch on Spark: bottom-k within each partition, then a merge. No whole postings list moves."""
+"""Sketches of a DataFrame: as a DataFrame, and as rows for the tasks that store them."""
 
 from collections.abc import Callable
 from functools import partial
@@ -10,24 +10,18 @@ from pyspark.sql import Column, DataFrame
 from pyspark.sql import functions as F
 
 from scglib.errors import InputError
-from scglib.schema import CASTS, HASHES, SKETCHES, STRINGS
+from scglib.parallel.scan import Scan
+from scglib.parallel.sketch import Read
+from scglib.parallel.workers import Batches, Rows
+from scglib.schema import HASHES, SKETCHES, STRINGS
 from scglib.settings.sketches import SketchSettings
 from scglib.sketch import bottomk
-from scglib.sketch.hashing import hashes_of
 from scglib.sketch.tallies import TALLIES, Totals, tally
 from scglib.spark.corpus.frames import own_column, tokens_of
-from scglib.spark.runtime.map_tasks import Batches, PartitionFunction, column, map_batches
-from scglib.spark.tables.scan import Scan
-from scglib.spark.tables.stored import (
-    names_written,
-    read_files,
-    read_stored,
-    write_in_tasks,
-    write_table,
-)
+from scglib.spark.runtime.map_tasks import column, map_batches
+from scglib.spark.runtime.workers import FrameRows, SparkWorkers
+from scglib.spark.tables.stored import read_stored
 from scglib.store.casts import cast_rows
-from scglib.store.draft import Draft
-from scglib.store.parquet import write_parquet
 from scglib.store.snapshot import Snapshot
 from scglib.text.events.derive import Events
 from scglib.text.features.terms import EVENTS, TermKind, own_terms
@@ -46,64 +40,8 @@ def document_hash(seed: int) -> Column:
 
 
 def sketch_frame(documents: DataFrame, kind: TermKind, settings: SketchSettings) -> DataFrame:
-    return map_batches(*_by_term(_partial(documents, kind, settings), settings, None), SKETCHES)
-
-
-def write_sketches(
-    documents: DataFrame,
-    scan: Scan | None,
-    kind: TermKind,
-    settings: SketchSettings,
-    earlier: Snapshot | None,
-    draft: Draft,
-) -> None:
-    """Write the documents' rows and their sketches, with the stored sketches of others merged in.
-
-    A `scan` is a quicker way to the same documents.
-    """
-    if kind is EVENTS:
-        parts = _write_casts(scan or documents, settings, draft)
-    else:
-        write_table(documents.select(document_hash(settings.hash_seed)), draft.folder("documents"))
-        parts = _partial(scan or documents, kind, settings)
-    write_in_tasks(*_by_term(parts, settings, earlier), SKETCHES, draft, "sketches")
-
-
-def scan_of_corpus(corpus: Snapshot, kind: TermKind) -> Scan | None:
-    if kind.user_column:  # it needs its type, which only the DataFrame gives it
-        return None
-    return Scan(corpus.files("documents"), ["id", *kind.parquet_columns], kind.in_rows)
-
-
-def scan_of_lists(parquet: DataFrame, kind: TermKind) -> Scan | None:
-    """Return a scan of a DataFrame of plain Parquet files, unless their types need converting."""
-    name, types = kind.user_column, dict(parquet.dtypes)
-    if types.get("id") != "string" or types.get(name) != "array<string>" or "." in name:
-        return None
-    files = [
-        to_path(uri if uri.startswith("file:") else unquote(uri)) for uri in parquet.inputFiles()
-    ]
-    if any("id=" in str(file) for file in files):  # the column may be in folders' names
-        return None
-
-    def read(batch: pa.RecordBatch) -> pa.Array:
-        held = name in batch.schema.names  # Spark, too, reads nulls where a file lacks the column
-        return own_terms((batch[name] if held else pa.nulls(len(batch))).cast(STRINGS), True)
-
-    return Scan(files, ["id", name], read)
-
-
-def _partial(documents: DataFrame | Scan, kind: TermKind, settings: SketchSettings) -> DataFrame:
-    """Return the sketches of each partition."""
-    seed, k = settings.hash_seed, settings.limit
-
-    def sketched(read: Callable[[pa.RecordBatch], bottomk.Part]) -> PartitionFunction:
-        return lambda batches: map(_packed, bottomk.sketch_stream(map(read, batches), k))
-
-    if isinstance(documents, Scan):
-        lists = documents.read
-        return documents.map(sketched(lambda b: (lists(b), hashes_of(b["id"], seed))), PACKED)
-    source, read = _terms_of(documents, kind, as_codes=True)
+    """Take the bottom k within each partition, and merge by term. No whole postings list moves."""
+    (source, read), k = _terms_of(documents, kind, as_codes=True), settings.limit
 
     def part(batch: pa.RecordBatch) -> bottomk.Part:
         hashes = batch["hash"].to_numpy()
@@ -111,44 +49,39 @@ def _partial(documents: DataFrame | Scan, kind: TermKind, settings: SketchSettin
             return cast_rows(Events.of(batch["terms"]), hashes)[1]
         return read(batch["terms"]), hashes
 
-    return map_batches(documents.select(document_hash(seed), source), sketched(part), PACKED)
+    def of_partition(batches: Batches) -> Batches:
+        return map(_packed, bottomk.sketch_stream(map(part, batches), k))
+
+    def merge(batches: Batches) -> Batches:
+        return bottomk.merge_stream(map(_unpacked, batches), k)
+
+    rows = documents.select(document_hash(settings.hash_seed), source)
+    return map_batches(map_batches(rows, of_partition, PACKED).repartition("term"), merge, SKETCHES)
 
 
-def _write_casts(documents: DataFrame | Scan, settings: SketchSettings, draft: Draft) -> DataFrame:
-    """Derive events once, for the documents' rows and each partition's sketches. Return those."""
-    folder, scratch = draft.folder("documents"), draft.work / "partial"
-    seed, k = settings.hash_seed, settings.limit
-
-    def write(batches: Batches, name: str) -> None:
-        casts = []
-
-        def part(batch: pa.RecordBatch) -> bottomk.Part:
-            rows, found = cast_rows(Events.of(batch["sentences"]), hashes_of(batch["id"], seed))
-            casts.append(rows)
-            return found
-
-        sketches = bottomk.sketch_stream(map(part, batches), k)
-        write_parquet(scratch / name, PACKED, map(_packed, sketches))
-        write_parquet(folder / name, CASTS, [pa.Table.from_batches(casts, CASTS)])
-
-    if isinstance(documents, Scan):
-        names = names_written(documents.map, write, folder)
-    else:
-        rows = documents.select("id", tokens_of(documents, EVENTS.fields).alias("sentences"))
-        names = names_written(partial(map_batches, rows), write, folder)
-    draft.accepted["documents"] = [folder / name for name in names]
-    return read_files([scratch / name for name in names], PACKED)
+def rows_of(documents: DataFrame, kind: TermKind) -> tuple[Rows, Read]:
+    """Return the documents' rows, and the function that finds their terms."""
+    source, read = _terms_of(documents, kind, as_codes=True)
+    rows = FrameRows(documents.select("id", source.alias("sentences")))
+    return rows, lambda batch: read(batch["sentences"])
 
 
-def _by_term(
-    parts: DataFrame, settings: SketchSettings, earlier: Snapshot | None
-) -> tuple[DataFrame, PartitionFunction]:
-    """Return partial sketches with each term's in one partition, and the task that merges them."""
-    k = settings.limit
-    if earlier:
-        stored = read_stored(earlier, "sketches", SKETCHES)
-        parts = parts.union(map_batches(stored, partial(map, _packed), PACKED))
-    return parts.repartition("term"), lambda rows: bottomk.merge_stream(map(_unpacked, rows), k)
+def rows_of_lists(parquet: DataFrame, kind: TermKind) -> tuple[Rows, Read]:
+    """Let tasks read a DataFrame's plain Parquet files themselves, unless types need converting."""
+    name, types = kind.user_column, dict(parquet.dtypes)
+    if types.get("id") != "string" or types.get(name) != "array<string>" or "." in name:
+        return rows_of(parquet.withColumn("id", F.col("id").cast("string")), kind)
+    files = [
+        to_path(uri if uri.startswith("file:") else unquote(uri)) for uri in parquet.inputFiles()
+    ]
+    if any("id=" in str(file) for file in files):  # the column may be in folders' names
+        return rows_of(parquet, kind)
+
+    def read(batch: pa.RecordBatch) -> pa.Array:
+        held = name in batch.schema.names  # Spark, too, reads nulls where a file lacks the column
+        return own_terms((batch[name] if held else pa.nulls(len(batch))).cast(STRINGS), True)
+
+    return Scan(SparkWorkers(parquet.sparkSession), files, ["id", name]), read
 
 
 def _packed(batch: pa.RecordBatch) -> pa.RecordBatch:

@@ -1,28 +1,18 @@
 """Read and write stored tables on Spark."""
 
 import re
-import uuid
-from collections.abc import Callable, Sequence
-from functools import partial
-from pathlib import Path
-from weakref import WeakKeyDictionary
+from collections.abc import Sequence
 
 import pyarrow as pa
-from pyspark.sql import DataFrame, SparkSession
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_schema
 
 from scglib.schema import BATCH
 from scglib.spark.runtime import session
-from scglib.spark.runtime.map_tasks import Batches, PartitionFunction, map_batches
 from scglib.spark.runtime.probe import require_shared
-from scglib.store.draft import Draft
-from scglib.store.parquet import write_parquet
 from scglib.store.snapshot import Snapshot
 from scglib.util.paths import AnyPath, Uri, children
-
-# The outputs that each session's tasks are known to see.
-_shared: WeakKeyDictionary[SparkSession, set[Path]] = WeakKeyDictionary()
 
 
 def with_batch(rows: DataFrame, state: str) -> DataFrame:
@@ -61,51 +51,9 @@ def read_files(files: Sequence[AnyPath], schema: pa.Schema | None = None) -> Dat
     return reader.parquet(*(re.sub(r"([*?\[\]{}\\])", r"\\\1", address(file)) for file in files))
 
 
-def write_in_tasks(
-    frame: DataFrame, task: PartitionFunction, schema: pa.Schema, draft: Draft, table: str
-) -> None:
-    """Write what a task makes of each partition, without passing it back through the JVM.
-
-    Each attempt takes a new name, and only those that Spark accepts are the table's.
-    """
-    folder = draft.folder(table)
-
-    def write(batches: Batches, name: str) -> None:
-        write_parquet(folder / name, schema, task(batches))
-
-    if names := names_written(partial(map_batches, frame), write, folder):
-        draft.accepted[table] = [folder / name for name in names]
-    else:
-        draft.write(table, schema.empty_table())
-
-
-def names_written(
-    run: Callable[[PartitionFunction, pa.Schema], DataFrame],
-    write: Callable[[Batches, str], None],
-    folder: AnyPath,
-) -> list[str]:
-    """Have each task `write` under a new name, and return the names of those that succeeded."""
-
-    def task(batches: Batches) -> Batches:
-        write(batches, name := f"part-{uuid.uuid4().hex}.parquet")
-        yield pa.RecordBatch.from_pydict({"name": [name]})
-
-    names = run(task, pa.schema([("name", pa.string())]))
-    _check_shared(names.sparkSession, folder)
-    return [name for (name,) in names.collect()]
-
-
-def _check_shared(spark: SparkSession, folder: AnyPath) -> None:
-    """Executors that each wrote to a disk of their own would leave a table with rows missing."""
-    if isinstance(folder, Uri) or (session.is_local(spark) and not session.is_connect(spark)):
-        return
-    if (output := folder.parents[2]) not in _shared.setdefault(spark, set()):
-        require_shared(spark, folder.parent, "--out")
-        _shared[spark].add(output)
-
-
 def write_table(frame: DataFrame, folder: AnyPath) -> list[AnyPath]:
-    _check_shared(frame.sparkSession, folder)
+    if not isinstance(folder, Uri):
+        require_shared(frame.sparkSession, folder.parent, "--out")
     frame.write.parquet(address(folder), compression="zstd")
     written = children(folder)
     parts = [path for path in written if path.suffix == ".parquet"]

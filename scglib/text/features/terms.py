@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scglib.schema import STRINGS, WORD, nfc
+from scglib.schema import STRINGS, WORD, nfc, sentence_columns
 from scglib.text.events.derive import FIELDS, Events
 from scglib.text.events.roles import PLAIN_VERB
 from scglib.text.features.inflection import ANY_TAG
@@ -28,7 +28,7 @@ class TermKind:
         """The parts of a corpus's files that `in_rows` reads."""
         if self.user_column:
             return ["columns"]
-        return [f"sentences.list.element.{name}" for name in self.fields]
+        return sentence_columns(self.fields)
 
     def by_sentence(self, documents: pa.Array) -> pa.Array:
         """Turn a `sentences` column into the terms of each sentence of each document in turn."""

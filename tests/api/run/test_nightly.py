@@ -6,8 +6,8 @@ import pytest
 
 import scglib
 from scglib import Corpus, GridModel, InputError, ScgError
+from scglib.api.corpus import intake
 from scglib.readers.files.discover import find_inputs
-from scglib.spark.corpus import intake
 from tests import nights
 from tests.support import contents, write_lines
 

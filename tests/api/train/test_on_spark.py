@@ -1,4 +1,5 @@
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import scglib
@@ -6,8 +7,10 @@ from scglib import Corpus, GridModel, InputError, SequentialGrid
 from scglib.api.corpus.recipe import recipe_for
 from scglib.api.train import fitting
 from scglib.grid.in_process import LocalEngine
+from scglib.parallel.train import engine
 from scglib.settings.train import TrainSettings
-from scglib.spark.stages import train
+from scglib.sketch.hashing import hashes_of
+from scglib.spark.runtime import probe
 from scglib.store.kinds import CORPUS
 from scglib.store.snapshot import Snapshot
 from tests.support import feature_lists, without_stop_words
@@ -46,8 +49,8 @@ def test_sentiment_which_is_worked_out_once_is_the_same_as_in_process(corpus):
 
 
 def test_stepwise_em_on_one_partition_agrees_with_the_fit_in_process(corpus):
-    ids, lists = (document["id"] for document in corpus.export()), feature_lists(corpus)
-    in_order = [document for _, document in sorted(zip(ids, lists, strict=True))]
+    ids, lists = [document["id"] for document in corpus.export()], feature_lists(corpus)
+    in_order = [lists[number] for number in np.argsort(hashes_of(pa.array(ids), 0))]
     grid = SequentialGrid(**SETTINGS | {"iterations": 2}, partitions=1, batches=3)
     assert_alike(grid.fit(corpus), grid.fit(in_order), rtol=1e-4)
 
@@ -58,7 +61,7 @@ def test_the_same_seed_and_partitioning_give_the_same_model_in_any_row_order(cor
 
 
 def test_many_partitions_are_added_up_on_the_executors(corpus, monkeypatch, tmp_path):
-    monkeypatch.setattr(train, "FAN_IN", 2)
+    monkeypatch.setattr(engine, "FAN_IN", 2)
     grid = SequentialGrid((3, 3, 3), iterations=2, partitions=5, work_dir=tmp_path)
     assert_alike(grid.fit(corpus), grid.fit(feature_lists(corpus)), rtol=1e-4)
     assert not list(tmp_path.iterdir())
@@ -74,6 +77,8 @@ def test_empty_partitions_repeated_rows_and_rows_without_text_do_no_harm(spark):
 
 def test_a_work_folder_that_tasks_cannot_see_is_found_out_first(corpus, monkeypatch):
     monkeypatch.setattr("pathlib.Path.touch", lambda _: None)  # the driver's alone is patched
+    monkeypatch.setattr(probe, "is_local", lambda _: False)
+    monkeypatch.setenv("SCG_WORKERS", "spark")
     with pytest.raises(InputError, match=r"cannot see.*`work_dir`"):
         SequentialGrid().fit(corpus)
 

@@ -4,10 +4,10 @@ import re
 import pytest
 
 from scglib import Corpus, GridModel, InputError, SequentialGrid
-from scglib.api.train.spark_fit import _work_folder
+from scglib.api.train.task_fit import _work_folder
 from scglib.api.train.update import TrainPlan, update_model
 from scglib.grid import em
-from scglib.spark.stages import apply
+from scglib.parallel import apply
 from scglib.store import checkpoints
 
 pytestmark = pytest.mark.slow

@@ -1,0 +1,99 @@
+"""Train by tasks, in a scratch folder and with checkpoints."""
+
+import logging
+import tempfile
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, replace
+from pathlib import Path
+
+from scglib.api.corpus.source import Source, StoredSource
+from scglib.api.outputs.spark_policy import on_spark
+from scglib.api.train import fitting
+from scglib.api.train.storylines import with_storylines
+from scglib.errors import InputError
+from scglib.parallel.train.engine import TaskEngine
+from scglib.parallel.workers import Rows
+from scglib.schema import language_of, sentence_columns
+from scglib.settings.train import TrainSettings
+from scglib.store.checkpoints import CHECKPOINTS, Checkpoints
+from scglib.store.draft import Draft
+from scglib.store.models import TrainedModel
+from scglib.text.annotators.base import check_annotator
+from scglib.text.features.recipe import Recipe
+from scglib.util.paths import AnyPath, remove_tree, to_path, why
+
+logger = logging.getLogger(__name__)
+
+
+def fit_by_tasks(
+    source: Source,
+    settings: TrainSettings,
+    recipe: Recipe,
+    earlier: TrainedModel | None,
+    draft: Draft | None,
+) -> TrainedModel:
+    inputs, checkpoints = source.inputs, None
+    if earlier:
+        check_annotator(earlier.annotator, source.annotator, "The model of --warm-start")
+        inputs = {**inputs, "warm_start": earlier.id}
+    work_dir = to_path(settings.work_dir).absolute() if settings.work_dir else None
+    rows = _rows_of(source, recipe)
+    if not (work_dir or draft or rows.workers.is_local):
+        raise InputError(
+            "Training on a cluster needs work_dir: a URI, or a folder that the driver and "
+            "every executor mount, such as one in a Databricks Volume."
+        )
+    with _work_folder(work_dir or (draft.work if draft else None)) as work:
+        engine = TaskEngine(rows, work, settings.partitions, settings.table_bits)
+        # A DataFrame cannot be told from another, so its training cannot be taken up again.
+        if source.inputs and (home := draft.root / CHECKPOINTS if draft else work_dir):
+            grid_alone = replace(settings, storylines=0, steps=None)
+            making = fitting.recorded(grid_alone), asdict(recipe), {**inputs, "corpus": None}
+            by_shard = settings.mixture or (settings.batches or 1) > 1  # then partitions matter too
+            checkpoints = Checkpoints(home, [making, by_shard and engine.partitions], engine)
+            if draft and checkpoints.others and not checkpoints.folder.exists():
+                logger.info("Starting afresh: the checkpoint is of other settings or documents")
+        trained = fitting.fit(
+            engine, settings, recipe, earlier, checkpoints, language_of(source.annotator)
+        )
+    if source.turns:
+        inputs = {**inputs, "turns": source.turns}
+    trained = replace(trained, inputs=inputs, annotator=source.annotator)
+    trained = with_storylines(trained, source, settings, earlier)
+    if checkpoints and not draft:
+        checkpoints.clear()
+    return trained
+
+
+def _rows_of(source: Source, recipe: Recipe) -> Rows:
+    # A column of the user's needs its type, which only the DataFrame gives it.
+    if isinstance(source, StoredSource) and source.is_whole and not recipe.columns:
+        return source.scan(["id", *sentence_columns(recipe.fields)])
+    from scglib.spark.corpus.frames import for_recipe
+    from scglib.spark.runtime.workers import FrameRows
+
+    with on_spark(source.storage):
+        frame = source.documents()
+        return FrameRows(frame.select("id", *for_recipe(frame, recipe)))
+
+
+@contextmanager
+def _work_folder(parent: AnyPath | None) -> Iterator[AnyPath]:
+    if not parent:
+        with tempfile.TemporaryDirectory(prefix="scg-", ignore_cleanup_errors=True) as private:
+            yield Path(private).resolve()
+        return
+    folder = parent.resolve() / f"scg-{uuid.uuid4().hex}"
+    try:
+        folder.mkdir(parents=True)
+        if isinstance(folder, Path):
+            with suppress(OSError):  # executors may run as another user
+                folder.chmod(folder.parent.stat().st_mode)
+    except OSError as error:
+        raise InputError(f"--work-dir {parent} cannot be written: {why(error)}.") from None
+    try:
+        yield folder
+    finally:
+        remove_tree(folder)

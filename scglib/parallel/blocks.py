@@ -1,0 +1,98 @@
+"""Pass batches from task to task through scratch files, of which a reader takes only its part."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from xxhash import xxh3_64_intdigest
+
+from scglib.parallel.workers import Batches
+from scglib.util.batching import in_groups
+from scglib.util.paths import AnyPath, Uri, fsspec_call
+
+READ_TOGETHER, MOST_BYTES = 32, 32 << 20  # blocks at a URI, where each request is a wait
+
+
+class Block(NamedTuple):
+    """One batch in a file."""
+
+    bucket: int  # says which task is to read it
+    file: AnyPath
+    start: int
+    size: int
+
+
+def write_blocks(folder: AnyPath, batches: Iterable[tuple[int, pa.RecordBatch]]) -> list[Block]:
+    """Each attempt takes a new name, so the file of a task that died is never read."""
+    path, blocks = folder / f"{uuid.uuid4().hex}.arrows", []
+    with path.open("wb") as file:
+        for bucket, batch in batches:
+            start = file.tell()
+            with pa.ipc.new_stream(file, batch.schema) as stream:
+                stream.write_batch(batch)
+            blocks.append(Block(bucket, path, start, file.tell() - start))
+    if not blocks:
+        path.unlink()
+    return blocks
+
+
+def read_blocks(blocks: Sequence[Block]) -> Batches:
+    if not blocks or not isinstance(blocks[0].file, Uri):
+        yield from map(_read, blocks)
+        return
+    with ThreadPoolExecutor(READ_TOGETHER) as threads:
+        for group in in_groups(blocks, READ_TOGETHER, lambda block: block.size, MOST_BYTES):
+            yield from threads.map(_read, group)
+
+
+def _read(block: Block) -> pa.RecordBatch:
+    if isinstance(block.file, Uri):
+        end = block.start + block.size
+        content = fsspec_call(block.file, "cat_file", start=block.start, end=end)
+    else:
+        with pa.OSFile(bytes(block.file)) as file:
+            file.seek(block.start)
+            content = file.read_buffer(block.size)
+    return pa.ipc.open_stream(content).read_next_batch()
+
+
+def delete(blocks: Iterable[Iterable[Block]]) -> None:
+    for file in {block.file for block in chain.from_iterable(blocks)}:
+        file.unlink()
+
+
+def by_bucket(written: Iterable[Iterable[Block]]) -> list[list[Block]]:
+    """Regroup the blocks of each task that wrote as those of each task that is to read."""
+    buckets = defaultdict(list)
+    for block in chain.from_iterable(written):
+        buckets[block.bucket].append(block)
+    return [buckets[number] for number in sorted(buckets)]
+
+
+def split(batch: pa.RecordBatch, buckets: np.ndarray) -> Iterator[tuple[int, pa.RecordBatch]]:
+    """Yield the rows of each bucket that has any, in their order."""
+    if (np.diff(buckets) < 0).any():
+        batch = batch.take(np.argsort(buckets, kind="stable"))
+    first = 0
+    for bucket, count in zip(*np.unique(buckets, return_counts=True), strict=True):
+        yield int(bucket), batch.slice(first, count)
+        first += count
+
+
+def write_by_term(folder: AnyPath, batches: Iterable[pa.RecordBatch], buckets: int) -> list[Block]:
+    """Write rows so that all those with one `term` are in one bucket."""
+
+    def bucket_of(terms: pa.Array) -> np.ndarray:
+        if pa.types.is_integer(terms.type):
+            return terms.to_numpy() % buckets
+        return np.array(
+            [xxh3_64_intdigest(term) % buckets for term in terms.cast(pa.binary()).to_pylist()], int
+        )
+
+    parts = (split(batch, bucket_of(batch["term"])) for batch in batches)
+    return write_blocks(folder, chain.from_iterable(parts))

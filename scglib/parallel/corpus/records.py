@@ -1,0 +1,65 @@
+"""One row for each record that a reader finds."""
+
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import pyarrow as pa
+
+from scglib.parallel.workers import Batches, shares_of
+from scglib.readers.files.discover import InputFile, printable
+from scglib.readers.read import read_file
+from scglib.schema import DOCUMENTS, STRINGS, Note, Record, Skip, row_of
+from scglib.settings.prepare import ReadSettings
+from scglib.text.english.detect import looks_english
+from scglib.util.batching import in_groups
+
+# The `reason` of a row that is no record, and carries a reader's note in `detail`.
+NOTES = ("note", "warning", "passed_over")
+RECORDS = pa.schema(
+    [
+        *DOCUMENTS,  # `sentences` is null until the text is annotated
+        ("split", STRINGS),  # the source's own sentences
+        ("english", pa.bool_()),
+        ("file", pa.int64()),  # with `position`, the order of reading
+        ("position", pa.int64()),
+        ("reason", pa.string()),  # null unless the record is set aside
+        ("detail", pa.string()),
+    ]
+)
+BATCH_ROWS = 2_000
+BATCH_CHARACTERS = 2_000_000
+LEAST_TASK_BYTES, MOST_TASK_BYTES = 4 << 20, 64 << 20
+
+Numbered = tuple[int, InputFile]  # by its place in the order of reading
+
+
+def shares_of_files(files: Sequence[Numbered], cores: int) -> list[Sequence[Numbered]]:
+    """Return the files of each task. One after another, they are in the order of reading."""
+    runs = shares_of([file.size for _, file in files], cores, LEAST_TASK_BYTES, MOST_TASK_BYTES)
+    return [files[run.start : run.stop] for run in runs]
+
+
+def read_records(
+    files: Iterable[Numbered], settings: ReadSettings, blanks: bool = False
+) -> Batches:
+    return batches_of(
+        row_for(item, blanks) | {"source": file.printable, "file": number, "position": position}
+        for number, file in files
+        for position, item in enumerate(read_file(file, settings))
+    )
+
+
+def row_for(item: Record | Skip | Note, blanks: bool) -> dict[str, Any]:
+    if isinstance(item, Note):
+        return {"reason": item.kind, "detail": printable(item.text)}
+    if isinstance(item, Skip) or item.annotated:
+        return row_of(item, blanks)
+    return row_of(item, blanks) | {"english": looks_english(item.text)}
+
+
+def batches_of(rows: Iterable[dict[str, Any]]) -> Batches:
+    def size(row: dict[str, Any]) -> int:
+        return len(row.get("text", "")) + sum(len(value) for _, value in row.get("columns", ()))
+
+    groups = in_groups(rows, BATCH_ROWS, size, BATCH_CHARACTERS)
+    return (pa.RecordBatch.from_pylist(group, RECORDS) for group in groups)

@@ -1,0 +1,80 @@
+"""Records in scratch files, so that their source is read only once."""
+
+import uuid
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scglib.parallel.corpus.annotation import annotated
+from scglib.parallel.corpus.column_types import Fits, fits_of, in_common
+from scglib.parallel.corpus.records import RECORDS
+from scglib.parallel.workers import Batches
+from scglib.schema import DOCUMENTS, STORED
+from scglib.store.parquet import open_parquet, part_name, write_parquet
+from scglib.util.paths import AnyPath
+
+# `part` and `row` say where a record is. Its length lets the driver share out work unread.
+STAGED = pa.schema(
+    [*RECORDS, ("characters", pa.int64()), ("part", pa.string()), ("row", pa.int64())]
+)
+
+
+class Piece(NamedTuple):
+    """The new records in one row group of a staged file."""
+
+    file: AnyPath
+    group: int
+    kept: np.ndarray | None  # packed bits; None keeps all
+    characters: int
+
+
+def stage(batches: Iterable[pa.RecordBatch], folder: AnyPath) -> AnyPath:
+    path = folder / f"{uuid.uuid4().hex}.parquet"
+
+    def placed() -> Batches:
+        first = 0
+        for batch in batches:
+            lengths = pc.utf8_length(batch["text"]).cast(pa.int64())
+            place = pa.repeat(path.name, len(batch)), np.arange(first, first + len(batch))
+            yield pa.RecordBatch.from_arrays([*batch.columns, lengths, *place], STAGED.names)
+            first += len(batch)
+
+    write_parquet(path, STAGED, (pa.Table.from_batches([b]).cast(STAGED) for b in placed()))
+    return path
+
+
+def read_groups(path: AnyPath, columns: list[str]) -> Iterator[pa.Table]:
+    with open_parquet(path) as file:
+        for group in range(file.num_row_groups):
+            yield file.read_row_group(group, columns, use_threads=False)
+
+
+def read_pieces(pieces: Iterable[Piece]) -> Batches:
+    for path, own in groupby(pieces, lambda piece: piece.file):
+        with open_parquet(path) as file:
+            for _, group, kept, _ in own:
+                rows = file.read_row_group(group, [*DOCUMENTS.names, "split"], use_threads=False)
+                if kept is not None:
+                    rows = rows.filter(np.unpackbits(kept, count=len(rows)).astype(bool))
+                yield from rows.to_batches()
+
+
+def write_documents(
+    pieces: Sequence[Piece], annotator: str, state: str, folder: AnyPath
+) -> tuple[AnyPath, Fits]:
+    """Annotate records into one new file of a corpus. Return it, and what fits its `columns`."""
+    path, fits = folder / part_name(), []
+
+    def stored() -> Iterator[pa.Table]:
+        for batch in annotated(read_pieces(pieces), annotator, DOCUMENTS.names):
+            fits.append(fits_of(batch["columns"]))
+            yield pa.Table.from_arrays(
+                [*batch.columns, pa.repeat(state, len(batch))], schema=STORED
+            )
+
+    write_parquet(path, STORED, stored())
+    return path, in_common(fits)

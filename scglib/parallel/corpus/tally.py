@@ -1,0 +1,107 @@
+"""What is to become of staged records: which are new, and why each other one is set aside."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from scglib.parallel.corpus.records import NOTES
+from scglib.parallel.corpus.staging import STAGED, Piece, read_groups
+from scglib.schema import SKIPPED, Note
+from scglib.text.features.token_arrays import among
+from scglib.util.paths import AnyPath
+
+UNLISTED = ("known", "removed")  # reasons that are only counted
+MOST_NOTES = 40
+READING_ORDER = ("file", "position", "digest")
+ASIDE = pa.schema(map(STAGED.field, [*SKIPPED.names, *READING_ORDER]))
+# Of each record that clashes with another, or with the corpus. One that replaces has no reason.
+VERDICTS = pa.schema(
+    [*map(STAGED.field, ["part", "row", "reason", "detail"]), ("replaces", pa.bool_())]
+)
+
+
+@dataclass
+class IntakeCounts:
+    counts: Counter[str | None] = field(default_factory=Counter)  # by reason; None is "new"
+    by_file: dict[int, Counter[str | None]] = field(default_factory=lambda: defaultdict(Counter))
+    examples: dict[str | None, dict[str, Any]] = field(default_factory=dict)  # each one's first
+    notes: list[Note] = field(default_factory=list)
+    passed_over: dict[str, str] = field(default_factory=dict)  # files, and what each is
+    listed: pa.Table = field(default_factory=SKIPPED.empty_table)  # what is set aside, in order
+    replaced: int = 0  # of the corpus's documents
+    outdated: int = 0  # those, and the ones whose new text is a duplicate
+    pieces: list[Piece] = field(default_factory=list)  # this and the next two are of the new ones
+    english: int = 0
+    not_english: int = 0
+    turns: int = 0  # the rows that were read, if they are grouped
+
+
+def tally_of(staged: Sequence[AnyPath], verdicts: pa.Table) -> IntakeCounts:
+    """Go through the records without their text."""
+    tally, aside = IntakeCounts(), [ASIDE.empty_table()]
+    for path in staged:
+        own = verdicts.filter(pc.equal(verdicts["part"], path.name))
+        for group, rows in enumerate(
+            read_groups(path, [*ASIDE.names, "row", "english", "characters"])
+        ):
+            rows = _with_verdicts(rows, own)
+            _count(tally, rows)
+            _keep_new(tally, rows, path, group)
+            is_listed = pc.and_(rows["reason"].is_valid(), ~among(rows["reason"], UNLISTED))
+            aside.append(rows.filter(is_listed).select(ASIDE.names))
+    ordered = pa.concat_tables(aside).sort_by([(name, "ascending") for name in READING_ORDER])
+    are_notes = among(ordered["reason"], NOTES)
+    _take_notes(tally, ordered.filter(are_notes).to_pylist())
+    tally.listed = ordered.filter(~are_notes).select(SKIPPED.names)
+    for reason in pc.unique(tally.listed["reason"]).to_pylist():
+        first = pc.index(tally.listed["reason"], reason).as_py()
+        tally.examples[reason] = tally.listed.slice(first, 1).to_pylist()[0]
+    replacing = verdicts.filter(verdicts["replaces"])
+    tally.outdated, tally.replaced = len(replacing), replacing["reason"].null_count
+    return tally
+
+
+def _with_verdicts(rows: pa.Table, verdicts: pa.Table) -> pa.Table:
+    places = pc.index_in(rows["row"], verdicts["row"].combine_chunks())
+    for name in ("reason", "detail"):
+        merged = pc.coalesce(rows[name], verdicts[name].take(places))
+        rows = rows.set_column(rows.schema.get_field_index(name), name, merged)
+    return rows
+
+
+def _count(tally: IntakeCounts, rows: pa.Table) -> None:
+    pairs = Counter(zip(rows["file"].to_pylist(), rows["reason"].to_pylist(), strict=True))
+    for (file, reason), count in pairs.items():
+        if reason not in NOTES:
+            tally.counts[reason] += count
+            tally.by_file[file][reason] += count
+
+
+def _keep_new(tally: IntakeCounts, rows: pa.Table, path: AnyPath, group: int) -> None:
+    is_new = np.array(rows["reason"].is_null())
+    if not is_new.any():
+        return
+    new, kept = rows.filter(is_new), None if is_new.all() else np.packbits(is_new)
+    tally.pieces.append(Piece(path, group, kept, pc.sum(new["characters"]).as_py()))
+    languages = Counter(new["english"].to_pylist())
+    tally.english += languages[True]
+    tally.not_english += languages[False]
+
+
+def _take_notes(tally: IntakeCounts, rows: list[dict[str, Any]]) -> None:
+    """Say each thing once, with the first file that it is true of."""
+    sources: dict[tuple[Any, str], dict[str | None, None]] = defaultdict(dict)
+    for row in rows:
+        if row["reason"] == "passed_over":
+            tally.passed_over[row["source"]] = row["detail"]
+        else:
+            sources[row["reason"], row["detail"]][row["source"]] = None
+    for (kind, text), (first, *others) in list(sources.items())[:MOST_NOTES]:
+        more = f" and {len(others):,} more" if others else ""
+        tally.notes.append(Note(f"{Path(first).name}{more}: {text}" if first else text, kind))

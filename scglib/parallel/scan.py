@@ -1,0 +1,91 @@
+"""Let tasks read Parquet files themselves. The JVM hands lists to Python one value at a time."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from scglib.parallel.workers import Batches, R, Workers, shares_of
+from scglib.store.parquet import open_parquet
+from scglib.util.paths import AnyPath, size_of
+
+PIECE_BYTES = 16 << 20  # a larger file's row groups are shared out
+LEAST_TASK_BYTES, MOST_TASK_BYTES = 32 << 20, 256 << 20
+BATCH_BYTES = 8 << 20  # of all columns, before compression
+
+
+class Where(NamedTuple):
+    """A test of one column. The other columns are read only where some rows pass it."""
+
+    column: str
+    test: Callable[[pa.Array], np.ndarray]
+
+    @classmethod
+    def among(cls, column: str, values: list[str]) -> "Where":
+        return cls(column, lambda own: np.array(pc.is_in(own, pa.array(values, own.type))))
+
+
+class Piece(NamedTuple):
+    """The `number`th of `count` runs of a file's row groups."""
+
+    file: AnyPath
+    number: int
+    pieces: int
+
+
+@dataclass(frozen=True)
+class Scan:
+    """`Rows` in some files."""
+
+    workers: Workers
+    files: Sequence[AnyPath]
+    columns: list[str] | None
+    where: Where | None = None
+
+    def count(self) -> int:
+        return sum(self.map_with(["id"], lambda batches: sum(map(len, batches))))
+
+    def map(self, task: Callable[[Batches], R], doing: str = "") -> list[R]:
+        return self.map_with(self.columns, task, doing)
+
+    def map_with(
+        self, columns: list[str] | None, task: Callable[[Batches], R], doing: str = ""
+    ) -> list[R]:
+        pieces, sizes, where = [], [], self.where
+        for file in self.files:
+            count = 1 + (size := size_of(file)) // PIECE_BYTES
+            pieces += [Piece(file, number, count) for number in range(count)]
+            sizes += [size / count] * count
+        runs = shares_of(sizes, self.workers.cores, LEAST_TASK_BYTES, MOST_TASK_BYTES)
+        shares = [pieces[run.start : run.stop] for run in runs]
+        return self.workers.map(lambda own: task(_read(own, columns, where)), shares, doing)
+
+
+def _read(pieces: list[Piece], columns: list[str] | None, where: Where | None) -> Batches:
+    for path, number, count in pieces:
+        with open_parquet(path) as file:
+            groups = file.num_row_groups
+            for group in range(groups * number // count, groups * (number + 1) // count):
+                yield from _read_group(file, group, columns, where)
+
+
+def _read_group(
+    file: pq.ParquetFile, group: int, columns: list[str] | None, where: Where | None
+) -> Batches:
+    about = file.metadata.row_group(group)
+    rows = 1 + about.num_rows * BATCH_BYTES // (1 + about.total_byte_size)
+    batches = file.iter_batches(min(rows, 16_384), [group], columns, use_threads=False)
+    if not where:
+        yield from batches
+        return
+    tested = file.read_row_group(group, [where.column], use_threads=False)[where.column]
+    left = where.test(tested.combine_chunks())
+    while left.any():
+        batch = next(batches)
+        wanted, left = left[: len(batch)], left[len(batch) :]
+        if wanted.any():
+            yield batch if wanted.all() else batch.filter(pa.array(wanted))

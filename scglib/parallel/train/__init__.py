@@ -1,0 +1,1 @@
+"""Training's passes over the documents, as tasks."""

@@ -1,0 +1,43 @@
+"""Find the commonest terms, without bringing all distinct ones to one place."""
+
+from collections.abc import Iterable
+
+import pyarrow as pa
+
+from scglib.grid.documents import commonest, count_terms, summed
+from scglib.grid.engine import Terms
+from scglib.parallel import blocks
+from scglib.parallel.workers import Batches, Rows
+from scglib.util.paths import AnyPath
+
+PENDING = 1_000_000  # counts that may wait before they are added up
+
+
+def count(
+    rows: Rows, terms: Terms, kind: pa.DataType, least: int, most: int, work: AnyPath
+) -> pa.Table:
+    buckets, schema = rows.workers.cores, pa.schema({"term": kind, "count": pa.int64()})
+
+    def of_share(batches: Batches) -> list[blocks.Block]:
+        counted = _added_up((count_terms(terms(batch)) for batch in batches), schema)
+        return blocks.write_by_term(work, counted.to_batches(), buckets)
+
+    def of_bucket(own: list[blocks.Block]) -> pa.Table:
+        best = commonest(_added_up(blocks.read_blocks(own), schema), least, most)
+        return best.take(pa.array(range(len(best)), pa.int64()))  # a slice would be sent whole
+
+    written = rows.map(of_share, "Counting words")
+    found = rows.workers.map(of_bucket, blocks.by_bucket(written))
+    blocks.delete(written)
+    return commonest(pa.concat_tables([schema.empty_table(), *found]), least, most)
+
+
+def _added_up(counts: Iterable[pa.RecordBatch], schema: pa.Schema) -> pa.Table:
+    held, size, limit = [schema.empty_table()], 0, PENDING
+    for batch in counts:
+        held.append(pa.Table.from_batches([batch]).cast(schema))
+        if (size := size + len(batch)) > limit:
+            held = [summed(pa.concat_tables(held))]
+            size = len(held[0])
+            limit = size + max(size, PENDING)
+    return summed(pa.concat_tables(held))
