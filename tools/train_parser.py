@@ -26,10 +26,10 @@ from scglib.text.events.parser_kernel import (
     LEMMA,
     SHIFT,
     WORD,
+    allowed_moves,
+    attach,
     begin,
     describe,
-    is_allowed,
-    make,
 )
 from scglib.text.events.passage import Passage
 from scglib.text.events.trees import RELATIONS, relation_of
@@ -102,11 +102,11 @@ def mark_best(gold: Array, stack: Array, depth: int, front: int, best: Array) ->
         shift = (gold[below, 0] == front).sum() + (below[:-1] == gold[front, 0]).sum()
         shift += gold[front, 0] < 0 and gold[stack[4], 0] >= front
     costs = np.full(MOVES, 99)
-    for move in range(MOVES):
-        if is_allowed(move, depth, front == none):
-            target = front if move < FIRST_RIGHT else stack[depth + 2]
-            cost = shift if move == SHIFT else left if move < FIRST_RIGHT else right
-            costs[move] = 2 * cost + (move != SHIFT and head == target and move != gold[top, 1])
+    least, end = allowed_moves(depth, front == none)
+    for move in range(least, end):
+        target = front if move < FIRST_RIGHT else stack[depth + 2]
+        cost = shift if move == SHIFT else left if move < FIRST_RIGHT else right
+        costs[move] = 2 * cost + (move != SHIFT and head == target and move != gold[top, 1])
     best[:] = costs == costs.min()
 
 
@@ -161,11 +161,17 @@ def epoch(views: Array, starts: Array, gold: Array, layers: tuple, number: int) 
             if depth:
                 describe(table, stack, depth, front, values)
                 mark_best(gold[first : first + none], stack, depth, front, best)
-                allowed = np.array([is_allowed(m, depth, front == none) for m in range(MOVES)])
+                least, end = allowed_moves(depth, front == none)
+                allowed = np.array([least <= m < end for m in range(MOVES)])
                 chances = learn(values, allowed, best, layers, rate)
                 is_free = number > 1 and np.random.random() < 0.7
                 move = np.argmax(chances if is_free else (chances + 1) * best)
-            depth, front = make(move, table, stack, depth, front, parser.BITS)
+            if move == SHIFT:
+                stack[depth + 4] = front
+                depth, front = depth + 1, front + 1
+            else:
+                attach(move, table, stack, depth, front, parser.BITS)
+                depth -= 1
 
 
 def train(sentences: Sequence[Gold], tagged: Sequence[Sentence]) -> dict[str, Array]:

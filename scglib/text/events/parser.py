@@ -109,8 +109,10 @@ def attributes(passage: Passage, vocabularies: Mapping[str, np.ndarray]) -> np.n
 class Parser:
     def __init__(self, arrays: Mapping[str, np.ndarray]) -> None:
         self._vocabularies = {name: arrays[name] for name in VOCABULARIES}
+        from scglib.text.events.network import arranged  # loads the compiler
+
         layers = (arrays[name] for name in ("rows", "bias", "output", "output_bias"))
-        self._network = (FIRSTS, *layers)
+        self._network = arranged(FIRSTS, *layers)
 
     def parse(self, passage: Passage, wanted: np.ndarray) -> Tree:
         """Parse the sentences with these numbers. The others' tokens get no head."""

@@ -6,12 +6,10 @@ sentence. The row after the last stands for no token.
 
 import numpy as np
 
-from scglib.text.events.network import MOVES, score
+from scglib.text.events.network import MOVES, Network, best_move
 from scglib.util.jit import kernel
 
 Array = np.ndarray
-# Each feature's first row, the rows, the hidden layer's bias, the output layer and its bias.
-Network = tuple[Array, Array, Array, Array, Array]
 
 # The columns of a token's attributes, and then of what the parser has found out about it.
 TAG, FORM, SMALL, WORD, LEMMA, LANDMARK, VERB = range(7)
@@ -87,34 +85,30 @@ def describe(table: Array, stack: Array, depth: int, front: int, values: Array) 
 
 
 @kernel
-def is_allowed(move: int, depth: int, is_read: bool) -> bool:
-    if move >= FIRST_RIGHT:
-        return depth > 1
-    return not is_read and (move == SHIFT or depth > 0)
+def allowed_moves(depth: int, is_read: bool) -> tuple[int, int]:
+    """Return the range of moves that can be made when the stack is not empty."""
+    return FIRST_RIGHT if is_read else SHIFT, MOVES if depth > 1 else FIRST_RIGHT
 
 
 @kernel
-def make(
-    move: int, table: Array, stack: Array, depth: int, front: int, bits: Array
-) -> tuple[int, int]:
-    """Make a move, and return the stack's depth and the next token."""
-    if move == SHIFT:
-        stack[depth + 4] = front
-        return depth + 1, front + 1
-    child = stack[depth + 3]
-    head, side = (front, LEFT) if move < FIRST_RIGHT else (stack[depth + 2], RIGHT)
+def attach(move: int, table: Array, stack: Array, depth: int, front: int, bits: Array) -> None:
+    """Make a move other than SHIFT: give the top of the stack a head.
+
+    Callers shift for themselves: if an array were used on one branch only, numba would count
+    references to it at every move, which takes a fifth of the time.
+    """
+    child, second = stack[depth + 3], stack[depth + 2]
+    head, side = (front, LEFT) if move < FIRST_RIGHT else (second, RIGHT)
     table[child, HEAD], table[child, MOVE] = head, move
     table[head, side + 1], table[head, side] = table[head, side], child
     table[head, HOLDS] |= bits[move]
-    return depth - 1, front
 
 
 @kernel
 def parse(tokens: Array, starts: Array, wanted: Array, network: Network, bits: Array) -> Array:
     """Return each token's head, or -1, and the move that attached it: (2, tokens)."""
     found = np.zeros((2, len(tokens)), np.int32)
-    values, scores = np.zeros(FEATURES, np.int32), np.zeros(MOVES, np.int32)
-    firsts, rows, bias, output, output_bias = network
+    values = np.zeros(FEATURES, np.int32)
     for token in range(len(tokens)):
         found[0, token] = -1
     for sentence in wanted:
@@ -125,15 +119,14 @@ def parse(tokens: Array, starts: Array, wanted: Array, network: Network, bits: A
             best = SHIFT
             if depth:
                 describe(table, stack, depth, front, values)
-                for n in range(FEATURES):
-                    values[n] += firsts[n]
-                score(values, rows, bias, output, scores)
-                highest = -(2**62)
-                for move in range(MOVES):
-                    own = scores[move] + output_bias[move]
-                    if own > highest and is_allowed(move, depth, front == none):
-                        best, highest = move, own
-            depth, front = make(best, table, stack, depth, front, bits)
+                least, end = allowed_moves(depth, front == none)
+                best = best_move(values, network, least, end)
+            if best == SHIFT:
+                stack[depth + 4] = front
+                depth, front = depth + 1, front + 1
+            else:
+                attach(best, table, stack, depth, front, bits)
+                depth -= 1
         for token in range(none):
             if table[token, HEAD] < none:
                 found[0, first + token] = first + table[token, HEAD]

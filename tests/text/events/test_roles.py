@@ -1,3 +1,4 @@
+import numba
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -9,7 +10,6 @@ from scglib.text.annotators.registry import load_annotator
 from scglib.text.events import network
 from scglib.text.events.derive import Events
 from scglib.text.events.sentences import predicate_of
-from scglib.util.jit import kernel
 from tools.treebank import read_treebank
 
 
@@ -110,16 +110,26 @@ def test_a_documents_events_do_not_depend_on_its_neighbours(events_in):
     assert together == [event for document in documents for event in events_in(document)]
 
 
-def test_the_compiled_network_gives_what_numpy_does():
+@numba.njit
+def compiled_best_move(values, arranged, first, end):
+    return network.best_move(values, arranged, first, end)
+
+
+@pytest.mark.parametrize(("first", "end"), [(0, 17), (0, 32), (17, 32)])
+@pytest.mark.parametrize("spread", [0, 700])  # with none, there are ties
+def test_the_network_chooses_the_first_best_move_in_a_range(first, end, spread):
     rng = np.random.default_rng(0)
-    rows = rng.integers(-127, 128, (50, network.HIDDEN), np.int8)
+    firsts = np.arange(0, 690, 10, dtype=np.int32)
+    rows = rng.integers(-127, 128, (690, network.HIDDEN), np.int8)
     bias = rng.integers(-500, 500, network.HIDDEN, np.int16)
-    output = rng.integers(-700, 700, (network.MOVES, network.HIDDEN), np.int16)
-    chosen, (plain, compiled) = rng.integers(50, size=69), np.zeros((2, network.MOVES), np.int32)
-    network.score(chosen, rows, bias, output, plain)
-    kernel(lambda *parts: network.score(*parts))(chosen, rows, bias, output, compiled)
-    assert plain.any()
-    assert compiled.tolist() == plain.tolist()
+    output = rng.integers(-spread, spread + 1, (network.MOVES, network.HIDDEN), np.int16)
+    output_bias = rng.integers(-2, 2, network.MOVES, np.int32) * 50_000
+    arranged = network.arranged(firsts, rows, bias, output, output_bias)
+    for values in rng.integers(10, size=(50, len(firsts)), dtype=np.int32):
+        scores = output @ np.maximum(bias + rows[firsts + values].sum(axis=0), 0) + output_bias
+        expected = first + scores[first:end].argmax()
+        assert network.best_move(values, arranged, first, end) == expected
+        assert compiled_best_move(values, arranged, first, end) == expected
 
 
 @pytest.mark.parametrize(
