@@ -9,10 +9,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scglib.text.events.mentions import Phrases
-from scglib.text.events.parser import load_parser, stored_weights, word_keys
+from scglib.text.events.parser import keyed, load_parser, stored_weights
 from scglib.text.events.participants import Participants, as_written, participants_of
 from scglib.text.events.passage import Passage
 from scglib.text.events.roles import ROLES, Roles, roles_in
+from scglib.text.events.tokens import ParsedPassage
 from scglib.text.events.trees import Tree, given_trees
 from scglib.util.ragged import lists_of, spans, starts_from, starts_of
 
@@ -37,8 +38,8 @@ class Events:
     def of(cls, documents: pa.Array) -> "Events":
         """Read a `sentences` column."""
         passage, sentences = Passage.of(documents), documents.flatten()
-        tree = _tree_of(passage, sentences)
-        return cls(Phrases(passage, tree, _joined(passage, sentences)), roles_in(passage, tree))
+        text = ParsedPassage(passage, _tree_of(passage, sentences))
+        return cls(Phrases(text, _joined(passage, sentences)), roles_in(text))
 
     @cached_property
     def participants(self) -> Participants:
@@ -66,8 +67,8 @@ class Events:
         """Each event's lemma, with its particle: "step_down"."""
         passage, roles = self.phrases.passage, self.roles
         lemmas, particles = passage.lemmas.at(roles.verbs), passage.forms.at(roles.particles)
-        phrasal = pc.binary_join_element_wise(lemmas, particles, "_")
-        return pc.if_else(roles.particles < 0, lemmas, phrasal)
+        parts = lemmas.to_arrow(), particles.to_arrow()
+        return pc.binary_join_element_wise(*parts, "_", null_handling="skip")
 
     @property
     def role_names(self) -> pa.Array:
@@ -90,7 +91,7 @@ class Events:
     def openings(self) -> np.ndarray:
         """A 15-bit hash of the words of the sentence that has each participant's first event."""
         passage = self.phrases.passage
-        keys, codes = word_keys(passage)
+        keys, codes = keyed(passage.forms)
         sums = starts_from(keys.take(codes))[passage.sentence_starts]
         firsts = np.unique(self.participants.of_events, return_index=True)[1]
         return (np.diff(sums) % 2**15)[passage.sentences[self.roles.verbs[firsts]]].astype(np.int16)
@@ -120,7 +121,7 @@ def _joined(passage: Passage, sentences: pa.Array) -> np.ndarray:
     lists = pc.struct_field(sentences, "phrases")
     firsts = np.repeat(passage.sentence_starts[:-1], np.diff(starts_of(lists)))
     starts, ends = (firsts + lists.flatten().field(name).to_numpy() for name in ("start", "end"))
-    is_name = passage.tags.among(["PROPN"])[ends - 1]
+    is_name = passage.tags.at(ends - 1).among(["PROPN"])
     joined = np.zeros(len(passage), bool)
     joined[spans(starts[is_name] + 1, (ends - starts - 1)[is_name])] = True
     return joined

@@ -5,6 +5,7 @@ A wrong link invents a chain of events, and a missed one only shortens it: the r
 
 import numpy as np
 
+from scglib.text.events.columns import NONE
 from scglib.text.events.mentions import (
     BODY,
     COMPANY,
@@ -21,7 +22,6 @@ from scglib.text.events.mentions import (
     THING,
     Mentions,
 )
-from scglib.text.events.trees import NONE
 from scglib.util.jit import kernel
 
 Array = np.ndarray

@@ -13,7 +13,8 @@ from zlib import crc32
 import numpy as np
 
 from scglib.text.english.lexicon import lemma_tables, usual_tags, verb_forms
-from scglib.text.events.passage import Column, Passage
+from scglib.text.events.columns import Column
+from scglib.text.events.passage import Passage
 from scglib.text.events.trees import RELATIONS, Tree
 from scglib.text.memo import Memo
 
@@ -72,38 +73,35 @@ def verb_slots(word: str) -> str:
     return "".join(letter for letter, cell in cells if word in cell.split("/"))
 
 
-def key_of(text: str) -> int:
-    return crc32(text.encode("utf-8", "replace"))
+_FORM_KEYS = Memo(lambda word: crc32(form_of(word).encode()), CACHED_WORDS)
 
 
-_KEYS = Memo(key_of, CACHED_WORDS)
-_FORM_KEYS = Memo(lambda word: key_of(form_of(word)), CACHED_WORDS)
-
-
-def _keyed(column: Column, keys: Memo[int]) -> Keyed:
-    distinct = column.distinct.to_pylist()
-    return np.fromiter(map(keys.__getitem__, distinct), np.uint32, len(distinct)), column.codes
-
-
-def word_keys(passage: Passage) -> Keyed:
-    return _keyed(passage.forms, _KEYS)
+def keyed(column: Column) -> Keyed:
+    """Return the hashes of a column's strings."""
+    keys = map(crc32, map(str.encode, column.vocabulary.strings))
+    return np.fromiter(keys, np.uint32, len(column.vocabulary)), column.codes
 
 
 def keys_of(passage: Passage) -> dict[str, Keyed]:
     """Return the keys for each of the `VOCABULARIES`."""
-    forms, lemmas = _keyed(passage.words, _FORM_KEYS), _keyed(passage.lemmas, _KEYS)
-    return {"form": forms, "small": (words := word_keys(passage)), "word": words, "lemma": lemmas}
+    written, words = passage.words, keyed(passage.forms)
+    keys = map(_FORM_KEYS.__getitem__, written.vocabulary.strings)
+    forms = np.fromiter(keys, np.uint32, len(written.vocabulary)), written.codes
+    return {"form": forms, "small": words, "word": words, "lemma": keyed(passage.lemmas)}
 
 
 def attributes(passage: Passage, vocabularies: Mapping[str, np.ndarray]) -> np.ndarray:
     """Return the kernel's first columns for each token. A vocabulary is keys, in rising order."""
-    tags, columns = passage.tags, [passage.tags.numbered(TAGS, 1)]
+    tags = passage.tags
+    numbers = [TAGS.index(tag if tag in TAGS else "X") for tag in tags.vocabulary.strings]
+    columns = [np.array(numbers, np.int16).take(tags.codes)]
     for name, (keys, codes) in keys_of(passage).items():
         known = vocabularies[name]
         places = np.searchsorted(known, keys)
-        columns.append(np.where(known.take(places, mode="clip") == keys, places + 2, 1)[codes])
+        values = np.where(known.take(places, mode="clip") == keys, places + 2, 1)
+        columns.append(values.astype(np.int16).take(codes))
     columns += [~tags.among(IN_A_NOUN_PHRASE), tags.among(["VERB", "AUX"])]
-    return np.stack([column.astype(np.int16) for column in columns], axis=1)
+    return np.stack(columns, axis=1)
 
 
 class Parser:
@@ -120,10 +118,8 @@ class Parser:
 
         tokens = attributes(passage, self._vocabularies)
         heads, moves = parse(tokens, passage.sentence_starts, wanted, self._network, BITS)
-        return Tree(
-            heads.astype(np.intp),
-            np.array([RELATIONS.index(name) for name in MOVES], np.int8)[moves],
-        )
+        relations = np.array([RELATIONS.index(name) for name in MOVES], np.int8)
+        return Tree(heads, relations.take(moves))
 
 
 def stored_weights() -> bytes:

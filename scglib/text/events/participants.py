@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scglib.text.events.columns import NONE
 from scglib.text.events.mentions import COMPANY, NAME, SPEAKER, Mentions, Phrases
-from scglib.text.events.trees import NONE
 from scglib.util.ragged import lists_of, spans, starts_from
 
 _HONORIFICS = ("mr", "mrs", "ms", "miss", "dr", "sir", "mr.", "mrs.", "ms.", "dr.")
@@ -32,12 +32,12 @@ def participants_of(phrases: Phrases, arguments: np.ndarray) -> Participants:
     taking_part = taking_part[order]
 
     described = phrases.descriptions(mentions.tokens)
-    telling = np.flatnonzero((described != NONE) & ~passage.forms.among(_HONORIFICS)[described])
+    telling = np.flatnonzero((described != NONE) & ~passage.forms.at(described).among(_HONORIFICS))
     noun_of = np.full(len(roots), NONE)
     noun_of[roots[telling[::-1]]] = described[telling[::-1]]
     tokens, voices = noun_of[taking_part], mentions.ways[taking_part] - SPEAKER
     nouns = pc.coalesce(
-        pc.if_else(tokens != NONE, passage.forms.at(tokens), None),
+        passage.forms.at(tokens).to_arrow(),
         pc.if_else(sorts[taking_part] == COMPANY, "company", None),
         _VOICES.take(pa.array(voices, mask=voices < 0)),
     )
@@ -48,7 +48,8 @@ def as_written(phrases: Phrases, arguments: np.ndarray) -> pa.Array:
     """Return each head word or, where it is part of a name, that name."""
     firsts = phrases.heads_of(arguments)
     lengths = np.where(phrases.is_proper[arguments], phrases.lasts[firsts] - firsts, 0) + 1
-    words = lists_of(starts_from(lengths), phrases.passage.words.at(spans(firsts, lengths)))
+    written = phrases.passage.words.at(spans(firsts, lengths)).to_arrow()
+    words = lists_of(starts_from(lengths), written)
     return pc.replace_substring_regex(pc.binary_join(words, " "), " (-) | (['’]s)\\b", r"\1\2")
 
 

@@ -1,51 +1,14 @@
 """The tokens of some documents, as numbers."""
 
-from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scglib.text.events.columns import NONE, Column
 from scglib.util.ragged import starts_of
-
-
-class Column(NamedTuple):
-    """A string for each token. There are far fewer distinct ones than tokens."""
-
-    distinct: pa.Array
-    codes: np.ndarray
-
-    @classmethod
-    def of(cls, strings: pa.Array) -> "Column":
-        coded = strings.fill_null("").dictionary_encode()
-        return cls(coded.dictionary, coded.indices.to_numpy().astype(np.intp))
-
-    def lower(self) -> "Column":
-        """Return the strings in lower case, with plain apostrophes."""
-        own = Column.of(pc.replace_substring(pc.utf8_lower(self.distinct), "’", "'"))
-        return Column(own.distinct, own.codes.take(self.codes))
-
-    def among(self, choices: Collection[str]) -> np.ndarray:
-        found = pc.is_in(self.distinct, pa.array(list(choices), pa.string()))
-        return found.to_numpy(zero_copy_only=False).take(self.codes)
-
-    def matching(self, pattern: str) -> np.ndarray:
-        found = pc.match_substring_regex(self.distinct, pattern)
-        return found.to_numpy(zero_copy_only=False).take(self.codes)
-
-    def numbered(self, names: Collection[str], default: int = 0) -> np.ndarray:
-        """Return each string's place among some names."""
-        found = pc.index_in(self.distinct, pa.array(list(names), pa.string()))
-        return found.fill_null(default).to_numpy().take(self.codes)
-
-    def mapped(self, function: Callable[[str], Any], dtype: type) -> np.ndarray:
-        return np.array(list(map(function, self.distinct.to_pylist())), dtype).take(self.codes)
-
-    def at(self, tokens: np.ndarray) -> pa.Array:
-        return self.distinct.take(self.codes[tokens])
 
 
 @dataclass(frozen=True)
@@ -77,11 +40,18 @@ class Passage:
     @cached_property
     def sentences(self) -> np.ndarray:
         """Each token's sentence."""
-        return np.repeat(np.arange(len(self.sentence_starts) - 1), np.diff(self.sentence_starts))
+        sizes = np.diff(self.sentence_starts)
+        return np.repeat(np.arange(len(sizes), dtype=np.int32), sizes)
 
     @cached_property
     def opens_sentence(self) -> np.ndarray:
-        return np.diff(self.sentences, prepend=-1) > 0
+        opens = np.zeros(len(self) + 1, bool)
+        opens[self.sentence_starts] = True
+        return opens[:-1]
+
+    @cached_property
+    def closes_sentence(self) -> np.ndarray:
+        return np.roll(self.opens_sentence, -1)
 
     def follows(self, chosen: np.ndarray) -> np.ndarray:
         """Tell which tokens come just after a chosen one, in the same sentence."""
@@ -90,7 +60,8 @@ class Passage:
     def precedes(self, chosen: np.ndarray) -> np.ndarray:
         return np.roll(chosen & ~self.opens_sentence, -1)
 
-    @cached_property
-    def is_inflected(self) -> np.ndarray:
-        own = pc.index_in(self.forms.distinct, self.lemmas.distinct)
-        return own.fill_null(-1).to_numpy().take(self.forms.codes) != self.lemmas.codes
+    def are_inflected(self, tokens: np.ndarray) -> np.ndarray:
+        """Tell which of these tokens differ from their lemmas."""
+        as_lemmas = pc.index_in(self.forms.vocabulary.array, self.lemmas.vocabulary.array)
+        codes = as_lemmas.fill_null(NONE).to_numpy()
+        return codes[self.forms.codes[tokens]] != self.lemmas.codes[tokens]

@@ -10,16 +10,19 @@ from typing import NamedTuple
 import numpy as np
 
 from scglib.text.events import verb_lists
+from scglib.text.events.columns import NONE, at
 from scglib.text.events.parser import CACHED_WORDS, verb_slots
-from scglib.text.events.passage import Passage
-from scglib.text.events.trees import NONE, Tree
+from scglib.text.events.tokens import ParsedPassage, Tokens
 from scglib.text.memo import Memo
+from scglib.util.ragged import spans
 
 # Kjersten & Van Durme 2012, footnote 3: other punctuation in a verb is a tagger's error.
 # Treebanks join a lemma's parts with marks such as "+" and "#". An address or a date is no verb.
 PLAIN_VERB = r"^[\pM_-]*[\pL\pN][\pL\pM\pN\p{Cf}_+#|=~'’ʼ· -]*$"
 ROLES = SUBJECT, OBJECT = "subj", "obj"
 DEEPEST = 8  # links through which a subject or a negation is handed down
+# The relations through which a clause takes anything from the clause that it hangs from.
+INHERITING = ("conj", "xcomp", "ccomp", "advcl")
 NOMINAL = ("NOUN", "PROPN", "PRON", "NUM")
 NEGATORS = (
     *("not", "n't", "nt", "never", "neither", "nicht", "nie", "niet", "nooit", "inte", "ikke"),
@@ -45,222 +48,249 @@ class Roles(NamedTuple):
     particles: np.ndarray  # tokens, or NONE
 
 
-def at(values: np.ndarray, tokens: np.ndarray, missing: int | bool = False) -> np.ndarray:
-    """Look up some tokens, of which any may be NONE."""
-    return np.append(values, values.dtype.type(missing)).take(tokens)
-
-
-def roles_in(passage: Passage, tree: Tree) -> Roles:
-    clauses = Clauses(passage, tree)
-    is_preposition = passage.forms.among(verb_lists.PREPOSITIONS) & clauses.is_bare
+def roles_in(text: ParsedPassage) -> Roles:
+    clauses = Clauses(text)
+    tokens = clauses.tokens
+    is_preposition = tokens.forms.among(verb_lists.PREPOSITIONS) & clauses.is_bare
     verbs = np.flatnonzero(clauses.is_verb & ~clauses.is_negated & ~is_preposition)
-    passive, subjects = clauses.is_passive[verbs], clauses.subjects[verbs]
+    passive = clauses.is_passive[verbs]
     parts = [
-        (passive, subjects),
-        (np.ones_like(passive), clauses.objects[verbs]),
-        (np.zeros_like(passive), np.where(passive, clauses.agents[verbs], NONE)),
+        (passive, clauses.subjects[verbs].places),
+        (np.ones_like(passive), clauses.objects[verbs].places),
+        (np.zeros_like(passive), clauses.agents[verbs].only(passive).places),
     ]
     is_object, mentions = (np.concatenate(column) for column in zip(*parts, strict=True))
     found = np.flatnonzero(mentions != NONE)
-    events, mentions = _with_conjuncts(passage, tree, found, mentions[found])
-    verbs, is_object = np.tile(verbs, len(parts))[events], is_object[events]
-    keys = np.unique((verbs.astype(np.int64) << 32) + (is_object.astype(np.int64) << 31) + mentions)
+    events, mentions = _with_conjuncts(text, found, mentions[found])
+    verbs, is_object = np.tile(tokens.places[verbs], len(parts))[events], is_object[events]
+    keys = (verbs.astype(np.int64) << 32) + (is_object.astype(np.int64) << 31) + mentions
+    keys.sort()
+    keys = keys[np.diff(keys, prepend=-1) > 0]  # np.unique may hash them, which is slower
     verbs, is_object, mentions = keys >> 32, (keys >> 31 & 1).astype(bool), keys & (1 << 31) - 1
-    kept = passage.words.matching(r"[\pL\pN%]")[mentions]
+    kept = text.at(mentions).words.matching(r"[\pL\pN%]")
+    return Roles(verbs[kept], is_object[kept], mentions[kept], _particles(text.at(verbs[kept])))
+
+
+def _particles(verbs: Tokens) -> np.ndarray:
+    particles = verbs.text.with_relation("compound:prt")
+    particles = particles[particles.forms.matching(r"^\pL+$")]
     # The treebank calls the same "down" now a particle and now an adverb.
-    is_particle = passage.forms.among(["up", "down", "out", "off"]) & tree.is_("advmod")
-    is_particle &= tree.heads == clauses.tokens - 1
-    is_particle |= tree.is_("compound:prt") & passage.forms.matching(r"^\pL+$")
-    particles = tree.child_among(is_particle)
-    return Roles(verbs[kept], is_object[kept], mentions[kept], particles[verbs[kept]])
+    adverbs = verbs.text.with_relation("advmod")
+    adverbs = adverbs[adverbs.forms.among(["up", "down", "out", "off"])]
+    adverbs = adverbs[adverbs.heads.places == adverbs.places - 1]
+    return verbs.child_among(particles, adverbs).places
 
 
 def _with_conjuncts(
-    passage: Passage, tree: Tree, events: np.ndarray, mentions: np.ndarray
+    text: ParsedPassage, events: np.ndarray, mentions: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Repeat the event of "Ann" for "Bob", in "Ann and Bob" but not in "Ann, not Bob"."""
-    others = np.flatnonzero(tree.is_("conj") & passage.tags.among(NOMINAL))
-    others = others[(tree.child("cop")[others] == NONE) & (tree.child("case")[others] == NONE)]
-    others = others[tree.child_among(passage.forms.among(["not"]))[others] == NONE]
-    others = others[~passage.follows(passage.forms.among(["not"]))[others]]
-    others = others[np.argsort(tree.heads[others], kind="stable")]
-    firsts, ends = (np.searchsorted(tree.heads[others], mentions, s) for s in ("left", "right"))
+    others = text.with_relation("conj")
+    others = others[others.tags.among(NOMINAL) & ~others.child("cop", "case").exist]
+    is_denied = others.child_among(text.with_form(["not"])).exist
+    others = others[~is_denied & ~others.before.forms.among(["not"])]
+    others = others[np.argsort(others.heads.places, kind="stable")]
+    firsts, ends = (np.searchsorted(others.heads.places, mentions, s) for s in ("left", "right"))
     counts = ends - firsts
-    places = np.arange(counts.sum()) + np.repeat(firsts - (counts.cumsum() - counts), counts)
-    return np.append(events, np.repeat(events, counts)), np.append(mentions, others[places])
+    conjuncts = others.places[spans(firsts, counts)]
+    return np.append(events, np.repeat(events, counts)), np.append(mentions, conjuncts)
+
+
+def _are_verbs(tokens: Tokens) -> np.ndarray:
+    return tokens.only(tokens.tags.among(["VERB"])).lemmas.matching(PLAIN_VERB)
 
 
 class Clauses:
-    """What is known of each token as the head of a clause."""
+    """What is known of each token that heads a clause: a verb, or what one may inherit from."""
 
-    def __init__(self, passage: Passage, tree: Tree) -> None:
-        self.passage, self.tree, self.heads = passage, tree, tree.heads
-        self.forms, self.lemmas = passage.forms, passage.lemmas
-        self.tokens = np.arange(len(passage))
-        self.is_verb = passage.tags.among(["VERB"]) & self.lemmas.matching(PLAIN_VERB)
-        self.own_subjects = tree.child("nsubj", "nsubj:pass")
-        self.auxiliaries = tree.child("aux", "aux:pass")
-        self.marks = tree.child("mark")
-        self.is_bare = (self.own_subjects == NONE) & (self.auxiliaries == NONE)
+    def __init__(self, text: ParsedPassage) -> None:
+        is_clause = text.passage.tags.among(["VERB"])
+        is_clause[text.with_relation(*INHERITING).heads.places] = True
+        self.text, self.tokens = text, text.at(np.flatnonzero(is_clause))
+        tokens = self.tokens
+        self.heads, self.forms, self.lemmas = tokens.heads, tokens.forms, tokens.lemmas
+        numbers = np.full(len(is_clause), NONE, np.int32)
+        numbers[tokens.places] = np.arange(len(tokens))
+        # The number of the clause that each hangs from, if its relation is one of INHERITING.
+        self.parents = at(numbers, self.heads.places, NONE)
+        self.is_verb = _are_verbs(tokens)
+        self.own_subjects = tokens.child("nsubj", "nsubj:pass")
+        self.auxiliaries = tokens.child("aux", "aux:pass")
+        self.marks = tokens.child("mark")
+        self.is_bare = ~self.own_subjects.exist & ~self.auxiliaries.exist
         self.is_participle = self.is_verb & self.forms.mapped(_IS_PARTICIPLE.__getitem__, bool)
-        self.is_infinitive = at(self.forms.among(["to"]), self.marks)
-        self.has_complement = tree.child("obj", "iobj", "ccomp") != NONE
+        self.is_infinitive = self.marks.forms.among(["to"])
+        self.has_complement = tokens.child("obj", "iobj", "ccomp").exist
+        self.is_of_nominal = self.heads.tags.among(NOMINAL)
 
     @cached_property
     def is_passive(self) -> np.ndarray:
-        tree, lemmas, forms = self.tree, self.lemmas, self.forms
-        after_be = at(lemmas.among(["be", "get"]), self.auxiliaries)
-        told = (tree.child("nsubj:pass", "aux:pass") != NONE) | (self.is_participle & after_be)
+        tokens, lemmas, forms = self.tokens, self.lemmas, self.forms
+        after_be = self.auxiliaries.lemmas.among(["be", "get"])
+        told = tokens.child("nsubj:pass", "aux:pass").exist | (self.is_participle & after_be)
         never_past = ~forms.mapped(_IS_PAST.__getitem__, bool)
-        has_agent = self.agents != NONE
+        has_agent = self.agents.exist
         takes_object = ~lemmas.among(verb_lists.OFTEN_INTRANSITIVE) & ~self.has_complement
         # The participle of "come" or "put" is also its plain form.
         plain = self.is_infinitive | (forms.among(["come", "become", "run"]) & ~has_agent)
-        may_be = self.is_participle & (self.auxiliaries == NONE) & ~plain
-        reduced = tree.is_("acl", "advcl", "xcomp") & self.is_bare
-        reduced &= never_past | has_agent | ~self.has_complement | (tree.child("obj") == NONE)
+        may_be = self.is_participle & ~self.auxiliaries.exist & ~plain
+        reduced = tokens.is_("acl", "advcl", "xcomp") & self.is_bare
+        reduced &= never_past | has_agent | ~self.has_complement | ~tokens.child("obj").exist
         reduced &= ~lemmas.among(["die", "go", "arrive", "come", "fall", "rise", "happen"])
-        is_transitive = lemmas.among(verb_lists.TRANSITIVE) & (tree.child("xcomp") == NONE)
+        is_transitive = lemmas.among(verb_lists.TRANSITIVE) & ~tokens.child("xcomp").exist
         reduced &= ~self.is_main | never_past | has_agent | is_transitive
-        headline = is_transitive & ~self.has_complement & (self.objects_shared == NONE)
-        headline &= ~tree.is_("acl:relcl") & (self.own_subjects != NONE)
+        headline = is_transitive & ~self.has_complement & ~self.objects_shared.exist
+        headline &= ~tokens.is_("acl:relcl") & self.own_subjects.exist
         passive = told | (may_be & (reduced | headline | forms.among(["born"])))
         # "was arrested and charged"
-        joined = tree.is_("conj") & self.is_bare & may_be
-        alike = never_past | (takes_object & (tree.child("xcomp") == NONE))
+        joined = tokens.is_("conj") & self.is_bare & may_be
+        alike = never_past | (takes_object & ~tokens.child("xcomp").exist)
         alike |= has_agent & ~self.has_complement
-        passive |= joined & alike & at(passive, self.heads)
-        return passive | (joined & is_transitive & takes_object & (self.objects_shared == NONE))
+        passive |= joined & alike & at(passive, self.parents)
+        return passive | (joined & is_transitive & takes_object & ~self.objects_shared.exist)
 
     @cached_property
     def is_main(self) -> np.ndarray:
         """Tell which verbs hang from a noun that has no other: "A woman fished." is no fragment."""
-        is_alone = (self.heads == NONE) & self.is_nominal & (self.tree.child("cop") == NONE)
-        return self.tree.is_("acl") & at(is_alone, self.heads) & (self.heads == self.tokens - 1)
+        tokens, heads = self.tokens, self.heads
+        is_alone = ~heads.heads.exist & self.is_of_nominal & ~heads.child("cop").exist
+        return tokens.is_("acl") & is_alone & (heads.places == tokens.places - 1)
 
     @cached_property
-    def agents(self) -> np.ndarray:
+    def agents(self) -> Tokens:
         """Return the noun after "by", unless that is a time or an amount."""
-        tree, passage = self.tree, self.passage
-        after_by = tree.is_("obl") & at(self.forms.among(["by"]), tree.child("case"))
-        after_by &= passage.tags.among(["NOUN", "PROPN", "PRON"])
+        nouns = self.text.with_relation("obl")
+        nouns = nouns[nouns.child("case").forms.among(["by"])]
         measures = verb_lists.AMOUNTS | {"end", "time", "year"}
-        return tree.child_among(tree.is_("obl:agent") | (after_by & ~self.lemmas.among(measures)))
+        nouns = nouns[nouns.tags.among(["NOUN", "PROPN", "PRON"]) & ~nouns.lemmas.among(measures)]
+        return self.tokens.child_among(self.text.with_relation("obl:agent"), nouns)
 
     @cached_property
-    def subjects(self) -> np.ndarray:
+    def subjects(self) -> Tokens:
         """Return the subject as the grammar has it, so that of a passive too."""
-        tree, heads = self.tree, self.heads
+        tokens, heads = self.tokens, self.heads
         subjects = self._resolved(self.own_subjects)
-        is_ing = self.forms.matching("ing$") | at(self.forms.matching("ing$"), self.auxiliaries)
-        is_open = self.own_subjects == NONE
+        is_ing = self.forms.matching("ing$") | self.auxiliaries.forms.matching("ing$")
+        is_open = ~self.own_subjects.exist
         is_participial = is_open & ~self.is_infinitive & (is_ing | self.is_passive & self.is_bare)
-        of_noun = tree.is_("acl") & is_participial & (self.marks == NONE)
-        of_noun |= (tree.is_("acl:relcl") | (self.is_main & self.is_participle)) & is_open
-        subjects = np.where(of_noun & at(self.is_nominal, heads), heads, subjects)
+        of_noun = tokens.is_("acl") & is_participial & ~self.marks.exist
+        of_noun |= (tokens.is_("acl:relcl") | (self.is_main & self.is_participle)) & is_open
+        subjects = subjects.replaced(of_noun & self.is_of_nominal, heads)
 
-        is_complement = tree.is_("xcomp") & is_open
-        controllers = at(self.objects, heads, NONE)
-        by_object = is_complement & (controllers != NONE) & (controllers < self.tokens)
-        by_object &= ~at(self.lemmas.among(verb_lists.PROMISING), heads)
-        subjects = np.where(by_object, controllers, subjects)
+        is_complement = tokens.is_("xcomp") & is_open
+        controllers = self.text.at(at(self.objects.places, self.parents, NONE))
+        by_object = is_complement & controllers.exist & (controllers.places < tokens.places)
+        by_object &= ~heads.lemmas.among(verb_lists.PROMISING)
+        places = subjects.replaced(by_object, controllers).places
 
-        linked = at(self.forms.among(SAME_SUBJECT_MARKS), self.marks)
-        adverbial = tree.is_("advcl") & is_participial & ~self.lemmas.among(verb_lists.LIGHT)
-        adverbial &= linked | ((self.marks == NONE) & (heads > self.tokens))
+        linked = self.marks.forms.among(SAME_SUBJECT_MARKS)
+        adverbial = tokens.is_("advcl") & is_participial & ~self.lemmas.among(verb_lists.LIGHT)
+        adverbial &= linked | (~self.marks.exist & (heads.places > tokens.places))
         heirs = np.flatnonzero(
-            (tree.is_("conj") & is_open) | (is_complement & ~by_object) | adverbial
+            (tokens.is_("conj") & is_open) | (is_complement & ~by_object) | adverbial
         )
+        parents = self.parents[heirs]
         for _ in range(DEEPEST):
-            subjects[heirs] = subjects[heads[heirs]]
-        return subjects
+            places[heirs] = places.take(parents)
+        return self.text.at(places)
 
     @cached_property
-    def objects(self) -> np.ndarray:
+    def objects(self) -> Tokens:
         """Return the direct object or, where there is none, the person in "told her that"."""
-        tree = self.tree
-        own = np.where(tree.child("obj") == NONE, tree.child("iobj"), tree.child("obj"))
-        is_amount = at(self.lemmas.among(verb_lists.AMOUNTS), own)
-        own[is_amount & self.lemmas.among(verb_lists.MOVING)] = NONE
-        objects = np.where(own == NONE, self.objects_shared, self._resolved(own))
+        tokens, text = self.tokens, self.text
+        own = tokens.child("obj").otherwise(tokens.child("iobj"))
+        is_amount = own.lemmas.among(verb_lists.AMOUNTS) & self.lemmas.among(verb_lists.MOVING)
+        objects = self._resolved(own.only(~is_amount)).otherwise(self.objects_shared)
         # "the man police arrested"
-        is_gap = tree.is_("acl:relcl") & (objects == NONE) & at(self.is_nominal, self.heads)
-        is_gap &= (self.own_subjects != NONE) & ~at(self.is_relative, self.own_subjects)
-        is_gap &= ~self.is_passive & (tree.child("xcomp", "ccomp") == NONE)
-        links = self.forms.among(["which", "whom", "where", "when", "why", "how"])
-        stranded = tree.is_("obl") & self.passage.tags.among(["ADP"])
-        is_gap &= tree.child_among(links | stranded) == NONE
-        is_gap &= ~at(self.lemmas.among(["time", "way", "day", "reason", "place"]), self.heads)
-        return np.where(is_gap, self.heads, objects)
+        is_gap = tokens.is_("acl:relcl") & ~objects.exist & self.is_of_nominal
+        is_gap &= self.own_subjects.exist & ~self.own_subjects.forms.among(RELATIVES)
+        is_gap &= ~self.is_passive & ~tokens.child("xcomp", "ccomp").exist
+        links = text.with_form(["which", "whom", "where", "when", "why", "how"])
+        obliques = text.with_relation("obl")
+        stranded = obliques[obliques.tags.among(["ADP"])]
+        is_gap &= ~tokens.child_among(links, stranded).exist
+        is_gap &= ~self.heads.lemmas.among(["time", "way", "day", "reason", "place"])
+        return objects.replaced(is_gap, self.heads)
 
     @cached_property
-    def objects_shared(self) -> np.ndarray:
+    def objects_shared(self) -> Tokens:
         """Return the object of both verbs in "wrote and produced the album"."""
-        own, shared = self.tree.child("obj"), np.full(len(self.heads), NONE)
-        seconds = np.flatnonzero(self.tree.is_("conj") & self.is_verb & self.is_bare)
-        firsts = self.heads[seconds]
-        later = own[firsts] > seconds
+        places, own = self.tokens.places, self.tokens.child("obj").places
+        shared = np.full(len(places), NONE)
+        seconds = np.flatnonzero(self.tokens.is_("conj") & self.is_verb & self.is_bare)
+        firsts = self.parents[seconds]
+        later = own[firsts] > places[seconds]
         shared[seconds[later]] = own[firsts[later]]
-        beside = (seconds - firsts == 2) & (own[seconds] > seconds)
+        beside = (places[seconds] - places[firsts] == 2) & (own[seconds] > places[seconds])
         beside &= ~self.lemmas.among(verb_lists.OFTEN_INTRANSITIVE - {"write", "compose"})[firsts]
-        beside &= self.auxiliaries[firsts] == NONE
+        beside &= ~self.auxiliaries.exist[firsts]
         shared[firsts[beside]] = own[seconds[beside]]
-        return shared
+        return self.text.at(shared)
 
     @cached_property
     def is_negated(self) -> np.ndarray:
-        tree, forms, heads = self.tree, self.forms, self.heads
-        following = self.passage.precedes(forms.among(["only", "just", "until"]))
-        no_longer = forms.among(["longer"]) & self.passage.follows(forms.among(["no"]))
-        negators = (forms.among(NEGATORS) & ~following) | no_longer
-        # In "pleaded not guilty", he did plead.
-        negators &= (heads > self.tokens) | ~forms.among(["not"]) | ~at(self.is_verb, heads)
-        negators |= forms.among(["without", "nor"]) & tree.is_("mark", "cc")
-        negators |= forms.among(["no"]) & tree.is_("advmod") & (heads > self.tokens)
-        negated = (tree.child_among(negators & (heads != NONE)) != NONE) | self._are_forgone()
-        negated |= at(self.is_nobody, self.subjects) | at(self.is_nobody, self.objects)
+        tokens, parents = self.tokens, self.parents
+        negated = tokens.child_among(self._negators()).exist | self._are_forgone()
+        negated |= self._are_nobody(self.subjects) | self._are_nobody(self.objects)
 
         denying = self.lemmas.among(verb_lists.DENYING)
-        is_denied = tree.is_("ccomp") & at(self.lemmas.among(["deny"]), heads)
-        complements = np.flatnonzero(tree.is_("xcomp") | is_denied)
+        is_denied = tokens.is_("ccomp") & self.heads.lemmas.among(["deny"])
+        complements = np.flatnonzero(tokens.is_("xcomp") | is_denied)
         # "was not arrested or charged"
-        either = at(forms.among(["or"]), tree.child("cc"))
-        alternatives = np.flatnonzero(tree.is_("conj") & self.is_bare & either)
+        either = tokens.child("cc").forms.among(["or"])
+        alternatives = np.flatnonzero(tokens.is_("conj") & self.is_bare & either)
         own = negated.copy()
         for _ in range(DEEPEST):
-            negated[complements] = own[complements] | (negated ^ denying)[heads[complements]]
-            negated[alternatives] |= negated[heads[alternatives]]
+            negated[complements] = own[complements] | (negated ^ denying)[parents[complements]]
+            negated[alternatives] |= negated[parents[alternatives]]
         return negated
+
+    def _negators(self) -> Tokens:
+        """Find the words that negate their heads."""
+        words = self.text.with_form([*NEGATORS, "longer", "without", "nor", "no"])
+        forms, is_early = words.forms, words.heads.places > words.places
+        is_qualified = words.after.forms.among(["only", "just", "until"])
+        no_longer = forms.among(["longer"]) & words.before.forms.among(["no"])
+        negates = (forms.among(NEGATORS) & ~is_qualified) | no_longer
+        # In "pleaded not guilty", he did plead.
+        negates &= is_early | ~forms.among(["not"]) | ~_are_verbs(words.heads)
+        negates |= forms.among(["without", "nor"]) & words.is_("mark", "cc")
+        negates |= forms.among(["no"]) & words.is_("advmod") & is_early
+        return words[negates]
 
     def _are_forgone(self) -> np.ndarray:
         """Find the verbs of "has yet to be charged", "instead of paying" and "rather than pay"."""
-        follows, among = self.passage.follows, self.forms.among
-        pairs = ("yet", "to"), ("instead", "of"), ("rather", "than")
-        before = np.any([follows(among([one])) & among([other]) for one, other in pairs], axis=0)
+        pairs = {"yet": "to", "instead": "of", "rather": "than"}
+        firsts = self.text.with_form(pairs)
+        seconds = firsts.after
+        tests = [firsts.forms.among([one]) & seconds.forms.among([pairs[one]]) for one in pairs]
+        following = seconds[np.any(tests, axis=0)].after
+        forgone = following.places
         for _ in range(2):
-            before |= follows(before) & (among(["be", "being"]) | self.passage.tags.among(["ADV"]))
-        return follows(before)
+            is_between = following.forms.among(["be", "being"]) | following.tags.among(["ADV"])
+            following = following[is_between].after
+            forgone = np.append(forgone, following.places)
+        return np.isin(self.tokens.places, forgone)
 
-    @cached_property
-    def is_nobody(self) -> np.ndarray:
+    def _are_nobody(self, nouns: Tokens) -> np.ndarray:
         """Find "nobody", and the nouns of "no one", "not a single person" and "not one man"."""
-        follows, among = self.passage.follows, self.forms.among
-        denies = among(["no", "neither"]) | (among(["a", "one"]) & follows(among(["not"])))
-        denies &= self.tree.is_("det", "amod")
-        return among(NOBODY) | (self.tree.child_among(denies) != NONE)
+        return nouns.forms.among(NOBODY) | nouns.child_among(self._denying_determiners).exist
 
     @cached_property
-    def is_nominal(self) -> np.ndarray:
-        return self.passage.tags.among(NOMINAL)
+    def _denying_determiners(self) -> Tokens:
+        words = self.text.with_form(["no", "neither", "a", "one"])
+        denies = words.forms.among(["no", "neither"]) | words.before.forms.among(["not"])
+        return words[denies & words.is_("det", "amod")]
 
-    @cached_property
-    def is_relative(self) -> np.ndarray:
-        return self.forms.among(RELATIVES)
-
-    def _resolved(self, arguments: np.ndarray) -> np.ndarray:
+    def _resolved(self, arguments: Tokens) -> Tokens:
         """Replace "who" by the noun that its clause is about."""
-        is_joined = self.tree.is_("conj") & at(self.tree.is_("acl:relcl"), self.heads)
-        clauses = np.where(is_joined, self.heads, self.tokens)
-        nouns = self.heads[clauses]
-        is_about = self.tree.is_("acl:relcl")[clauses] & ~at(self.is_verb, nouns)
-        return np.where(is_about & at(self.is_relative, arguments), nouns, arguments)
+        nouns = self._antecedents
+        return arguments.replaced(nouns.exist & arguments.forms.among(RELATIVES), nouns)
+
+    @cached_property
+    def _antecedents(self) -> Tokens:
+        """Return the noun that each relative clause, or a clause joined to one, is about."""
+        is_joined = self.tokens.is_("conj") & self.heads.is_("acl:relcl")
+        clauses = self.tokens.replaced(is_joined, self.heads)
+        nouns = clauses.heads.only(clauses.is_("acl:relcl"))
+        return nouns.only(~_are_verbs(nouns))

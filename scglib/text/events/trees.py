@@ -1,13 +1,14 @@
 """Dependency trees, with the relations of Universal Dependencies that events need."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass
 from functools import reduce
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scglib.text.events.passage import Column
+from scglib.text.events.columns import NONE, Column
 from scglib.util.ragged import spans, starts_of
 
 RELATIONS = (
@@ -19,7 +20,6 @@ _ALIKE = {
     **{"nmod": "obl", "nummod": "amod", "nmod:desc": "compound", "det:poss": "nmod:poss"},
     **{"csubj": "advcl", "nsubj:outer": "dep", "nsubjpass": "nsubj:pass", "dobj": "obj"},
 }
-NONE = -1  # no token
 
 
 def relation_of(name: str) -> int:
@@ -30,30 +30,17 @@ def relation_of(name: str) -> int:
     return 0
 
 
+def are_among(relations: np.ndarray, names: Collection[str]) -> np.ndarray:
+    """Tell which of these places in `RELATIONS` have one of the names."""
+    return reduce(np.logical_or, (relations == RELATIONS.index(name) for name in names))
+
+
 @dataclass(frozen=True)
 class Tree:
     """The trees of a passage's sentences."""
 
     heads: np.ndarray  # of each token, or NONE
     relations: np.ndarray  # places in RELATIONS; 0 for a token with no head
-    _found: dict[tuple[str, ...], np.ndarray] = field(default_factory=dict, repr=False)
-
-    def is_(self, *names: str) -> np.ndarray:
-        """Tell which tokens have one of these relations to their head."""
-        first, *others = (self.relations == RELATIONS.index(name) for name in names)
-        return reduce(np.logical_or, others, first)
-
-    def child(self, *names: str) -> np.ndarray:
-        """Return each token's last child by one of these relations, or NONE."""
-        if names not in self._found:
-            self._found[names] = self.child_among(self.is_(*names))
-        return self._found[names]
-
-    def child_among(self, chosen: np.ndarray) -> np.ndarray:
-        """Return each token's last child among the chosen tokens, or NONE."""
-        found, children = np.full(len(self.heads) + 1, NONE), np.flatnonzero(chosen)
-        found[self.heads[children]] = children
-        return found[:-1]
 
 
 def given_trees(sentences: pa.Array, starts: np.ndarray) -> tuple[np.ndarray, np.ndarray, Tree]:
