@@ -27,7 +27,36 @@ from scglib.util.jit import kernel
 Array = np.ndarray
 MOST_SEEN = 120  # earlier mentions that a pronoun may refer to
 MOST_TRIED = 12  # earlier mentions with the same word
-FADING = 0.5  # of the attention on a participant, with each sentence
+# The share of the attention on a participant that is left after each number of sentences.
+FADED = 0.5 ** np.arange(61)
+
+
+@kernel
+def chains_of(m: Mentions) -> Array:
+    """Return three rows that lead from each mention to an earlier one, or to NONE.
+
+    They are the last with its key; for a name, the last longer name that starts with its key; and
+    for a longer name, the last that starts as it does.
+    """
+    count, size = len(m.ways), 1
+    for n in range(count):
+        size = max(size, m.keys[n] + 1, m.details[n] + 1)
+    chains = np.full((3, count), NONE, np.int32)
+    # The latest of each voice, of each noun, and of the names that end and start with each word.
+    voices = np.full(HEARER + 1, NONE, np.int32)
+    nouns, endings, beginnings = np.full((3, size), NONE, np.int32)
+    for n in range(count):
+        way, key, detail = m.ways[n], m.keys[n], m.details[n]
+        if way >= SPEAKER:
+            chains[0, n], voices[way] = voices[way], n
+        elif way != NAME:
+            chains[0, n], nouns[key] = nouns[key], n
+        else:
+            chains[0, n], endings[key] = endings[key], n
+            chains[1, n] = beginnings[key]
+            if detail != NONE:
+                chains[2, n], beginnings[detail] = beginnings[detail], n
+    return chains
 
 
 @kernel
@@ -36,6 +65,11 @@ def _root(parents: Array, mention: int) -> int:
         parents[mention] = parents[parents[mention]]
         mention = parents[mention]
     return mention
+
+
+@kernel
+def _faded(sentences: float) -> float:
+    return FADED[min(int(sentences), len(FADED) - 1)]
 
 
 @kernel
@@ -89,7 +123,7 @@ def _in_view(
             break
         if root == barred or not sorts[root] & wanted or m.ways[other] >= SPEAKER:
             continue
-        fit = attention[root, 0] * FADING ** min(m.sentences[n] - attention[root, 1], 60.0)
+        fit = attention[root, 0] * _faded(m.sentences[n] - attention[root, 1])
         if is_person and sorts[root] & ~PERSON:  # a name that may be anything's
             fit *= 0.35
         elif wanted & THING and sorts[root] & PERSON:
@@ -120,7 +154,7 @@ def _same_voice(m: Mentions, n: int, first: int, chains: Array) -> int:
 def link(m: Mentions, firsts: Array, chains: Array) -> tuple[Array, Array]:
     """Return the first mention of each mention's participant, and what sort that is.
 
-    `firsts` is the first mention of each one's document. `chains` is from `participants._chains`.
+    `firsts` is the first mention of each one's document. `chains` is from `chains_of`.
     """
     count = len(m.ways)
     parents, sorts, attention = np.arange(count), m.sorts.copy(), np.zeros((count, 2))
@@ -148,9 +182,7 @@ def link(m: Mentions, firsts: Array, chains: Array) -> tuple[Array, Array]:
             parents[two], sorts[one] = one, sorts[one] & sorts[two] or sorts[one]
             total = 0.0
             for root in (one, two):
-                total += attention[root, 0] * FADING ** min(
-                    m.sentences[n] - attention[root, 1], 60.0
-                )
+                total += attention[root, 0] * _faded(m.sentences[n] - attention[root, 1])
             attention[one, 0], attention[one, 1] = total, m.sentences[n]
     for n in range(count):  # "I", in a quotation whose speaker is named after it
         if m.same[n] > n:
