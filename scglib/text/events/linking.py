@@ -111,16 +111,24 @@ def _by_noun(m: Mentions, n: int, first: int, chains: Array) -> int:
 
 @kernel
 def _in_view(
-    m: Mentions, n: int, first: int, parents: Array, sorts: Array, attention: Array
+    m: Mentions, n: int, first: int, parents: Array, sorts: Array, attention: Array, most: float
 ) -> int:
-    """Find the participant of a fitting sort that has had the most attention lately."""
+    """Find the participant of a fitting sort that has had the most attention lately.
+
+    `most` is the most attention that any participant has had.
+    """
     wanted, best, found = sorts[n], 0.0, NONE
     barred = _root(parents, m.other[n]) if m.other[n] != NONE else NONE
     is_person = wanted & PERSON > 0
+    has_skipped_voice = False
     for other in range(n - 1, max(first, n - MOST_SEEN) - 1, -1):
         root, gap = _root(parents, other), m.sentences[n] - m.sentences[other]
         if not is_person and m.ways[n] == PRONOUN and gap > 1:
             break
+        # One that is yet to be met has faded for `gap` sentences, unless it has since said "I".
+        if 2 * most * _faded(gap) <= best and not has_skipped_voice:
+            break
+        has_skipped_voice |= m.ways[other] >= SPEAKER
         if root == barred or not sorts[root] & wanted or m.ways[other] >= SPEAKER:
             continue
         fit = attention[root, 0] * _faded(m.sentences[n] - attention[root, 1])
@@ -158,6 +166,7 @@ def link(m: Mentions, firsts: Array, chains: Array) -> tuple[Array, Array]:
     """
     count = len(m.ways)
     parents, sorts, attention = np.arange(count), m.sorts.copy(), np.zeros((count, 2))
+    most = 0.0
     for n in range(count):
         way, first, found = m.ways[n], firsts[n], NONE
         is_equated = NONE < m.same[n] < n
@@ -168,9 +177,10 @@ def link(m: Mentions, firsts: Array, chains: Array) -> tuple[Array, Array]:
         elif way in (SPEAKER, GROUP, HEARER):
             found = _same_voice(m, n, first, chains)
         if found == NONE and (way == PRONOUN or (way == STAND_IN and not is_equated)):
-            found = _in_view(m, n, first, parents, sorts, attention)
+            found = _in_view(m, n, first, parents, sorts, attention, most)
         attention[n, 0] = m.weights[n] * (0.7 if way == NEW_NOUN else 1.0)
         attention[n, 1] = m.sentences[n]
+        most = max(most if n > first else 0.0, attention[n, 0])
         for other in (found, m.same[n] if is_equated else NONE):
             if other == NONE:
                 continue
@@ -184,6 +194,7 @@ def link(m: Mentions, firsts: Array, chains: Array) -> tuple[Array, Array]:
             for root in (one, two):
                 total += attention[root, 0] * _faded(m.sentences[n] - attention[root, 1])
             attention[one, 0], attention[one, 1] = total, m.sentences[n]
+            most = max(most, total)
     for n in range(count):  # "I", in a quotation whose speaker is named after it
         if m.same[n] > n:
             one, two = _root(parents, n), _root(parents, m.same[n])
