@@ -154,7 +154,7 @@ def epoch(views: Array, starts: Array, gold: Array, layers: tuple, number: int) 
         for token in np.flatnonzero(np.random.random(none) < UNKNOWN):
             if tokens[token, 2] == 1:  # it is not one of the small words
                 tokens[token, WORD] = tokens[token, LEMMA] = 1
-        table, stack = begin(tokens), np.full(none + 4, none, np.int32)
+        table, stack = begin(tokens), np.full(none + 4, none, np.uint32)
         depth = front = 0
         while front < none or depth > 1:
             move = SHIFT

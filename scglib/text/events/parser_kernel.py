@@ -1,7 +1,8 @@
 """The parser's compiled loop: arc-hybrid moves (Kuhlmann et al., 2011), chosen by a small network.
 
 A state is a stack of tokens, the next token to read, and a table with a row for each token of the
-sentence. The row after the last stands for no token.
+sentence. The row after the last stands for no token. Both hold unsigned numbers, which numba
+uses as indices without first testing whether they are negative.
 """
 
 import numpy as np
@@ -24,7 +25,7 @@ FEATURES = 69
 def begin(tokens: Array) -> Array:
     """Return the table of a sentence, given its tokens' attributes."""
     none = len(tokens)
-    table = np.zeros((none + 1, COLUMNS), np.int32)
+    table = np.zeros((none + 1, COLUMNS), np.uint32)
     for token in range(none + 1):
         for column in range(HEAD if token < none else 0):
             table[token, column] = tokens[token, column]
@@ -45,17 +46,17 @@ def describe(table: Array, stack: Array, depth: int, front: int, values: Array) 
     none = len(table) - 1
     top, second = stack[depth + 3], stack[depth + 2]
     after, n = min(front + 1, none), 0
-    for token in (top, second, np.int32(front)):
+    for token in (top, second, np.uint32(front)):
         for column in (TAG, FORM, WORD, LEMMA, HOLDS):
             values[n] = table[token, column]
             n += 1
     for token in (
-        np.int32(after),
-        np.int32(min(front + 2, none)),
+        np.uint32(after),
+        np.uint32(min(front + 2, none)),
         stack[depth + 1],
         table[front, LANDMARK],
         table[front, VERB],
-        np.int32(front - 1 if front else none),
+        np.uint32(front - 1 if front else none),
     ):
         for column in (TAG, FORM, SMALL):
             values[n] = table[token, column]
@@ -73,13 +74,13 @@ def describe(table: Array, stack: Array, depth: int, front: int, values: Array) 
         for column in (TAG, SMALL, MOVE):
             values[n] = table[token, column]
             n += 1
-    for token in (np.int32(min(front + 3, none)), stack[depth], np.int32(min(top + 1, none))):
+    for token in (np.uint32(min(front + 3, none)), stack[depth], np.uint32(min(top + 1, none))):
         for column in (TAG, SMALL):
             values[n] = table[token, column]
             n += 1
     values[n], values[n + 1] = table[stack[depth + 1], HOLDS], table[after, WORD]
-    values[n + 2] = min(front - top, 15) if depth else 0
-    values[n + 3] = min(top - second, 15) if depth > 1 else 0
+    values[n + 2] = min(front - np.int64(top), 15) if depth else 0
+    values[n + 3] = min(np.int64(top) - np.int64(second), 15) if depth > 1 else 0
     values[n + 4] = min(table[front, VERB] - front, 15) if table[front, VERB] < none else 0
     values[n + 5] = min(depth, 15)
 
@@ -113,7 +114,7 @@ def parse(tokens: Array, starts: Array, wanted: Array, network: Network, bits: A
         found[0, token] = -1
     for sentence in wanted:
         first, none = starts[sentence], starts[sentence + 1] - starts[sentence]
-        table, stack = begin(tokens[first : first + none]), np.full(none + 4, none, np.int32)
+        table, stack = begin(tokens[first : first + none]), np.full(none + 4, none, np.uint32)
         depth = front = 0
         while front < none or depth > 1:
             best = SHIFT
