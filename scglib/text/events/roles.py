@@ -96,15 +96,14 @@ def _with_conjuncts(
     return np.append(events, np.repeat(events, counts)), np.append(mentions, conjuncts)
 
 
-def _are_verbs(tokens: Tokens) -> np.ndarray:
-    return tokens.only(tokens.tags.among(["VERB"])).lemmas.matching(PLAIN_VERB)
-
-
 class Clauses:
     """What is known of each token that heads a clause: a verb, or what one may inherit from."""
 
     def __init__(self, text: ParsedPassage) -> None:
         is_clause = text.passage.tags.among(["VERB"])
+        tagged = text.at(np.flatnonzero(is_clause))
+        self._verbs = np.zeros_like(is_clause)  # for every token of the passage
+        self._verbs[tagged.places] = tagged.lemmas.matching(PLAIN_VERB)
         is_clause[text.with_relation(*INHERITING).heads.places] = True
         self.text, self.tokens = text, text.at(np.flatnonzero(is_clause))
         tokens = self.tokens
@@ -113,7 +112,7 @@ class Clauses:
         numbers[tokens.places] = np.arange(len(tokens))
         # The number of the clause that each hangs from, if its relation is one of INHERITING.
         self.parents = at(numbers, self.heads.places, NONE)
-        self.is_verb = _are_verbs(tokens)
+        self.is_verb = self._are_verbs(tokens)
         self.own_subjects = tokens.child("nsubj", "nsubj:pass")
         self.auxiliaries = tokens.child("aux", "aux:pass")
         self.marks = tokens.child("mark")
@@ -253,7 +252,7 @@ class Clauses:
         no_longer = forms.among(["longer"]) & words.before.forms.among(["no"])
         negates = (forms.among(NEGATORS) & ~is_qualified) | no_longer
         # In "pleaded not guilty", he did plead.
-        negates &= is_early | ~forms.among(["not"]) | ~_are_verbs(words.heads)
+        negates &= is_early | ~forms.among(["not"]) | ~self._are_verbs(words.heads)
         negates |= forms.among(["without", "nor"]) & words.is_("mark", "cc")
         negates |= forms.among(["no"]) & words.is_("advmod") & is_early
         return words[negates]
@@ -282,6 +281,9 @@ class Clauses:
         denies = words.forms.among(["no", "neither"]) | words.before.forms.among(["not"])
         return words[denies & words.is_("det", "amod")]
 
+    def _are_verbs(self, tokens: Tokens) -> np.ndarray:
+        return at(self._verbs, tokens.places)
+
     def _resolved(self, arguments: Tokens) -> Tokens:
         """Replace "who" by the noun that its clause is about."""
         nouns = self._antecedents
@@ -293,4 +295,4 @@ class Clauses:
         is_joined = self.tokens.is_("conj") & self.heads.is_("acl:relcl")
         clauses = self.tokens.replaced(is_joined, self.heads)
         nouns = clauses.heads.only(clauses.is_("acl:relcl"))
-        return nouns.only(~_are_verbs(nouns))
+        return nouns.only(~self._are_verbs(nouns))
