@@ -8,6 +8,8 @@ from scglib.sketch.sampling import Samples
 
 Z_95 = 1.959964
 PRECISION = 1e-3  # documents, in solving for a pair's count
+_SIGNS = np.array([1.0, -1, -1, 1])  # how each cell of a 2 x 2 table moves with the joint count
+_ONES = np.ones(4)  # a product with these is quicker than a small array's `sum`
 
 
 class Estimates(NamedTuple):
@@ -41,7 +43,7 @@ def wilson(
     count = np.maximum(draws, 1e-12)  # with no draws, the interval is from 0 to 1
     share, spread = hits / count, z**2 * unseen / count
     half = np.sign(z) * np.sqrt(spread * share * (1 - share) + spread**2 / 4)
-    return np.clip((share + (spread / 2 + half)) / (1 + spread), 0, 1)
+    return _clip((share + (spread / 2 + half)) / (1 + spread), 0, 1)
 
 
 def _with_exact_margins(samples: Samples, z: np.ndarray) -> np.ndarray:
@@ -57,7 +59,7 @@ def _with_exact_margins(samples: Samples, z: np.ndarray) -> np.ndarray:
             (samples.df[rarest], samples.counts[rarest]) if samples.frame is None else samples.frame
         )
         most = np.minimum(most, samples.support + known - drawn)
-        joint = np.clip((known * wilson(samples.support, drawn, z, known)).round(9), least, most)
+        joint = _clip((known * wilson(samples.support, drawn, z, known)).round(9), least, most)
     return np.where((samples.support == 0) & (z <= 0), least, joint)
 
 
@@ -73,15 +75,23 @@ def _of_pairs(samples: Samples, z: np.ndarray, least: np.ndarray, most: np.ndarr
     total, least, most = samples.documents, least[unsure], most[unsure]
     size, both = samples.size[unsure], samples.support[unsure]
     counts, df = samples.counts[:, unsure], samples.df[:, unsure]
-    signs = np.array([1.0, -1, -1, 1])[:, None, None]
-    seen = signs * np.array([both, *(counts - both), size - counts.sum(0) + both])[:, None]
-    bases = np.array([0 * both, *df, total - df.sum(0)], float)[:, None]
-    scale = z * np.sqrt(size / total * (total - size) / (total - 1))
-    found, step = np.tile((least + most) / 2, (len(z), 1)), (most - least) / 4
-    for _ in range(int(np.log2(total / PRECISION)) + 1):
-        inverses = 1 / (bases + signs * found)
-        found += np.copysign(step, (seen * inverses).sum(0) + scale * np.sqrt(inverses.sum(0)))
-        step = step / 2
+    # The four cells of the table are rows, and there is a column for each `z` and each pair.
+    # The two that shrink as the joint count grows are negated, so that one step moves all four.
+    seen = np.tile(np.array([both, *(counts - both), size - counts.sum(0) + both], float), len(z))
+    offsets = np.tile(np.array([0 * both, *-df, total - df.sum(0)], float), len(z))
+    scale = (z * np.sqrt(size / total * (total - size) / (total - 1))).ravel()
+    halvings = 0.5 ** np.arange(2, int(np.log2(total / PRECISION)) + 3)
+    signed_cells = offsets + np.tile((least + most) / 2, len(z))
+    for step in np.outer(halvings, np.tile(most - least, len(z))):
+        inverses = np.reciprocal(signed_cells)
+        slope, variance = _ONES.dot(seen * inverses), _SIGNS.dot(inverses)
+        signed_cells += np.copysign(step, slope + scale * np.sqrt(variance))
+    found = signed_cells[0].reshape(len(z), -1)
     ends = [found < least + PRECISION, found > most - PRECISION]
     joint[:, unsure] = np.select(ends, [least, most], found)
     return joint
+
+
+def _clip(values: np.ndarray, least: np.ndarray | int, most: np.ndarray | int) -> np.ndarray:
+    """On a few values, `np.clip` spends most of its time checking its arguments."""
+    return np.minimum(np.maximum(values, least), most)
