@@ -5,6 +5,8 @@ import pyarrow as pa
 
 SPARE = 2  # rows at the end: a number is read as part of a wider word
 
+Words = tuple[np.ndarray, int]  # for compiled code: each number is its word, under the mask
+
 
 class Packed:
     def __init__(self, raw: np.ndarray) -> None:
@@ -22,6 +24,10 @@ class Packed:
         wide = np.ascontiguousarray(same).view(np.uint8).reshape(-1, size)
         raw[: len(values)] = wide[:, : _width(most)]
         return cls(raw)
+
+    @property
+    def words(self) -> Words:
+        return self._words, self._mask or -1
 
     def __len__(self) -> int:
         return len(self._words)

@@ -8,6 +8,8 @@ from scglib.sketch.estimators import estimate
 from scglib.sketch.sampling import Meetings, Sampler
 
 SMOOTHING = 2
+# Loading the compiled kernels takes about as long as this many queries do without them.
+PLAIN_QUERIES = 100
 
 
 class Association(NamedTuple):
@@ -38,58 +40,62 @@ class Ranker(NamedTuple):
     min_df: int
     min_support: int
 
-    def scores(self, meetings: Meetings, best: int | None = None) -> np.ndarray:
-        """Return a score for every term: -inf for a seed, and for one that misses a minimum.
+    def scores(self, meetings: Meetings) -> np.ndarray:
+        """Return a score for every term: -inf for a seed, and for one that misses a minimum."""
+        return self._scores_of(meetings, self._listed(meetings).nonzero()[0])
 
-        A term that is certainly not among the `best` so many may get -inf too.
+    def score_best(self, seeds: list[int], best: int) -> tuple[Meetings, np.ndarray]:
+        """Meet some seeds and score the terms. One that is surely not of the `best` may get -inf.
+
+        The first queries are answered plainly, so that a short process never waits for numba.
         """
-        df = meetings.index.df
-        listed = (meetings.support >= self.min_support) & (df >= self.min_df)
+        self.sampler.queries += 1
+        if self.by != "smoothed" or self.sampler.queries <= PLAIN_QUERIES:
+            meetings = self.sampler.meet(seeds)
+            return meetings, self.scores(meetings)
+        from scglib.sketch import shortlist
+
+        meetings = shortlist.meet(self.sampler, seeds)
+        terms = shortlist.contenders(meetings, self._listed(meetings), SMOOTHING, best)
+        return meetings, self._scores_of(meetings, terms)
+
+    def rows(self, meetings: Meetings, scores: np.ndarray, best: np.ndarray) -> list[Association]:
+        pmi, low, high = estimate(meetings.samples(best), self.sampler.paper).pmi
+        columns = (scores[best], pmi, meetings.support[best], low, high)
+        names = [meetings.index.terms[term] for term in best.tolist()]
+        return list(map(Association, names, *(column.tolist() for column in columns)))
+
+    def top(self, seeds: list[int], n: int) -> np.ndarray:
+        meetings, scores = self.score_best(seeds, n)
+        return best_of(scores, meetings.support, n)
+
+    def _listed(self, meetings: Meetings) -> np.ndarray:
+        listed = (meetings.support >= self.min_support) & (meetings.index.df >= self.min_df)
         listed[meetings.seeds] = False
-        scores, terms = np.full(len(df), -np.inf), np.flatnonzero(listed)
-        if best and len(terms) > 4 * best and self.by == "smoothed":
-            terms = _contenders(meetings, terms, best)
-        support, seeds = meetings.support[terms], meetings.seed_support[terms]
+        return listed
+
+    def _scores_of(self, meetings: Meetings, terms: np.ndarray) -> np.ndarray:
+        scores, support = np.full(len(meetings.size), -np.inf), meetings.support[terms]
         if self.by == "smoothed":
             scores[terms] = smoothed(support, meetings.expected(terms))
         elif self.by == "pmi":
             scores[terms] = estimate(meetings.samples(terms), self.sampler.paper, False).pmi[0]
         else:
-            counts, size = meetings.counts(terms), meetings.size[terms]
-            counts = np.clip(counts * meetings.allowed(terms), support, size - seeds + support)
+            seeds, size = meetings.seed_support[terms], meetings.size[terms]
+            counts = meetings.counts(terms) * meetings.allowed(terms)
+            counts = np.clip(counts, support, size - seeds + support)
             scores[terms] = likelihood_ratio(support, seeds, counts, size)
         return scores
-
-    def rows(self, meetings: Meetings, scores: np.ndarray, best: np.ndarray) -> list[Association]:
-        pmi, low, high = estimate(meetings.samples(best), self.sampler.paper).pmi
-        columns = (scores[best], pmi, meetings.support[best], low, high)
-        names = [meetings.index.terms[term] for term in best]
-        return list(map(Association, names, *(column.tolist() for column in columns)))
-
-    def top(self, seeds: list[int], n: int) -> np.ndarray:
-        meetings = self.sampler.meet(seeds)
-        return best_of(self.scores(meetings, n), meetings.support, n)
-
-
-def _contenders(meetings: Meetings, terms: np.ndarray, best: int) -> np.ndarray:
-    """Leave out the terms whose smoothed score is surely below what `best` others reach."""
-    support = meetings.support[terms]
-    rate = meetings.seed_support[terms] * (meetings.index.df[terms] / meetings.index.documents)
-    rate *= meetings.allowed(terms)
-    likeliest = np.argpartition((rate + SMOOTHING) / (support + SMOOTHING), 2 * best)[: 2 * best]
-    reached = smoothed(support[likeliest], meetings.expected(terms[likeliest]))
-    bar = np.partition(reached, -best)[-best] - 1e-9
-    most = (support + SMOOTHING) * np.exp(-bar) - SMOOTHING  # that can be expected, to reach it
-    terms, most = terms.compress(most >= 0), most.compress(most >= 0)
-    return terms.compress(~meetings.surely_expects_more(terms, most))
 
 
 def best_of(scores: np.ndarray, support: np.ndarray, n: int) -> np.ndarray:
     """Ties go to the better supported, and then by term. Rounding lets equal scores tie."""
-    terms = np.flatnonzero(scores > -np.inf)
+    terms = (scores > -np.inf).nonzero()[0]
     rounded = scores[terms].round(10)
-    kept = rounded >= (np.partition(rounded, -n)[-n] if n < len(terms) else -np.inf)
-    return terms[kept][np.lexsort((-support[terms[kept]], -rounded[kept]))[:n]]
+    if len(terms) > 4 * n:  # fewer are quicker to sort outright
+        kept = rounded >= np.partition(rounded, -n)[-n]
+        terms, rounded = terms[kept], rounded[kept]
+    return terms[np.lexsort((-support[terms], -rounded))[:n]]
 
 
 def smoothed(support: np.ndarray, expected: np.ndarray) -> np.ndarray:

@@ -1,6 +1,7 @@
 """Sketches as queries read them: by term and by document, with each hash replaced by its rank."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 import numpy as np
@@ -78,6 +79,11 @@ class RankIndex:
     def documents(self) -> int:
         return len(self.document_starts) - 1
 
+    @cached_property
+    def shares(self) -> np.ndarray:
+        """Each term's share of all documents."""
+        return self.df / self.documents
+
     def ranks_of(self, term: int) -> np.ndarray:
         return self.ranks[self.term_starts[term] : self.term_starts[term + 1]]
 
@@ -109,13 +115,6 @@ class RankIndex:
         places = spans(self.document_starts[documents], lengths)
         return np.repeat(documents, lengths), self.document_terms[places]
 
-    def has_more_below(
-        self, terms: np.ndarray, limits: np.ndarray, counts: np.ndarray
-    ) -> np.ndarray:
-        """Tell whether `count_below` would exceed some counts, from one look at each list."""
-        places, ends = self.term_starts[terms] + counts, self.term_starts[terms + 1]
-        return (places < ends) & (self.ranks[np.minimum(places, ends - 1)] < limits)
-
     def count_below(self, terms: np.ndarray, limits: np.ndarray) -> np.ndarray:
         """Count each term's ranks below its limit, in all of their lists at once.
 
@@ -130,10 +129,13 @@ class RankIndex:
         if (widths := high - low).sum() <= MOST_READ:
             so_far = starts_from(self.ranks[spans(low, widths)] < np.repeat(limits, widths))
             return low - first + np.diff(so_far[starts_from(widths)])
-        while (unsettled := low < high).any():
-            middle = (low + high) // 2
-            below = unsettled & (self.ranks[middle * unsettled] < limits)
-            low, high = np.where(below, middle + 1, low), np.where(below, high, middle)
+        unsettled = widths.nonzero()[0]
+        while len(unsettled):
+            middle = (low[unsettled] + high[unsettled]) // 2
+            below = self.ranks[middle] < limits[unsettled]
+            low[unsettled] = np.where(below, middle + 1, low[unsettled])
+            high[unsettled] = np.where(below, high[unsettled], middle)
+            unsettled = unsettled[low[unsettled] < high[unsettled]]
         return low - first
 
 

@@ -1,7 +1,6 @@
 """Draw the conditional sample of a query: the first documents, of which every sketch knows all."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -33,21 +32,17 @@ class Meetings:
     support: np.ndarray
     seed_support: np.ndarray  # the sampled documents that hold every seed
     complete: np.ndarray  # whether each term's list speaks for all documents
+    known_counts: np.ndarray  # what `counts` has found so far, or -1
     allowance: np.ndarray | None = None  # for each term, where units differ widely in size
 
     def allowed(self, terms: np.ndarray) -> np.ndarray | int:
         return 1 if self.allowance is None else self.allowance[terms]
 
-    @cached_property
-    def _counts(self) -> np.ndarray:
-        """What `counts` has found so far, or -1."""
-        return np.where(self.size < self.index.documents, -1, self.index.df)
-
     def counts(self, terms: np.ndarray) -> np.ndarray:
         """Return how many documents of its sample hold each term."""
-        if len(new := terms[self._counts[terms] < 0]):
-            self._counts[new] = self.index.count_below(new, self.size[new])
-        return self._counts[terms]
+        if len(new := terms[self.known_counts[terms] < 0]):
+            self.known_counts[new] = self.index.count_below(new, self.size[new])
+        return self.known_counts[terms]
 
     def expected(self, terms: np.ndarray) -> np.ndarray:
         """Return the support that independence would give, by the sample's own margins.
@@ -57,22 +52,13 @@ class Meetings:
         chance = self.seed_support[terms] * self.counts(terms) / np.maximum(self.size[terms], 1)
         return chance * self.allowed(terms)
 
-    def surely_expects_more(self, terms: np.ndarray, most: np.ndarray) -> np.ndarray:
-        """Tell whether `expected` is above `most`, which is not negative, at far less cost."""
-        size, most = self.size[terms], most / self.allowed(terms)
-        counts = np.minimum(most * size / self.seed_support[terms], size).astype(int)
-        known = self._counts[terms]
-        more, unknown = known > counts, (known < 0).nonzero()[0]
-        more[unknown] = self.index.has_more_below(terms[unknown], size[unknown], counts[unknown])
-        return more
-
     def samples(self, candidates: np.ndarray) -> Samples:
         index, size = self.index, self.size[candidates]
-        seeds = [np.searchsorted(index.ranks_of(seed), size) for seed in self.seeds]
-        df = np.array(
-            [np.full(len(size), index.df[s]) for s in self.seeds] + [index.df[candidates]]
-        )
-        counts = np.where(size == index.documents, df, [*seeds, self.counts(candidates)])
+        df, counts = np.empty((2, len(self.seeds) + 1, len(size)), np.int64)
+        df[-1], counts[-1] = index.df[candidates], self.counts(candidates)
+        for row, seed in enumerate(self.seeds):
+            df[row], counts[row] = index.df[seed], index.ranks_of(seed).searchsorted(size)
+        counts = np.where(size == index.documents, df, counts)
         frame = self._frame(candidates) if len(self.seeds) > 1 else None
         return Samples(size, self.support[candidates], counts, df, index.documents, frame)
 
@@ -109,12 +95,18 @@ class Sampler:
         self._complete = self.extents == index.documents
         # With the index's own k, the only posting that is past its list's extent is the last.
         self._own_k = np.array_equal(kept, np.diff(index.term_starts))
-        self._cut = np.flatnonzero(self.extents == last)
-        self._cut = self._cut[np.argsort(self.extents[self._cut])]
+        self.by_extent, is_cut = np.argsort(self.extents), self.extents == last
+        self._cut = self.by_extent[is_cut[self.by_extent]]
+        self._own_counts = kept - is_cut  # each list's documents within its own extent
+        self.queries = 0  # for the best few terms: `Ranker` counts them
+
+    def extent_of(self, terms: list[int]) -> int:
+        """Return how many documents the lists of some terms all speak for."""
+        return min(self.extents[terms].tolist())
 
     def meet(self, seeds: list[int]) -> Meetings:
         """Go from the seeds' documents to their terms, so that no other sketch is visited."""
-        extent = self.extents[seeds].min()
+        extent = self.extent_of(seeds)
         shared, size = self.index.shared_by(seeds, extent), np.minimum(self.extents, extent)
         together, ends = np.full(len(size), len(shared)), self.extents[self._cut]
         if self._own_k and not self.paper:
@@ -125,12 +117,28 @@ class Sampler:
             documents, terms = self.index.postings_of(shared)
             support = np.bincount(terms[documents < self.extents[terms]], minlength=len(size))
             together = np.searchsorted(shared, size)
-        allowance = self.sizes.allowance(shared, extent, len(seeds)) if self.sizes else None
-        return Meetings(self.index, seeds, size, support, together, self._complete, allowance)
+        return self.meetings(seeds, shared, size, support, together)
+
+    def meetings(
+        self,
+        seeds: list[int],
+        shared: np.ndarray,
+        size: np.ndarray,
+        support: np.ndarray,
+        together: np.ndarray,
+    ) -> Meetings:
+        """Complete what was counted in the documents that the seeds share."""
+        known = np.where(size == self.extents, self._own_counts, -1)
+        allowance = None
+        if self.sizes:
+            allowance = self.sizes.allowance(shared, self.extent_of(seeds), len(seeds))
+        return Meetings(
+            self.index, seeds, size, support, together, self._complete, known, allowance
+        )
 
     def table(self, terms: list[int]) -> np.ndarray:
         """Count the sampled documents by which terms they hold. The first term is the top bit."""
-        size = self.extents[terms].min()
+        size = self.extent_of(terms)
         patterns = np.zeros(size, np.uint16)
         for bit, term in enumerate(reversed(terms)):
             ranks = self.index.ranks_of(term)

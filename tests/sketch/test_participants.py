@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from scglib.sketch import ranking
 from scglib.sketch.hashing import participant_hashes
 from scglib.sketch.ranking import Ranker, best_of
 from scglib.sketch.sampling import Sampler
@@ -57,7 +58,8 @@ def test_terms_that_only_share_large_units_are_not_tied(unequal):
 
 
 @pytest.mark.parametrize("k", [50, "all"])
-def test_the_shortcut_to_the_best_terms_allows_for_size_too(unequal, k):
+def test_the_shortcut_to_the_best_terms_allows_for_size_too(unequal, k, monkeypatch):
+    monkeypatch.setattr(ranking, "PLAIN_QUERIES", 0)
     ranker = Ranker(Sampler(unequal[0], k, sizes=unequal[1]), "smoothed", 1, 1)
     for seed in range(4, 30):
         meetings = ranker.sampler.meet([seed])

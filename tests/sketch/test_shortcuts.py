@@ -4,11 +4,12 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from scglib.sketch import bottomk
+from scglib.sketch import bottomk, ranking, ranks
 from scglib.sketch.packed import Packed
 from scglib.sketch.ranking import Ranker, best_of
 from scglib.sketch.ranks import RankIndex
 from scglib.sketch.sampling import Sampler
+from tests.sketch.indexes import index_of
 
 K = 60
 
@@ -21,10 +22,19 @@ def held(request):
     return held if request.param == "random" else held[np.lexsort(held[:, 5::-1].T)]
 
 
-def test_the_top_terms_are_those_of_counting_the_samples_outright(held):
+@pytest.fixture(scope="module")
+def index(held):
     names = np.array([f"t{n:03d}" for n in range(held.shape[1])])
     lists, hashes = pa.array([names[row].tolist() for row in held]), np.arange(len(held))
-    index = RankIndex.build(pa.table(bottomk.sketch(lists, hashes, K)), hashes)
+    return RankIndex.build(pa.table(bottomk.sketch(lists, hashes, K)), hashes)
+
+
+@pytest.mark.parametrize("plain_queries", [0, 1_000], ids=["compiled", "plain"])
+def test_the_top_terms_are_those_of_counting_the_samples_outright(
+    held, index, plain_queries, monkeypatch
+):
+    monkeypatch.setattr(ranking, "PLAIN_QUERIES", plain_queries)
+    hashes = np.arange(len(held))
     ends = np.array([r[K - 1] if len(r) > K else len(held) for r in map(np.flatnonzero, held.T)])
     for seeds in ([0], [3], [150], [299], [0, 1], [2, 200]):
         sampled = hashes[:, None] < np.minimum(ends, ends[seeds].min())
@@ -35,6 +45,49 @@ def test_the_top_terms_are_those_of_counting_the_samples_outright(held):
         scores[seeds] = -np.inf
         found = Ranker(Sampler(index, K), "smoothed", 0, 1).top(seeds, 5)
         assert found.tolist() == best_of(scores, support, 5).tolist()
+
+
+def rows_of(ranker, seeds, n):
+    meetings, scores = ranker.score_best(seeds, n)
+    return ranker.rows(meetings, scores, best_of(scores, meetings.support, n))
+
+
+@pytest.mark.parametrize("k", [K, 20])
+@pytest.mark.parametrize("paper", [False, True])
+def test_later_queries_give_the_rows_that_the_first_would(index, k, paper, monkeypatch):
+    rng = np.random.default_rng(0)
+    for among, count in [(300, 1), (300, 2), (10, 1), (10, 2), (10, 3)] * 8:
+        seeds = rng.choice(among, count, replace=False).tolist()
+        n, min_df, min_support = rng.choice([1, 5, 2**62]), rng.choice([0, 40]), rng.choice([1, 3])
+        ranker = Ranker(Sampler(index, k, paper), "smoothed", min_df, min_support)
+        monkeypatch.setattr(ranking, "PLAIN_QUERIES", 1)
+        first = rows_of(ranker, seeds, int(n))
+        assert rows_of(ranker, seeds, int(n)) == first
+
+
+def test_later_queries_keep_every_tie_and_read_documents_of_one_term(monkeypatch):
+    monkeypatch.setattr(ranking, "PLAIN_QUERIES", 0)
+    index = index_of([["a", *(f"t{n:02d}" for n in range(40))], ["a"], ["b"]])
+    ranker = Ranker(Sampler(index, "all"), "smoothed", 0, 1)
+    assert [row.term for row in rows_of(ranker, [0], 3)] == ["t00", "t01", "t02"]
+    assert ranker.score_best([0], 3)[0].support[0] == 2
+    assert rows_of(ranker, [0, 1], 3) == []
+
+
+def test_later_queries_score_few_terms(index, monkeypatch):
+    monkeypatch.setattr(ranking, "PLAIN_QUERIES", 1)
+    ranker = Ranker(Sampler(index, K), "smoothed", 0, 1)
+    first, second = (np.isfinite(ranker.score_best([0], 5)[1]).sum() for _ in range(2))
+    assert 5 <= second < first / 4
+
+
+@pytest.mark.parametrize("most_read", [0, 10**9], ids=["bisected", "read"])
+def test_ranks_below_a_limit_are_counted(held, index, most_read, monkeypatch):
+    monkeypatch.setattr(ranks, "MOST_READ", most_read)
+    limits = np.random.default_rng(0).integers(0, len(held) + 1, held.shape[1])
+    below = held & (np.arange(len(held))[:, None] < limits)
+    found = index.count_below(np.arange(len(limits)), limits)
+    assert found.tolist() == np.minimum(below.sum(0), K).tolist()
 
 
 @pytest.mark.parametrize("most", [200, 60_000, 70_000, 2**40])

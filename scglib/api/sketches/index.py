@@ -150,10 +150,12 @@ class SketchIndex:
         """
         asked = PmiSettings.resolve({"top": n} | self._given(PmiSettings, locals()))
         seeds, ranker = self._find(terms), self._ranker(asked)
-        meetings = ranker.sampler.meet(seeds)
         if asked.exact:
-            meetings = self._recount(meetings, asked.corpus)
-        best = best_of(scores := ranker.scores(meetings, asked.top), meetings.support, asked.top)
+            meetings = self._recount(ranker.sampler.meet(seeds), asked.corpus)
+            scores = ranker.scores(meetings)
+        else:
+            meetings, scores = ranker.score_best(seeds, asked.top)
+        best = best_of(scores, meetings.support, asked.top)
         rows = ranker.rows(meetings, scores, best)
         if not asked.corpus:
             return Rows(Association, rows)
@@ -339,8 +341,9 @@ class SketchIndex:
         companions, index = self._evidence(corpus).tally(seeds).companions, self._index
         support = np.array([companions.get(term, 0) for term in index.terms])
         size, together = (np.full(len(support), n) for n in (index.documents, support[seeds[0]]))
+        complete = np.zeros(len(support), bool)
         return Meetings(
-            index, seeds, size, support, together, np.zeros(len(support), bool), sampled.allowance
+            index, seeds, size, support, together, complete, index.df, sampled.allowance
         )
 
 
