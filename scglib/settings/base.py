@@ -1,6 +1,7 @@
 """How settings are declared, checked and layered."""
 
 import dataclasses
+import functools
 import reprlib
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -35,10 +36,10 @@ class Settings:
     paper: ClassVar[Mapping[str, Any]] = {}  # frozen: what `preset="paper"` changes
 
     def __post_init__(self) -> None:
-        for field in dataclasses.fields(self):
-            value = getattr(self, field.name)
+        for key, field in self._declared().items():
+            value = getattr(self, key)
             if value is not None or field.default is not None:
-                object.__setattr__(self, field.name, self.parse(field.name, value))
+                object.__setattr__(self, key, self.parse(key, value))
 
     @classmethod
     def parse(cls, key: str, value: Any) -> Any:
@@ -55,8 +56,13 @@ class Settings:
             raise InputError(f"{flag(key)} is too large.") from None
 
     @classmethod
+    @functools.cache  # every query resolves its settings, which asks for these several times
+    def _declared(cls) -> dict[str, dataclasses.Field[Any]]:
+        return {field.name: field for field in dataclasses.fields(cls)}
+
+    @classmethod
     def names(cls) -> list[str]:
-        return [field.name for field in dataclasses.fields(cls)]
+        return list(cls._declared())
 
     @classmethod
     def pick(cls, given: Mapping[str, Any]) -> dict[str, Any]:
@@ -83,11 +89,13 @@ class Settings:
         cls, given: Mapping[str, Any], stored: Mapping[str, Any] | None
     ) -> dict[str, Any]:
         """Return the stored values that neither a given value nor a given preset overrules."""
+        if not stored:
+            return {}
         overruled = {key for key, value in given.items() if value is not None}
         if "preset" in overruled:
             overruled.update(cls.paper)
         kept = [key for key in cls.names() if key not in overruled]
-        return {key: stored[key] for key in kept if stored and key in stored}
+        return {key: stored[key] for key in kept if key in stored}
 
     def to_dict(self) -> dict[str, Any]:
         """Return the values as JSON would give them back."""
