@@ -1,5 +1,6 @@
 """From samples to joint counts, and joint PMI: their log ratio to what independence would give."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -8,8 +9,8 @@ from scglib.sketch.sampling import Samples
 
 Z_95 = 1.959964
 PRECISION = 1e-3  # documents, in solving for a pair's count
-_SIGNS = np.array([1.0, -1, -1, 1])  # how each cell of a 2 x 2 table moves with the joint count
-_ONES = np.ones(4)  # a product with these is quicker than a small array's `sum`
+
+Bisect = Callable[..., np.ndarray]  # `bisect`, compiled or not
 
 
 class Estimates(NamedTuple):
@@ -19,7 +20,30 @@ class Estimates(NamedTuple):
     pmi: np.ndarray  # -inf where `joint` is 0
 
 
-def estimate(samples: Samples, paper: bool = False, intervals: bool = True) -> Estimates:
+def bisect(
+    seen: np.ndarray, margins: np.ndarray, scale: np.ndarray, bounds: np.ndarray, steps: int
+) -> np.ndarray:
+    """Find the joint counts at which the log-likelihood's slope is `-scale` standard errors.
+
+    Each column is a 2 x 2 table. The rows of `seen` are its sampled cells, those of `margins` are
+    the two frequencies and all documents, and those of `bounds` the least and the most count.
+    This is in the part of numpy that numba compiles.
+    """
+    both, first_only, second_only, neither = seen[0], seen[1], seen[2], seen[3]
+    first, second, rest = margins[0], margins[1], margins[2] - margins[0] - margins[1]
+    found, step = (bounds[0] + bounds[1]) / 2, (bounds[1] - bounds[0]) / 4
+    for _ in range(steps):
+        # The inverses of the four cells of the whole corpus's table.
+        a, b, c, d = 1 / found, 1 / (first - found), 1 / (second - found), 1 / (rest + found)
+        slope = both * a - first_only * b - second_only * c + neither * d
+        found = found + np.copysign(step, slope + scale * np.sqrt(a + b + c + d))
+        step = step / 2
+    return found
+
+
+def estimate(
+    samples: Samples, paper: bool = False, intervals: bool = True, solve: Bisect = bisect
+) -> Estimates:
     """In the paper, every probability comes from the sample (its section 2)."""
     total, z = samples.documents, np.array([0, -Z_95, Z_95] if intervals else [0.0])[:, None]
     shares = samples.df / total
@@ -27,7 +51,7 @@ def estimate(samples: Samples, paper: bool = False, intervals: bool = True) -> E
         joint = total * wilson(samples.support, samples.size, z, total)
         shares = np.where(samples.counts > 0, samples.counts / samples.size, shares)
     else:
-        joint = _with_exact_margins(samples, z)
+        joint = _with_exact_margins(samples, z, solve)
     with np.errstate(divide="ignore"):
         return Estimates(joint, np.log(joint / total) - np.log(shares).sum(axis=0))
 
@@ -46,13 +70,15 @@ def wilson(
     return _clip((share + (spread / 2 + half)) / (1 + spread), 0, 1)
 
 
-def _with_exact_margins(samples: Samples, z: np.ndarray) -> np.ndarray:
+def _with_exact_margins(samples: Samples, z: np.ndarray, solve: Bisect) -> np.ndarray:
     """The sample's own count, and the frequencies left outside it, bound the result."""
     unseen, outside = samples.df - samples.counts, samples.documents - samples.size
     least = samples.support + np.maximum(unseen.sum(0) - (len(unseen) - 1) * outside, 0)
     most = samples.support + unseen.min(0)
+    if (least == most).all():
+        return least + np.zeros_like(z)
     if len(unseen) == 2:
-        joint = _of_pairs(samples, z, least, most)
+        joint = _of_pairs(samples, z, least, most, solve)
     else:  # the share of the frame's sampled documents, times its size
         rarest = np.lexsort((unseen, samples.df), axis=0)[0], np.arange(len(least))
         known, drawn = (
@@ -63,32 +89,26 @@ def _with_exact_margins(samples: Samples, z: np.ndarray) -> np.ndarray:
     return np.where((samples.support == 0) & (z <= 0), least, joint)
 
 
-def _of_pairs(samples: Samples, z: np.ndarray, least: np.ndarray, most: np.ndarray) -> np.ndarray:
+def _of_pairs(
+    samples: Samples, z: np.ndarray, least: np.ndarray, most: np.ndarray, solve: Bisect
+) -> np.ndarray:
     """Li and Church's (2007) maximum likelihood given the margins, and its score interval.
 
     One count settles a 2 x 2 table. Bisect for where the log-likelihood's slope is 0, and for
     where it is `z` times its own standard error.
     """
-    joint = np.tile(least.astype(float), (len(z), 1))
-    if not (unsure := least < most).any():
-        return joint
-    total, least, most = samples.documents, least[unsure], most[unsure]
-    size, both = samples.size[unsure], samples.support[unsure]
-    counts, df = samples.counts[:, unsure], samples.df[:, unsure]
-    # The four cells of the table are rows, and there is a column for each `z` and each pair.
-    # The two that shrink as the joint count grows are negated, so that one step moves all four.
-    seen = np.tile(np.array([both, *(counts - both), size - counts.sum(0) + both], float), len(z))
-    offsets = np.tile(np.array([0 * both, *-df, total - df.sum(0)], float), len(z))
-    scale = (z * np.sqrt(size / total * (total - size) / (total - 1))).ravel()
-    halvings = 0.5 ** np.arange(2, int(np.log2(total / PRECISION)) + 3)
-    signed_cells = offsets + np.tile((least + most) / 2, len(z))
-    for step in np.outer(halvings, np.tile(most - least, len(z))):
-        inverses = np.reciprocal(signed_cells)
-        slope, variance = _ONES.dot(seen * inverses), _SIGNS.dot(inverses)
-        signed_cells += np.copysign(step, slope + scale * np.sqrt(variance))
-    found = signed_cells[0].reshape(len(z), -1)
-    ends = [found < least + PRECISION, found > most - PRECISION]
-    joint[:, unsure] = np.select(ends, [least, most], found)
+    joint, unsure = least + np.zeros_like(z), least < most
+    total, size, both, counts = samples.documents, samples.size, samples.support, samples.counts
+    cells = both, *(counts - both), size - counts[0] - counts[1] + both
+    rows = np.array([*cells, *samples.df, np.full(len(size), total), least, most], float)
+    rows = np.tile(rows.compress(unsure, axis=1), len(z))  # a column for each `z` and each pair
+    seen, margins, bounds = rows[:4], rows[4:7], rows[7:]
+    size, least, most = size[unsure], least[unsure], most[unsure]
+    scale = z * np.sqrt(size / total * (total - size) / (total - 1))
+    steps = int(np.log2(total / PRECISION)) + 1
+    found = solve(seen, margins, scale.ravel(), bounds, steps).reshape(scale.shape)
+    found = np.where(found > most - PRECISION, most, found)
+    joint[:, unsure] = np.where(found < least + PRECISION, least, found)
     return joint
 
 

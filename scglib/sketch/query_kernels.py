@@ -1,16 +1,20 @@
-"""Compiled steps of a query for the best few terms. `shortlist.py` says when they are used."""
+"""Compiled steps of a query for the best few terms. `Ranker.best` says when they are used."""
 
 import heapq
 
 import numpy as np
 
+from scglib.sketch import estimators
 from scglib.sketch.packed import Words
+from scglib.sketch.prefetch import prefetch
 from scglib.util.jit import kernel
 
 Array = np.ndarray
 Lists = tuple[Words, Array, Array]  # an index's `ranks`, `term_starts` and `shares`
 Met = tuple[Array, Array, Array, Array]  # `size`, `support`, `seed_support` and `known_counts`
-BLOCK = 64  # documents whose terms are fetched from memory together
+AHEAD = 16  # turns of a loop between asking for memory and reading it
+
+bisect = kernel(estimators.bisect)
 
 
 @kernel
@@ -58,100 +62,121 @@ def shared_by(ranks: Words, term_starts: Array, seeds: Array, limit: int) -> Arr
 
 
 @kernel
-def count_terms(shared: Array, document_starts: Words, document_terms: Words, size: Array) -> Array:
-    """Count the shared documents that hold each term, within the `size` of that term's sample."""
-    support = np.zeros(len(size), np.int64)
-    starts, ends = np.empty(BLOCK, np.int64), np.empty(BLOCK, np.int64)
-    firsts, lasts = np.empty(BLOCK, np.int64), np.empty(BLOCK, np.int64)
-    for offset in range(0, len(shared), BLOCK):
-        block = shared[offset : offset + BLOCK]
-        for n in range(len(block)):
-            starts[n] = _read(document_starts, block[n])
-            ends[n] = _read(document_starts, block[n] + 1)
-        # A shared document holds a seed, so it has a first and a last term. Reading those ahead
-        # lets the processor wait for the whole block's memory at once, which halves the time.
-        for n in range(len(block)):
-            firsts[n] = _read(document_terms, starts[n])
-            lasts[n] = _read(document_terms, ends[n] - 1)
-        for n in range(len(block)):
-            document, first, last = block[n], firsts[n], lasts[n]
-            support[first] += document < size[first]
-            support[last] += (document < size[last]) & (last != first)
-            for place in range(starts[n] + 1, ends[n] - 1):
-                term = np.uint64(_read(document_terms, place))
+def count_terms(
+    shared: Array, document_starts: Words, document_terms: Words, size: Array, check: bool
+) -> Array:
+    """Count the shared documents that hold each term: if `check`, within its sample's `size`."""
+    support, last = np.zeros(len(size), np.int64), len(shared) - 1
+    for n, document in enumerate(shared):
+        # The documents are scattered, and waiting for each would take most of the time.
+        prefetch(document_starts[0], shared[min(n + 2 * AHEAD, last)])
+        coming = shared[min(n + AHEAD, last)]
+        start, end = _read(document_starts, coming), _read(document_starts, coming + 1)
+        for place in (start, (start + end) >> 1, end - 1):
+            prefetch(document_terms[0], place)
+
+        places = range(_read(document_starts, document), _read(document_starts, document + 1))
+        if check:
+            for place in places:
+                term = _read(document_terms, place)
                 support[term] += document < size[term]
+        else:
+            for place in places:
+                support[np.uint64(_read(document_terms, place))] += 1
     return support
 
 
 @kernel
-def count_shared(shared: Array, size: Array, by_size: Array) -> Array:
-    """Count the shared documents in each term's sample. `by_size` has the smallest first."""
-    together = np.full(len(size), len(shared))
-    count = 0
+def count_shared(shared: Array, size: Array, by_size: Array) -> tuple[Array, Array]:
+    """Count the shared documents in each term's sample. `by_size` has the smallest first.
+
+    Also return the terms whose sample stops just before a shared document.
+    """
+    together, stopped = np.full(len(size), len(shared)), np.empty(len(size), np.int64)
+    count = found = 0
     for term in by_size:
         while count < len(shared) and shared[count] < size[term]:
             count += 1
         if count == len(shared):
             break
         together[term] = count
-    return together
+        if shared[count] == size[term]:
+            stopped[found] = term
+            found += 1
+    return together, stopped[:found]
 
 
 @kernel
 def contenders(
-    lists: Lists, met: Met, allowance: Array, listed: Array, smoothing: int, best: int
+    lists: Lists, met: Met, allowance: Array | None, listed: Array, smoothing: int, best: int
 ) -> Array:
     """Return the listed terms that may have the `best` smoothed scores, and fill in their counts.
 
-    A score is the logarithm of `observed / (rate * count + smoothing)`, so ratios are compared.
+    A score is the logarithm of a ratio, so the ratios are compared. The terms are in order.
     """
-    (_, _, shares), (size, support, seed_support, counts) = lists, met
-    observed, rates, guesses = np.empty(len(size)), np.empty(len(size)), np.empty(len(size))
-    for term in range(len(size)):
-        observed[term] = (support[term] + smoothing) * listed[term]
-        chance = seed_support[term] * allowance[term]
-        rates[term] = chance / max(size[term], 1)
-        guesses[term] = observed[term] / (chance * shares[term] + smoothing)
-
+    size, support, _, counts = met
     # Any `best` terms set a bar, and those that seem the best by their shares set a high one.
-    terms = _largest(guesses, 2 * best)
-    _fill_counts(lists, size, counts, terms)
-    if len(terms) < 2 * best:  # no others are listed
-        return terms
-    ratios = observed[terms] / (rates[terms] * counts[terms] + smoothing)
-    bar = ratios[_largest(ratios, best)].min() * (1 - 1e-9)  # a little lower, to keep the ties
-    most = (observed * (1 / bar) - smoothing) / np.maximum(rates, 1e-30)
-    terms = _counting_at_most(lists, size, counts, most)
+    likeliest = _likeliest(lists, met, allowance, listed, smoothing, 2 * best)
+    _fill_counts(lists, size, counts, likeliest)
+    reached = [0.0] * best
+    for term in likeliest:
+        expected = _chance(met, allowance, term) * counts[term] / size[term]
+        heapq.heappushpop(reached, (support[term] + smoothing) / (expected + smoothing))
+    bar = max(reached[0] * (1 - 1e-9), 1e-30)  # a little lower, to keep the ties
+    terms = _reaching(lists, met, allowance, listed, smoothing, bar)
     _fill_counts(lists, size, counts, terms)
     return terms
 
 
 @kernel
-def _largest(values: Array, count: int) -> Array:
-    """Return the places of so many of the largest values above 0, in no order."""
-    heap, least = [(0.0, -1)] * count, 0.0
-    for place in range(len(values)):
-        if values[place] > least:
-            heapq.heapreplace(heap, (values[place], place))
-            least = heap[0][0]
-    return np.array([place for _, place in heap if place >= 0])
+def _chance(met: Met, allowance: Array | None, term: int) -> float:
+    """Return the support that would be expected of a term that was in every document."""
+    _, _, seed_support, _ = met
+    return seed_support[np.uint64(term)] * (1.0 if allowance is None else allowance[term])
 
 
 @kernel
-def _counting_at_most(lists: Lists, size: Array, counts: Array, most: Array) -> Array:
-    """Return the terms whose count is within their `most`. One rank of a list tells."""
-    ranks, term_starts, _ = lists
+def _likeliest(
+    lists: Lists, met: Met, allowance: Array | None, listed: Array, smoothing: int, count: int
+) -> Array:
+    """Return up to `count` listed terms: the best, if each had its usual share of the sample."""
+    (_, _, shares), (_, support, _, _) = lists, met
+    heap, least = [(0.0, -1)] * count, 0.0
+    for term in range(len(listed)):
+        observed = (support[term] + smoothing) * listed[term]
+        expected = _chance(met, allowance, term) * shares[term] + smoothing
+        if observed > least * expected:
+            heapq.heapreplace(heap, (observed / expected, term))
+            least = heap[0][0]
+    return np.array([term for _, term in heap if term >= 0])
+
+
+@kernel
+def _reaching(
+    lists: Lists, met: Met, allowance: Array | None, listed: Array, smoothing: int, bar: float
+) -> Array:
+    """Return the listed terms whose ratio reaches a bar. One rank of a list tells."""
+    (ranks, term_starts, _), (size, support, _, counts) = lists, met
     terms, found = np.empty(len(size), np.int64), 0
     for term in range(len(size)):
+        most_expected = (support[term] + smoothing) / bar - smoothing
+        least_chance = _chance(met, allowance, term) * max(counts[term], 0)
         terms[found] = term
-        found += most[term] >= max(counts[term], 0)
-    # No branch depends on a rank, so the processor fetches many at once.
-    is_within = np.empty(found, np.bool_)
-    for n in range(found):
-        term = terms[n]
-        place, end = term_starts[term] + int(min(most[term], size[term])), term_starts[term + 1]
-        is_within[n] = (place >= end) | (_read(ranks, min(place, end - 1)) >= size[term])
-    return terms[:found][is_within]
+        found += listed[term] & (least_chance <= most_expected * size[term])
+
+    # A term is in too many sampled documents if the rank at this place of its list is sampled.
+    places = np.empty(found, np.int64)
+    for n, term in enumerate(terms[:found]):
+        most_expected = (support[term] + smoothing) / bar - smoothing
+        most_share = min(most_expected / _chance(met, allowance, term), 1)
+        places[n] = term_starts[term] + int(most_share * size[term])
+    kept = 0
+    for n, term in enumerate(terms[:found]):
+        prefetch(ranks[0], places[min(n + 2 * AHEAD, found - 1)])
+        if places[n] >= term_starts[term + 1] or _read(ranks, places[n]) >= size[term]:
+            terms[kept] = term
+            kept += 1
+    return terms[:kept]
 
 
 @kernel

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from scglib.sketch.estimators import estimate
+from scglib.sketch.estimators import bisect, estimate
 from scglib.sketch.sampling import Meetings, Sampler
 
 SMOOTHING = 2
@@ -34,6 +34,14 @@ class Association(NamedTuple):
     examples: tuple[Any, ...] = ()
 
 
+class Best(NamedTuple):
+    """The terms that go best with some seeds, in order."""
+
+    meetings: Meetings
+    terms: np.ndarray
+    scores: np.ndarray
+
+
 class Ranker(NamedTuple):
     sampler: Sampler
     by: str  # smoothed, pmi or llr
@@ -42,32 +50,50 @@ class Ranker(NamedTuple):
 
     def scores(self, meetings: Meetings) -> np.ndarray:
         """Return a score for every term: -inf for a seed, and for one that misses a minimum."""
-        return self._scores_of(meetings, self._listed(meetings).nonzero()[0])
+        scores, terms = np.full(len(meetings.size), -np.inf), self._listed(meetings).nonzero()[0]
+        scores[terms] = self._scores_of(meetings, terms)
+        return scores
 
-    def score_best(self, seeds: list[int], best: int) -> tuple[Meetings, np.ndarray]:
-        """Meet some seeds and score the terms. One that is surely not of the `best` may get -inf.
+    def rank(self, meetings: Meetings, n: int, scores: np.ndarray | None = None) -> Best:
+        """Return the best `n` terms. Give the `scores` of all terms if they are at hand."""
+        scores = self.scores(meetings) if scores is None else scores
+        terms = best_of(scores, meetings.support, n)
+        return Best(meetings, terms, scores[terms])
 
-        The first queries are answered plainly, so that a short process never waits for numba.
+    def best(self, seeds: list[int], n: int) -> Best:
+        """Meet some seeds, and return the best `n` terms.
+
+        The first queries score every term, so that a short process never waits for numba.
         """
         self.sampler.queries += 1
-        if self.by != "smoothed" or self.sampler.queries <= PLAIN_QUERIES:
-            meetings = self.sampler.meet(seeds)
-            return meetings, self.scores(meetings)
+        if not self._is_compiled:
+            return self.rank(self.sampler.meet(seeds), n)
         from scglib.sketch import shortlist
 
         meetings = shortlist.meet(self.sampler, seeds)
-        terms = shortlist.contenders(meetings, self._listed(meetings), SMOOTHING, best)
-        return meetings, self._scores_of(meetings, terms)
+        terms = shortlist.contenders(meetings, self._listed(meetings), SMOOTHING, n)
+        scores = self._scores_of(meetings, terms)
+        places = best_of(scores, meetings.support[terms], n)
+        return Best(meetings, terms[places], scores[places])
 
-    def rows(self, meetings: Meetings, scores: np.ndarray, best: np.ndarray) -> list[Association]:
-        pmi, low, high = estimate(meetings.samples(best), self.sampler.paper).pmi
-        columns = (scores[best], pmi, meetings.support[best], low, high)
-        names = [meetings.index.terms[term] for term in best.tolist()]
+    def rows(self, best: Best) -> list[Association]:
+        meetings, terms, scores = best
+        solve = bisect
+        if self._is_compiled:
+            from scglib.sketch import query_kernels
+
+            solve = query_kernels.bisect
+        pmi, low, high = estimate(meetings.samples(terms), self.sampler.paper, solve=solve).pmi
+        columns = (scores, pmi, meetings.support[terms], low, high)
+        names = [meetings.index.terms[term] for term in terms.tolist()]
         return list(map(Association, names, *(column.tolist() for column in columns)))
 
     def top(self, seeds: list[int], n: int) -> np.ndarray:
-        meetings, scores = self.score_best(seeds, n)
-        return best_of(scores, meetings.support, n)
+        return self.best(seeds, n).terms
+
+    @property
+    def _is_compiled(self) -> bool:
+        return self.by == "smoothed" and self.sampler.queries > PLAIN_QUERIES
 
     def _listed(self, meetings: Meetings) -> np.ndarray:
         listed = (meetings.support >= self.min_support) & (meetings.index.df >= self.min_df)
@@ -75,17 +101,15 @@ class Ranker(NamedTuple):
         return listed
 
     def _scores_of(self, meetings: Meetings, terms: np.ndarray) -> np.ndarray:
-        scores, support = np.full(len(meetings.size), -np.inf), meetings.support[terms]
+        support = meetings.support[terms]
         if self.by == "smoothed":
-            scores[terms] = smoothed(support, meetings.expected(terms))
-        elif self.by == "pmi":
-            scores[terms] = estimate(meetings.samples(terms), self.sampler.paper, False).pmi[0]
-        else:
-            seeds, size = meetings.seed_support[terms], meetings.size[terms]
-            counts = meetings.counts(terms) * meetings.allowed(terms)
-            counts = np.clip(counts, support, size - seeds + support)
-            scores[terms] = likelihood_ratio(support, seeds, counts, size)
-        return scores
+            return smoothed(support, meetings.expected(terms))
+        if self.by == "pmi":
+            return estimate(meetings.samples(terms), self.sampler.paper, False).pmi[0]
+        seeds, size = meetings.seed_support[terms], meetings.size[terms]
+        counts = meetings.counts(terms) * meetings.allowed(terms)
+        counts = np.clip(counts, support, size - seeds + support)
+        return likelihood_ratio(support, seeds, counts, size)
 
 
 def best_of(scores: np.ndarray, support: np.ndarray, n: int) -> np.ndarray:

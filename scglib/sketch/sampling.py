@@ -56,9 +56,12 @@ class Meetings:
         index, size = self.index, self.size[candidates]
         df, counts = np.empty((2, len(self.seeds) + 1, len(size)), np.int64)
         df[-1], counts[-1] = index.df[candidates], self.counts(candidates)
+        is_whole = size == index.documents
         for row, seed in enumerate(self.seeds):
-            df[row], counts[row] = index.df[seed], index.ranks_of(seed).searchsorted(size)
-        counts = np.where(size == index.documents, df, counts)
+            df[row] = index.df[seed]
+            if not is_whole.all():
+                counts[row] = index.ranks_of(seed).searchsorted(size)
+        counts = np.where(is_whole, df, counts)
         frame = self._frame(candidates) if len(self.seeds) > 1 else None
         return Samples(size, self.support[candidates], counts, df, index.documents, frame)
 
@@ -93,8 +96,8 @@ class Sampler:
         by_default = np.where(kept < index.df, last, index.documents)
         self.extents = last + 1 if paper and k != "all" else by_default
         self._complete = self.extents == index.documents
-        # With the index's own k, the only posting that is past its list's extent is the last.
-        self._own_k = np.array_equal(kept, np.diff(index.term_starts))
+        # By default, with the index's own k, only a cut list's last posting is past its extent.
+        self.only_last_is_past = not paper and np.array_equal(kept, np.diff(index.term_starts))
         self.by_extent, is_cut = np.argsort(self.extents), self.extents == last
         self._cut = self.by_extent[is_cut[self.by_extent]]
         self._own_counts = kept - is_cut  # each list's documents within its own extent
@@ -109,7 +112,7 @@ class Sampler:
         extent = self.extent_of(seeds)
         shared, size = self.index.shared_by(seeds, extent), np.minimum(self.extents, extent)
         together, ends = np.full(len(size), len(shared)), self.extents[self._cut]
-        if self._own_k and not self.paper:
+        if self.only_last_is_past:
             support = np.bincount(self.index.terms_of(shared), minlength=len(size))
             together[self._cut] = places = np.searchsorted(shared, ends)
             support[self._cut] -= np.append(shared, -1)[places] == ends

@@ -50,7 +50,7 @@ def test_the_default_sample_stops_before_a_cut_and_a_complete_list_does_not_limi
     scores = ranker.scores(meetings)
     assert scores == pytest.approx([-np.inf, math.log(3 / (3 * 2 / 5 + 2)), math.log(4 / 3.2)])
     # 2 in 5 would scale to 8 documents, but "c" is in only 2.
-    (row,) = ranker.rows(meetings, scores, np.array([2]))
+    (row,) = ranker.rows(ranker.rank(meetings, 1))
     assert row.low == row.pmi == row.high == pytest.approx(math.log(2 * 20 / (8 * 2)))
 
 

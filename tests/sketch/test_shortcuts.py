@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from scglib.sketch import bottomk, ranking, ranks
+from scglib.sketch import bottomk, ranking, ranks, shortlist
 from scglib.sketch.packed import Packed
 from scglib.sketch.ranking import Ranker, best_of
 from scglib.sketch.ranks import RankIndex
@@ -48,8 +48,7 @@ def test_the_top_terms_are_those_of_counting_the_samples_outright(
 
 
 def rows_of(ranker, seeds, n):
-    meetings, scores = ranker.score_best(seeds, n)
-    return ranker.rows(meetings, scores, best_of(scores, meetings.support, n))
+    return ranker.rows(ranker.best(seeds, n))
 
 
 @pytest.mark.parametrize("k", [K, 20])
@@ -70,15 +69,14 @@ def test_later_queries_keep_every_tie_and_read_documents_of_one_term(monkeypatch
     index = index_of([["a", *(f"t{n:02d}" for n in range(40))], ["a"], ["b"]])
     ranker = Ranker(Sampler(index, "all"), "smoothed", 0, 1)
     assert [row.term for row in rows_of(ranker, [0], 3)] == ["t00", "t01", "t02"]
-    assert ranker.score_best([0], 3)[0].support[0] == 2
+    assert ranker.best([0], 3).meetings.support[0] == 2
     assert rows_of(ranker, [0, 1], 3) == []
 
 
-def test_later_queries_score_few_terms(index, monkeypatch):
-    monkeypatch.setattr(ranking, "PLAIN_QUERIES", 1)
-    ranker = Ranker(Sampler(index, K), "smoothed", 0, 1)
-    first, second = (np.isfinite(ranker.score_best([0], 5)[1]).sum() for _ in range(2))
-    assert 5 <= second < first / 4
+def test_the_shortlist_leaves_out_most_terms(index):
+    meetings = shortlist.meet(Sampler(index, K), [0])
+    listed = meetings.support > 0
+    assert 5 <= len(shortlist.contenders(meetings, listed, 2, 5)) < listed.sum() / 4
 
 
 @pytest.mark.parametrize("most_read", [0, 10**9], ids=["bisected", "read"])

@@ -11,7 +11,7 @@ from scglib.api.outputs.drafts import results_draft
 from scglib.settings.sketches import AssociationSettings
 from scglib.sketch.estimators import estimate
 from scglib.sketch.precedence import precedence
-from scglib.sketch.ranking import Ranker, best_of, mutual_information
+from scglib.sketch.ranking import Ranker, mutual_information
 from scglib.sketch.sampling import Meetings
 from scglib.store.draft import Draft
 from scglib.store.kinds import ResultsFields
@@ -69,7 +69,7 @@ def write(
             for seed in seeds[start : start + ROUND]:
                 meetings = ranker.sampler.meet([seed])
                 scores = ranker.scores(meetings)
-                found = ranker.rows(meetings, scores, best_of(scores, meetings.support, asked.top))
+                found = ranker.rows(ranker.rank(meetings, asked.top, scores))
                 rows += [
                     {"seed": index.terms[seed], "rank": n, **row._asdict()}
                     for n, row in enumerate(found, 1)

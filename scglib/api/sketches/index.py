@@ -27,7 +27,7 @@ from scglib.settings.sketches import (
     ScriptSettings,
 )
 from scglib.sketch import tables
-from scglib.sketch.ranking import Association, Ranker, best_of
+from scglib.sketch.ranking import Association, Ranker
 from scglib.sketch.sampling import Meetings, Sampler
 from scglib.sketch.tables import Count
 from scglib.store.index_cache import load_index, load_participants
@@ -151,15 +151,13 @@ class SketchIndex:
         asked = PmiSettings.resolve({"top": n} | self._given(PmiSettings, locals()))
         seeds, ranker = self._find(terms), self._ranker(asked)
         if asked.exact:
-            meetings = self._recount(ranker.sampler.meet(seeds), asked.corpus)
-            scores = ranker.scores(meetings)
+            best = ranker.rank(self._recount(ranker.sampler.meet(seeds), asked.corpus), asked.top)
         else:
-            meetings, scores = ranker.score_best(seeds, asked.top)
-        best = best_of(scores, meetings.support, asked.top)
-        rows = ranker.rows(meetings, scores, best)
+            best = ranker.best(seeds, asked.top)
+        rows = ranker.rows(best)
         if not asked.corpus:
             return Rows(Association, rows)
-        groups = [[*seeds, term] for term in best.tolist()]
+        groups = [[*seeds, term] for term in best.terms.tolist()]
         found = self._evidence(asked.corpus).examples(groups, asked.examples, whole=True)
         pairs = zip(rows, found, strict=True)
         return Rows(Association, (row._replace(examples=own) for row, own in pairs))
