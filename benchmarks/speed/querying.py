@@ -1,31 +1,61 @@
-"""Sketch the paper's size in one command, and query it beside Theta and Roaring."""
+"""Sketch the paper's size in one command, and query it beside exact sparse matrices."""
 
-import heapq
-import math
 import shutil
-from array import array
 from collections.abc import Callable
-from functools import partial, reduce
-from operator import and_
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from datasketches import theta_intersection, update_theta_sketch
-from pyroaring import BitMap
+from scipy import sparse
 
-from benchmarks.speed.postings import DOCUMENTS, NAMES, postings
+from benchmarks.speed.postings import DOCUMENTS, NAMES, TERMS, postings
 from benchmarks.speed.tools import WORK, Figures, require, scg, timed
 from scglib import SketchIndex, info
 from scglib.sketch.hashing import hashes_of
+from scglib.sketch.ranking import PLAIN_QUERIES
 from scglib.store.index_cache import read_hashes
+from scglib.util.ragged import starts_of
 
-QUERIES = 15  # of each number of seeds
-TOP, PASSES = 25, 3
-# Seeds are among so many of the commonest, so that they meet.
-COMMON = {1: len(NAMES), 2: 300, 3: 60}
+K, TOP, PASSES = 10_000, 25, 3
+# For each case: the seeds of a query, among how many of the commonest terms, and the queries.
+# Several seeds must be common, or they would not meet.
+CASES = {"any": (1, TERMS, 1_000), "1": (1, 300, 200), "2": (2, 300, 500), "3": (3, 60, 200)}
+CHECKED = PLAIN_QUERIES // len(CASES)  # queries of each case
+
+Side = Callable[[list[int]], Any]
+
+
+class Matrices:
+    """The peer: every posting, in one sparse matrix by term and one by document."""
+
+    def __init__(self, by_document: sparse.csr_matrix) -> None:
+        self.by_document, self.by_term = by_document, by_document.tocsc()
+        self.df = np.diff(self.by_term.indptr).astype(np.int64)
+
+    def documents_of(self, term: int) -> np.ndarray:
+        return self.by_term.indices[self.by_term.indptr[term] : self.by_term.indptr[term + 1]]
+
+    def shared_by(self, seeds: list[int]) -> np.ndarray:
+        """Marking is quicker than `np.intersect1d`, which sorts, and than a binary search."""
+        shared, *others = sorted(map(self.documents_of, seeds), key=len)
+        for documents in others:
+            marks = np.zeros(DOCUMENTS, bool)
+            marks[documents] = True
+            shared = shared.compress(marks.take(shared))
+        return shared
+
+    def scores(self, seeds: list[int]) -> np.ndarray:
+        shared = self.shared_by(seeds)
+        joint = np.bincount(self.by_document[shared].indices, minlength=TERMS)
+        return _smoothed(joint, self.df * (len(shared) / DOCUMENTS), seeds)
+
+    def top(self, seeds: list[int]) -> np.ndarray:
+        scores = self.scores(seeds)
+        best = np.argpartition(scores, -TOP)[-TOP:]
+        return best[np.argsort(-scores[best])]
 
 
 def build() -> Figures:
@@ -40,112 +70,83 @@ def build() -> Figures:
 
 
 def measure() -> Figures:
+    """Return the seconds of the median query, for each case and side.
+
+    A mean would be that of the peer's few slowest queries, which take hundreds of times as long.
+    """
     if not (WORK / "paper").exists():
         build()
-    index = SketchIndex.open(WORK / "paper")
-    bitmaps = _bitmaps(read_hashes(index._snapshot))
-    thetas = list(map(_theta, bitmaps))
-    sides: dict[str, Callable[[list[int]], Any]] = {
+    index, fresh = SketchIndex.open(WORK / "paper"), SketchIndex.open(WORK / "paper")
+    for name in NAMES[: PLAIN_QUERIES + 1]:  # from here on, this index uses the compiled kernels
+        index.top(name)
+    peer = Matrices(_by_document(read_hashes(index._snapshot)))
+    sides: dict[str, Side] = {
         "ours": lambda seeds: index.top([NAMES[seed] for seed in seeds], TOP),
-        "roaring": partial(_by_bitmaps, bitmaps, list(map(len, bitmaps))),
-        "theta": partial(_by_thetas, thetas, list(map(len, bitmaps))),
+        "scipy": peer.top,
     }
-    rng, found, covered = np.random.default_rng(0), {}, []
-    for count, among in COMMON.items():
-        queries = [rng.choice(among, count, replace=False).tolist() for _ in range(QUERIES)]
-        covered += [_check(index, bitmaps, thetas, seeds) for seeds in queries]
+    rng, found = np.random.default_rng(0), {}
+    for case, (size, among, count) in CASES.items():
+        queries = [rng.choice(among, size, replace=False).tolist() for _ in range(count)]
+        for seeds in queries[:CHECKED]:
+            _check([index, fresh], peer, seeds)
         # The sides take turns, so each pass finds the processor's caches full of another's data.
-        passes = [
-            [timed(partial(list, map(side, queries)))[0] / QUERIES for side in sides.values()]
-            for _ in range(PASSES)
-        ]
-        found[str(count)] = dict(zip(sides, np.median(passes, axis=0).tolist(), strict=True))
-    require(np.mean(covered) > 0.9, "Theta's bounds")
+        passes = [[_median(side, queries) for side in sides.values()] for _ in range(PASSES)]
+        found[case] = dict(zip(sides, np.median(passes, axis=0).tolist(), strict=True))
     return found
 
 
-def _bitmaps(hashes: np.ndarray) -> list[BitMap]:
-    """Return each term's documents, numbered by rank."""
-    bitmaps = [BitMap() for _ in NAMES]
+def _median(side: Side, queries: list[list[int]]) -> float:
+    return float(np.median([timed(partial(side, seeds))[0] for seeds in queries]))
+
+
+def _by_document(hashes: np.ndarray) -> sparse.csr_matrix:
+    """Read the postings, with a row for each document in the order of the hashes."""
+    parts, ranks = [], []
     for file in sorted(postings().glob("*.parquet")):
         rows = pq.read_table(file).combine_chunks().to_batches()[0]
-        ranks = np.searchsorted(hashes, hashes_of(rows["id"], 0))
-        terms = pc.index_in(rows["terms"].flatten(), pa.array(NAMES)).to_numpy().astype(np.int64)
-        keys = np.sort(terms << 32 | ranks[pc.list_parent_indices(rows["terms"]).to_numpy()])
-        edges = np.searchsorted(keys, np.arange(1, len(NAMES)) << 32)
-        for bitmap, own in zip(bitmaps, np.split(keys.astype(np.uint32), edges), strict=True):
-            bitmap.update(array("I", own.tobytes()))
-    for bitmap in bitmaps:
-        bitmap.run_optimize()
-    return bitmaps
+        terms = pc.index_in(rows["terms"].flatten(), pa.array(NAMES)).to_numpy()
+        arrays = np.ones(len(terms), bool), terms, starts_of(rows["terms"])
+        parts.append(sparse.csr_matrix(arrays, (len(rows), TERMS)))
+        ranks.append(np.searchsorted(hashes, hashes_of(rows["id"], 0)))
+    return sparse.vstack(parts, "csr")[np.argsort(np.concatenate(ranks))]
 
 
-def _theta(bitmap: BitMap) -> Any:
-    """Its k is a power of two, so it gets the 8,192 that is quicker than our 10,000."""
-    sketch = update_theta_sketch(13)
-    for document in bitmap:
-        sketch.update(document)
-    sketch.trim()
-    return sketch.compact()
+def _smoothed(joint: np.ndarray, expected: np.ndarray, seeds: list[int]) -> np.ndarray:
+    scores = np.log((joint + 2) / (expected + 2))
+    scores[joint == 0] = -np.inf
+    scores[seeds] = -np.inf
+    return scores
 
 
-def _best(joints: list[float], df: list[int], seeds: list[int], together: float) -> list[int]:
-    scores = np.log((np.array(joints) + 2) / (np.array(df) * (together / DOCUMENTS) + 2))
-    scores[seeds] = -math.inf
-    return np.argpartition(-scores, TOP)[:TOP].tolist()
+def _check(indexes: list[SketchIndex], peer: Matrices, seeds: list[int]) -> None:
+    """Ours must be the top of what the matrices count in the same samples, to the last digit.
 
-
-def _counted(bitmaps: list[BitMap], seeds: list[int]) -> tuple[BitMap, list[int]]:
-    shared = reduce(and_, (bitmaps[seed] for seed in seeds))
-    return shared, list(map(shared.intersection_cardinality, bitmaps))
-
-
-def _by_bitmaps(bitmaps: list[BitMap], df: list[int], seeds: list[int]) -> list[int]:
-    shared, joints = _counted(bitmaps, seeds)
-    return _best(joints, df, seeds, len(shared))
-
-
-def _meet(*sketches: Any) -> Any:
-    meeting = theta_intersection()
-    for sketch in sketches:
-        meeting.update(sketch)
-    return meeting.get_result(False)
-
-
-def _met(thetas: list[Any], seeds: list[int]) -> tuple[Any, list[Any]]:
-    shared = _meet(*(thetas[seed] for seed in seeds))
-    return shared, [_meet(shared, sketch) for sketch in thetas]
-
-
-def _by_thetas(thetas: list[Any], df: list[int], seeds: list[int]) -> list[tuple[float, float]]:
-    shared, met = _met(thetas, seeds)
-    best = _best([sketch.get_estimate() for sketch in met], df, seeds, shared.get_estimate())
-    return [(met[term].get_lower_bound(2), met[term].get_upper_bound(2)) for term in best]
-
-
-def _check(index: SketchIndex, bitmaps: list[BitMap], thetas: list[Any], seeds: list[int]) -> float:
-    """Ours must be the top of what the bitmaps count in the same samples, to the last digit.
-
-    Return how often Theta's bounds, of three standard errors, hold the bitmaps' exact count.
+    Where the lists are complete the sample is the corpus, and ours must be the peer's own answer.
     """
-    shared, exact = _counted(bitmaps, seeds)
-    extents = [bitmap[9_999] if len(bitmap) > 10_000 else DOCUMENTS for bitmap in bitmaps]
-    scores, supports, whole = {}, {}, {}
-    for term, (name, bitmap) in enumerate(zip(NAMES, bitmaps, strict=True)):
-        size = min(extents[other] for other in (term, *seeds))
-        supports[name] = support = (shared & bitmap).range_cardinality(0, size)
-        expected = shared.range_cardinality(0, size) * bitmap.range_cardinality(0, size) / size
-        if support and term not in seeds:
-            scores[name] = math.log((support + 2) / (expected + 2))
-        if support and size == DOCUMENTS:
-            chance = math.prod(len(bitmaps[other]) / DOCUMENTS for other in (term, *seeds))
-            whole[name] = math.log(exact[term] / DOCUMENTS / chance)
-    rows = index.top([NAMES[seed] for seed in seeds], TOP)
-    best = heapq.nlargest(TOP, scores.values())
-    require(np.allclose([row.score for row in rows], best), "the scores")
-    require(np.allclose([scores[row.term] for row in rows], best), "the terms")
-    require(all(row.support == supports[row.term] for row in rows), "the supports")
-    ends = (((row.low, row.high), whole[row.term]) for row in rows if row.term in whole)
-    require(all(np.allclose(*pair) for pair in ends), "the PMI of complete lists")
-    bounded = zip(_met(thetas, seeds)[1], exact, strict=True)
-    return np.mean([met.get_lower_bound(3) <= n <= met.get_upper_bound(3) for met, n in bounded])
+    lists = list(map(peer.documents_of, range(TERMS)))
+    extents = np.array([own[K - 1] if len(own) > K else DOCUMENTS for own in lists], np.int32)
+    sizes = np.minimum(extents, extents[seeds].min())
+    counts = np.array([own.searchsorted(size) for own, size in zip(lists, sizes, strict=True)])
+    shared = peer.shared_by(seeds)
+    held = peer.by_document[shared[shared < sizes.max()]].tocoo()
+    support = np.bincount(held.col[shared[held.row] < sizes[held.col]], minlength=TERMS)
+    scores = _smoothed(support, shared.searchsorted(sizes) * counts / sizes, seeds)
+
+    rows, *others = (index.top([NAMES[seed] for seed in seeds], TOP) for index in indexes)
+    require(all(other == rows for other in others), "the compiled and the plain answers")
+    terms = np.array([NAMES.index(row.term) for row in rows])
+    ours = np.array([row.score for row in rows])
+    require(_same(ours, np.sort(scores)[::-1][:TOP]), "the scores")
+    require(_same(ours, scores[terms]), "the terms")
+    require([row.support for row in rows] == support[terms].tolist(), "the supports")
+
+    complete = sizes[terms] == DOCUMENTS
+    require(_same(ours[complete], peer.scores(seeds)[terms[complete]]), "the exact scores")
+    chance = np.prod(peer.df[seeds] / DOCUMENTS) * peer.df[terms]
+    ends = np.array([(row.pmi, row.low, row.high) for row in rows])
+    exact = np.log(support[terms] / chance)[:, None]
+    require(_same(ends[complete], exact[complete]), "the PMI of complete lists")
+
+
+def _same(ours: np.ndarray, theirs: np.ndarray) -> bool:
+    return np.allclose(ours, theirs, rtol=0, atol=1e-9)
