@@ -49,14 +49,14 @@ class Difference(Extended, _Difference):
         among: Those that could: all documents, or a step's storyline's, or for a transition those
             with its first step.
         counts: Those that have it, by value.
-        rates: For each value, the part of the documents with it that have that value.
-        shares: For each value, the part of that value's documents, `among` these, that have it.
+        rates: For each value, the share of this item's documents that have the value.
+        shares: For each value, the share of its documents that have this item, out of `among`.
         value: The one that was asked for, the rarer of two, or else the one that differs most.
-        other_rate: That value's rate among the documents that lack it.
-        other_share: Its share of the documents that lack that value.
+        other_rate: That value's rate among the documents that lack this item.
+        other_share: This item's share of the documents that lack that value.
         p: From Fisher's exact test. None if under five documents have it, or lack it.
-        differs: Whether it stands, with false discoveries held to 5%.
-        differs_in: The values in which it does.
+        differs: Whether the difference is significant, with false discoveries held to 5%.
+        differs_in: The values for which it is significant.
         storyline: For a storyline, a step or a transition.
         step: For a step.
         from_: A transition's first step. In JSON and in tables it is "from".

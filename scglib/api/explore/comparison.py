@@ -49,9 +49,9 @@ class Comparison:
         unassigned: How many of each value follow no storyline.
         storylines: Every storyline.
         steps: Every step.
-        transitions: Those that five documents or more have.
-        words: Those that differ, at most 200.
-        events: The same, of the sketches' terms.
+        transitions: The transitions that five documents or more have.
+        words: The words that differ, at most 200.
+        events: The sketches' terms that differ, at most 200.
         fork: The step after which the values part most, or None.
         tested: How many items of each part were tested.
         differing: How many of them differ.

@@ -172,7 +172,7 @@ class SketchIndex:
         corpus: Corpus | PathLike | None = None,
         examples: int | None = None,
     ) -> Count:
-        """Count the documents that hold all of some terms, and each other choice of them.
+        """Count the documents that hold all of some terms, and those that hold each subset of them.
 
         Args:
             terms: One term or several, in any form: "Pleaded" finds "plead".
