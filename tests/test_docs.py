@@ -7,6 +7,7 @@ import pytest
 from scglib import SketchIndex, schema
 from scglib.api.sketches.associations import ASSOCIATIONS, TRIGGERS
 from scglib.store.models import TABLES
+from tools import reference
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -38,10 +39,36 @@ def test_the_python_pages_examples_run(spark, story_file, tmp_path, monkeypatch)
     assert names["summary"].added == 400
 
 
+def prose_of(page):
+    return re.sub(r"```.*?```", "", page.read_text("utf-8"), flags=re.S)
+
+
+def anchors_of(page):
+    """GitHub's: a heading in lower case, without punctuation, and with hyphens for spaces."""
+    headings = re.findall(r"^#+ (.*)", prose_of(page), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", page.read_text("utf-8"))
-    assert [link for link in links if not (page.parent / link).exists()] == []
+def test_links_lead_to_a_file_and_a_heading(page):
+    broken = []
+    for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose_of(page)):
+        target = page.parent / path if path else page
+        if not target.exists() or (anchor and anchor not in anchors_of(target)):
+            broken.append(f"{path}#{anchor}")
+    assert broken == []
+
+
+def test_the_readme_links_every_page_and_notebook():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    files = [*ROOT.glob("docs/*.md"), *ROOT.glob("notebooks/*.ipynb")]
+    paths = [file.relative_to(ROOT).as_posix() for file in files]
+    assert [path for path in paths if f"]({path})" not in readme] == []
+
+
+def test_the_reference_is_up_to_date():
+    is_current = reference.PAGE.read_text("utf-8") == reference.page()
+    assert is_current, "A public signature or docstring has changed. Run: python -m tools.reference"
 
 
 def test_the_format_page_names_every_stored_column():
