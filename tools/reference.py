@@ -112,7 +112,7 @@ def _entry(name: str, value: Any, described: dict[Any, str]) -> Iterator[str]:
 
 def _members(owner: type) -> dict[str, Callable[..., Any]]:
     """Return a class's documented methods and properties, without those from other libraries."""
-    members = {}
+    members: dict[str, Callable[..., Any]] = {}
     for name in dir(owner):
         member = inspect.getattr_static(owner, name)
         for wrapped in ("fget", "func", "__func__"):  # a property, a cached one, a class method
