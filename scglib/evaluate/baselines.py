@@ -10,7 +10,7 @@ from sklearn.feature_extraction.text import TfidfTransformer
 
 from scglib.structure.flow import Sentences
 from scglib.structure.vectors import components, k_means, membership
-from scglib.text.features.wording import Wording, are_telling, tally
+from scglib.text.features.wording import Wording, are_telling
 
 Guess = tuple[np.ndarray | None, np.ndarray]  # each document's kind, and each sentence's step
 Method = Callable[[csr_matrix, int, int], np.ndarray]  # from counts, a number and a seed to groups
@@ -24,7 +24,7 @@ def guesses(
 ) -> dict[str, Guess]:
     """Kinds are found without function words. Steps are found with them, within each kind."""
     wording = Wording.of(batch, ())
-    counts, lemmas = tally(wording.lemmas, wording.sentence_starts)
+    counts, lemmas = wording.lemmas.tally(wording.sentence_starts)
     sentences = Sentences(counts, wording.document_starts)
     topical = (membership(sentences.owners, len(batch)) @ counts)[:, are_telling(lemmas, language)]
 

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from scglib.grid.documents import Vocabulary
 from scglib.schema import ENGLISH
@@ -35,9 +34,10 @@ def seen_in(vocabulary: Vocabulary, sample: pa.RecordBatch | None) -> dict[int, 
     if sample is None:
         return {}
     wording = Wording.of(sample, ())
-    words, forms = vocabulary.ids(wording.lemmas), pc.utf8_lower(wording.forms).dictionary_encode()
-    names = forms.dictionary.to_pylist()
-    keys = words.astype(np.int64) * len(names) + forms.indices.to_numpy()
+    words = vocabulary.ids(wording.lemmas.distinct)[wording.lemmas.codes]
+    forms = wording.forms.lower()
+    names = forms.distinct.to_pylist()
+    keys = words.astype(np.int64) * len(names) + forms.codes
     pairs, counts = np.unique(keys[words >= 0], return_counts=True)
     seen: dict[int, list[str]] = {}
     for pair in pairs[np.argsort(-counts, kind="stable")].tolist():

@@ -10,7 +10,7 @@ from scglib.structure.labels import written
 from scglib.structure.listing import Unusual
 from scglib.structure.model import Placed, Structure
 from scglib.structure.vectors import in_columns
-from scglib.text.features.wording import Wording, are_telling, tally
+from scglib.text.features.wording import Wording, are_telling
 from scglib.util.ragged import gather, starts_of
 
 EXAMPLES = 3
@@ -102,7 +102,7 @@ def unusual(members: Members) -> list[Unusual]:
 
 def _missing_step(members: Members, free: np.ndarray) -> tuple[int, str] | None:
     """Find a clear member that has neither an expected step nor any word of its label."""
-    counts, lemmas = tally(members.wording.lemmas, members.wording.document_edges)
+    counts, lemmas = members.wording.lemmas.tally(members.wording.document_edges)
     for step in np.argsort(-members.step_shares, kind="stable").tolist():
         words = [word.lemma for word in members.line.step_words[step]]
         silent = in_columns(counts, lemmas, words).getnnz(axis=1) == 0
@@ -141,7 +141,7 @@ def _odd_words(members: Members, free: np.ndarray) -> tuple[int, str] | None:
     if not len(far):
         return None
     number = int(far[members.closeness[far].argmin()])
-    counts, terms = tally(members.wording.terms, members.wording.document_edges)
+    counts, terms = members.wording.terms.tally(members.wording.document_edges)
     holders, own = counts.getnnz(axis=0), counts[number].toarray()[0]
     rare = np.flatnonzero(
         (own > 0)

@@ -8,7 +8,6 @@ import pyarrow.compute as pc
 from scglib.report.members import Members
 from scglib.structure.labels import name_steps
 from scglib.structure.vectors import in_columns, membership
-from scglib.text.features.wording import tally
 
 READABLE = 25, 180  # characters of a sentence
 LONGEST = 1_000  # that are quoted
@@ -35,7 +34,7 @@ def of_steps(members: Members) -> dict[int, np.ndarray]:
     lifts = flow.emissions - np.log(np.exp(flow.emissions) @ (members.step_shares + 1e-9))[:, None]
     fit = (weights @ (lifts + np.log(members.step_shares.sum())))[range(len(steps)), steps]
     merit = _merit(members, fit, np.arange(len(steps)))
-    counts, lemmas = tally(members.wording.lemmas, members.wording.sentence_starts)
+    counts, lemmas = members.wording.lemmas.tally(members.wording.sentence_starts)
     found = {}
     for step in np.unique(steps).tolist():
         own, words = np.flatnonzero(steps == step), members.line.step_words[step]

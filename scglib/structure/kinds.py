@@ -9,7 +9,7 @@ from scipy.sparse import csr_matrix, diags
 from scglib.structure.grouping import group
 from scglib.structure.vectors import in_columns, membership, sparse_unit, unit
 from scglib.text.features.token_arrays import HAS_LETTER_OR_DIGIT, among, matches
-from scglib.text.features.wording import NAME, NUMBER, Wording, tally
+from scglib.text.features.wording import NAME, NUMBER, Wording
 
 NONE = -1  # in place of a storyline, or of a step
 LEAST_DOCUMENTS, MOST_TERMS = 3, 20_000  # of a term, and of the vocabulary
@@ -95,7 +95,7 @@ def _halves_agree(kinds: Kinds, wording: Wording) -> bool:
 
 
 def _words(wording: Wording) -> tuple[csr_matrix, pa.Array]:
-    counts, terms = tally(wording.terms, wording.document_edges)
+    counts, terms = wording.terms.tally(wording.document_edges)
     words = np.flatnonzero(matches(terms, HAS_LETTER_OR_DIGIT) & ~among(terms, [NAME, NUMBER]))
     return counts[:, words], terms.take(words)
 

@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from scglib.structure.vectors import in_columns, membership
+from scglib.text.features.coded import Coded
 from scglib.text.features.token_arrays import HAS_LETTER_OR_DIGIT, among, matches
-from scglib.text.features.wording import LIGHT, NAME, NUMBER, Wording, are_telling, tally
+from scglib.text.features.wording import LIGHT, NAME, NUMBER, Wording, are_telling
 
 IN_A_LABEL, KEYWORDS = 3, 10
 # A word of a label, as it is written, is to be in a fifth of all members. The sample that chose it
@@ -38,14 +38,14 @@ class StepLabel(NamedTuple):
     two_words: float
 
 
-def shares_of(values: pa.Array, starts: np.ndarray, wanted: list[str]) -> np.ndarray:
+def shares_of(values: Coded, starts: np.ndarray, wanted: list[str]) -> np.ndarray:
     """Return the share of some spans of tokens that holds each of the `wanted` values."""
-    return in_columns(*tally(values, starts), wanted).getnnz(axis=0) / max(len(starts) - 1, 1)
+    return in_columns(*values.tally(starts), wanted).getnnz(axis=0) / max(len(starts) - 1, 1)
 
 
 def name_storyline(members: Wording, overall: dict[str, float], taken: set[str]) -> Naming:
     """`overall` is each term's share of all documents, and `taken` the other storylines' labels."""
-    counts, terms = tally(members.terms, members.document_edges)
+    counts, terms = members.terms.tally(members.document_edges)
     shares = counts.getnnz(axis=0) / counts.shape[0]
     lifts = shares / [overall.get(term, 1) for term in terms.to_pylist()]
     # The small second term ranks the words of a storyline that is the whole collection.
@@ -55,7 +55,7 @@ def name_storyline(members: Wording, overall: dict[str, float], taken: set[str])
     words = written(members, terms.take(best).to_pylist())
     forms = [word.form.lower() for word in words]
     least = min(LEAST_SHARE + MARGIN / np.sqrt(counts.shape[0]), 0.5)
-    common = shares_of(pc.utf8_lower(members.forms), members.document_edges, forms) >= least
+    common = shares_of(members.forms.lower(), members.document_edges, forms) >= least
     clear = [word for word, enough in zip(words, common, strict=True) if enough]
     label = _label(clear or words, taken)
     keywords = list(dict.fromkeys([*label, *words]))[: max(KEYWORDS, len(label))]
@@ -63,7 +63,7 @@ def name_storyline(members: Wording, overall: dict[str, float], taken: set[str])
 
 
 def name_steps(members: Wording, steps: np.ndarray, count: int) -> list[StepLabel]:
-    counts, terms = tally(members.terms, members.sentence_starts)
+    counts, terms = members.terms.tally(members.sentence_starts)
     lengths, sizes = np.diff(members.document_starts), np.diff(members.sentence_starts)
     owners = np.repeat(np.arange(len(lengths)), lengths)
     everywhere, nameable = counts.getnnz(axis=0), _nameable(members, terms, LIGHT)
@@ -90,11 +90,11 @@ def name_steps(members: Wording, steps: np.ndarray, count: int) -> list[StepLabe
 
 def written(wording: Wording, terms: list[str], tokens: np.ndarray | None = None) -> list[Word]:
     """Find each term's commonest form. The capitals of openings and headlines do not count."""
-    chosen = among(wording.terms, terms) & (True if tokens is None else tokens)
+    chosen = wording.terms.among(terms) & (True if tokens is None else tokens)
     places = np.flatnonzero(chosen)
     firsts = np.isin(places, wording.sentence_starts).tolist()
     tallies: dict[str, dict[str, float]] = {term: {} for term in terms}
-    found = (values.take(places).to_pylist() for values in (wording.terms, wording.forms))
+    found = (values.values_at(places) for values in (wording.terms, wording.forms))
     for term, form, first in zip(*found, firsts, strict=True):
         own = form.lower() if (first and form.istitle()) or (form.isupper() and form[3:]) else form
         tallies[term][own] = tallies[term].get(own, 0) + 1
@@ -105,7 +105,7 @@ def _as_told(wording: Wording, words: list[Word], tokens: np.ndarray) -> list[Wo
     """Put the first few words in the order in which sentences tend to have them."""
 
     def place(word: Word) -> float:
-        found = np.flatnonzero(among(wording.terms, [word.lemma]) & tokens)
+        found = np.flatnonzero(wording.terms.among([word.lemma]) & tokens)
         sentences = np.searchsorted(wording.sentence_starts, found, "right") - 1
         return float(np.median(found - wording.sentence_starts[sentences]))
 
@@ -116,7 +116,7 @@ def _nameable(wording: Wording, terms: pa.Array, light: tuple[str, ...]) -> np.n
     """Function words and the like will do only where there is nothing else."""
     everything, listed = np.array([0, len(wording.terms)]), terms.to_pylist()
     unmasked, in_all = (
-        in_columns(*tally(values, everything), listed).toarray()[0]
+        in_columns(*values.tally(everything), listed).toarray()[0]
         for values in (wording.terms, wording.lemmas)
     )
     words = matches(terms, HAS_LETTER_OR_DIGIT) & ~among(terms, [NAME, NUMBER])

@@ -6,15 +6,14 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from scglib.schema import ENGLISH
 from scglib.structure.kinds import NONE, Kinds, find_kinds
 from scglib.structure.labels import Naming, name_storyline
 from scglib.structure.line import Line, learn_line, rechecked
 from scglib.structure.vectors import one_thread
-from scglib.text.features.wording import Wording, tally
-from scglib.util.ragged import gather, lists_of
+from scglib.text.features.wording import Wording
+from scglib.util.ragged import gather
 
 MOST_SENTENCES = 30_000  # that one storyline's steps are learned from
 LEAST_MEMBERS = 5  # of a storyline, if their number is not given
@@ -92,8 +91,8 @@ def carried_over(earlier: Structure, sample: pa.RecordBatch) -> Structure:
 def _members(kinds: Kinds, sample: pa.RecordBatch, wording: Wording) -> Iterator[pa.RecordBatch]:
     """Yield each kind's first documents. Copies are left out: they would vouch for any order."""
     followed, lengths = kinds.assign(wording)[0], np.diff(wording.document_starts)
-    texts = pc.binary_join(lists_of(wording.document_edges, wording.lemmas), " ")
-    originals = np.unique(np.array(texts.dictionary_encode().indices), return_index=True)[1]
+    texts = wording.lemmas.spans(wording.document_edges)
+    originals = np.unique(texts.codes, return_index=True)[1]
     for kind in range(len(kinds.least)):
         own = originals[followed[originals] == kind]
         yield sample.take(own[: 1 + np.searchsorted(lengths[own].cumsum(), MOST_SENTENCES)])
@@ -105,7 +104,7 @@ def _named(
     """Put the largest kind first, and name each. If `pruning`, drop the tiny and the vague."""
     wording = Wording.of(sample, ())
     told = wording.without_boilerplate()
-    counts, terms = tally(told.terms, told.document_edges)
+    counts, terms = told.terms.tally(told.document_edges)
     overall = dict(zip(terms.to_pylist(), counts.getnnz(axis=0) / len(sample), strict=True))
     while True:
         followed, _ = kinds.assign(wording)

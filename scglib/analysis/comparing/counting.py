@@ -14,7 +14,7 @@ from scglib.analysis.scorer import EncodedBatch, Scorer
 from scglib.structure.kinds import NONE
 from scglib.structure.vectors import in_columns, membership
 from scglib.text.features.terms import TermKind
-from scglib.text.features.wording import tally
+from scglib.text.features.coded import Coded
 from scglib.util.ragged import starts_from, starts_of
 
 PARTS = ("storylines", "steps", "transitions", "words", "events")
@@ -90,7 +90,8 @@ class Items:
         parts = [self._paths(encoded), words]
         if self.kind:
             lists = self.kind.in_documents(batch)
-            parts.append(in_columns(*tally(lists.flatten(), starts_of(lists)), self.terms))
+            counts, terms = Coded.of(lists.flatten()).tally(starts_of(lists))
+            parts.append(in_columns(counts, terms, self.terms))
         return (hstack(parts, format="csr") > 0).astype(np.int32)
 
     def _paths(self, encoded: EncodedBatch) -> csr_matrix:

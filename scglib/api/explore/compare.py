@@ -136,7 +136,7 @@ def _terms_of(sketches: SketchIndex | None) -> tuple[list[str], TermKind | None]
 def _as_written(words: list[Difference], batch: pa.RecordBatch) -> list[Difference]:
     """Label each lemma with its commonest form: "born", not "bear"."""
     wording = Wording.of(batch, ())
-    seen = set(wording.lemmas.unique().to_pylist())
+    seen = set(wording.lemmas.distinct.to_pylist())
     lemmas = [word.label for word in words if word.label in seen]
     forms = dict(written(wording._replace(terms=wording.lemmas), lemmas))
     return [

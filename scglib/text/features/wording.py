@@ -8,9 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scglib.schema import ENGLISH
-from scglib.text.features.token_arrays import Tokens, among, matches
+from scglib.text.features.coded import Coded
+from scglib.text.features.token_arrays import among, matches
 from scglib.text.languages import function_words
-from scglib.util.ragged import lists_of, starts_from, starts_of
+from scglib.util.ragged import gather, starts_from, starts_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -34,9 +35,9 @@ def are_telling(terms: pa.Array, language: str) -> np.ndarray:
 class Wording(NamedTuple):
     """The tokens of some documents, end to end."""
 
-    terms: pa.Array  # lemmas, or masks
-    lemmas: pa.Array
-    forms: pa.Array  # as they were written
+    terms: Coded  # lemmas, or masks
+    lemmas: Coded
+    forms: Coded  # as they were written
     sentence_starts: np.ndarray
     document_starts: np.ndarray
     speakers: pa.Array | None = None  # of each sentence, as features; null where it is not known
@@ -47,37 +48,53 @@ class Wording(NamedTuple):
         """Mask all but these `names`. A batch of `features` is taken as it is."""
         if "sentences" not in batch.schema.names:
             sentences = batch["features"].flatten()
-            given = sentences.flatten()
-            return cls(given, given, given, starts_of(sentences), starts_of(batch["features"]))
-        tokens = Tokens.of(batch["sentences"])
-        forms = pc.struct_field(batch["sentences"].flatten(), "words").flatten()
-        masked = _are_names(tokens, forms) & ~among(tokens.lemmas, names)
-        terms = pc.if_else(masked, NAME, tokens.lemmas)
-        numbers = among(tokens.tags, ["NUM"]) | matches(tokens.lemmas, r"^\PL*\pN")
-        terms = pc.if_else(numbers, NUMBER, terms)
+            given = Coded.of(sentences.flatten())
+            starts = starts_of(sentences), starts_of(batch["features"])
+            return cls(given, given, given, *starts)
+        sentences = batch["sentences"].flatten()
+        lists = [pc.struct_field(sentences, name) for name in ("lemmas", "words", "tags")]
+        starts = starts_of(lists[0]), starts_of(batch["sentences"])
+        lemmas, forms, tags = (Coded.of(own.flatten()) for own in lists)
+        lemmas = lemmas.lower()
+        are_names = _are_names(forms, tags, starts[0]) & ~lemmas.among(names)
+        are_numbers = tags.among(["NUM"]) | lemmas.matches(r"^\PL*\pN")
+        terms = lemmas.replacing({NAME: are_names, NUMBER: are_numbers})
         speakers = batch["speakers"].flatten() if "speakers" in batch.schema.names else None
-        starts = tokens.sentence_starts, tokens.document_starts
-        return cls(terms, tokens.lemmas, forms, *starts, speakers, language)
+        return cls(terms, lemmas, forms, *starts, speakers, language)
 
     @property
     def document_edges(self) -> np.ndarray:
         """Where each document's tokens start."""
         return self.sentence_starts[self.document_starts]
 
+    def take(self, documents: np.ndarray) -> "Wording":
+        """Return some of the documents."""
+        sentences, document_starts = gather(self.document_starts, documents)
+        tokens, sentence_starts = gather(self.sentence_starts, sentences)
+        speakers = None if self.speakers is None else self.speakers.take(sentences)
+        return self._with_tokens(tokens, sentence_starts)._replace(
+            document_starts=document_starts, speakers=speakers
+        )
+
+    def unmasking(self, names: Sequence[str]) -> "Wording":
+        """Let these names count as words."""
+        shown = self.terms.among([NAME]) & self.lemmas.among(names)
+        return self._replace(terms=self.terms.merged(self.lemmas, shown))
+
     def common_names(self) -> list[str]:
         """Return the masked names that are in so many documents that they may count as words."""
-        counts, lemmas = tally(
-            pc.if_else(pc.equal(self.terms, NAME), self.lemmas, ""), self.document_edges
-        )
+        masked = self.terms.among([NAME])
+        names = self.lemmas.take(np.flatnonzero(masked))
+        counts, lemmas = names.tally(starts_from(masked)[self.document_edges])
         common = counts.getnnz(axis=0) >= max(COMMON_NAME * counts.shape[0], 10)
         return sorted(set(lemmas.filter(pa.array(common)).to_pylist()) - {""})
 
     def without_boilerplate(self) -> "Wording":
         """Empty the sentences that several documents have, unless they are most of a document."""
         sizes, lengths = np.diff(self.sentence_starts), np.diff(self.document_starts)
-        texts = pc.binary_join(lists_of(self.sentence_starts, self.terms), " ")
-        counts, distinct = tally(texts, self.document_starts)
-        repeated = (counts.getnnz(axis=0) >= BOILERPLATE)[pc.index_in(texts, distinct).to_numpy()]
+        texts = self.terms.spans(self.sentence_starts)
+        counts, _ = texts.tally(self.document_starts)
+        repeated = (counts.getnnz(axis=0) >= BOILERPLATE)[texts.codes]
         amounts = np.diff(starts_from(sizes * repeated)[self.document_starts])
         return self.keeping(
             ~repeated | np.repeat(amounts > np.diff(self.document_edges) / 3, lengths)
@@ -86,50 +103,44 @@ class Wording(NamedTuple):
     def keeping(self, kept: np.ndarray) -> "Wording":
         """Empty all sentences but those that are `kept`."""
         sizes = np.diff(self.sentence_starts)
-        tokens = np.flatnonzero(np.repeat(kept, sizes))
-        terms, lemmas, forms = (values.take(tokens) for values in self[:3])
-        starts = starts_from(sizes * kept)
-        return self._replace(terms=terms, lemmas=lemmas, forms=forms, sentence_starts=starts)
+        return self._with_tokens(np.flatnonzero(np.repeat(kept, sizes)), starts_from(sizes * kept))
 
     def words_and_pairs(self) -> "tuple[csr_matrix, pa.Array]":
         """Count each sentence's terms, its speaker, and its adjacent terms, which a tab joins."""
         from scipy.sparse import hstack
 
-        singles, terms = tally(self.terms, self.sentence_starts)
-        codes, size = pc.index_in(self.terms, terms).to_numpy().astype(np.int64), len(terms)
+        singles, terms = self.terms.tally(self.sentence_starts)
+        codes, size = self.terms.codes.astype(np.int64), len(terms)
         before = np.roll(codes, 1)
         before[self.sentence_starts[:-1][np.diff(self.sentence_starts) > 0]] = size
-        doubles, pairs = tally(pa.array(before * size + codes), self.sentence_starts)
+        doubles, pairs = Coded.of(pa.array(before * size + codes)).tally(self.sentence_starts)
         first, second = np.divmod(pairs.to_numpy(), max(size, 1))
         firsts = pa.concat_arrays([terms, pa.array([START])]).take(first)
         joined = pc.binary_join_element_wise(firsts, terms.take(second), "\t")
         parts = [(singles, terms), (doubles, joined)]
         if self.speakers is not None:
             known = self.speakers.is_valid().to_numpy(zero_copy_only=False)
-            parts.append(tally(self.speakers.drop_null(), starts_from(known)))
+            parts.append(Coded.of(self.speakers.drop_null()).tally(starts_from(known)))
         counts, names = zip(*parts, strict=True)
         return hstack(counts, format="csr"), pa.concat_arrays(names)
 
+    def _with_tokens(self, tokens: np.ndarray, sentence_starts: np.ndarray) -> "Wording":
+        return self._replace(
+            terms=self.terms.take(tokens),
+            lemmas=self.lemmas.take(tokens),
+            forms=self.forms.take(tokens),
+            sentence_starts=sentence_starts,
+        )
 
-def _are_names(tokens: Tokens, forms: pa.Array) -> np.ndarray:
+
+def _are_names(forms: Coded, tags: Coded, starts: np.ndarray) -> np.ndarray:
     """Find proper nouns with their particles ("al"), and words such as "Swedish" and "TASS"."""
-    lower, starts = matches(forms, r"^\P{Lu}*\p{Ll}\P{Lu}*$"), tokens.sentence_starts
+    lower = forms.matches(r"^\P{Lu}*\p{Ll}\P{Lu}*$")
     mixed_case = np.repeat(
-        np.diff(starts_from(matches(forms, r"\p{Ll}"))[starts]) > 0, np.diff(starts)
+        np.diff(starts_from(forms.matches(r"\p{Ll}"))[starts]) > 0, np.diff(starts)
     )
-    inside = np.ones(len(forms) + 1, bool)
+    inside = np.ones(len(forms.codes) + 1, bool)
     inside[starts] = False
-    proper = among(tokens.tags, ["PROPN"]) & (~lower | matches(forms, "^.{1,3}$"))
-    adjectives = among(tokens.tags, ["ADJ"]) & matches(forms, r"^\p{Lu}\p{Ll}") & inside[:-1]
-    return proper | adjectives | (matches(forms, r"^\p{Lu}{3,}$") & mixed_case)
-
-
-def tally(values: pa.Array, starts: np.ndarray) -> "tuple[csr_matrix, pa.Array]":
-    """Count the values in each span. Return (spans, distinct values), and those values."""
-    from scipy.sparse import csr_matrix
-
-    coded = values.dictionary_encode()
-    entries = np.ones(len(values)), np.array(coded.indices), starts.copy()
-    counts = csr_matrix(entries, (len(starts) - 1, len(coded.dictionary)))
-    counts.sum_duplicates()
-    return counts, coded.dictionary
+    proper = tags.among(["PROPN"]) & (~lower | forms.matches("^.{1,3}$"))
+    adjectives = tags.among(["ADJ"]) & forms.matches(r"^\p{Lu}\p{Ll}") & inside[:-1]
+    return proper | adjectives | (forms.matches(r"^\p{Lu}{3,}$") & mixed_case)
