@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 
 from scglib.grid.documents import Vocabulary
 from scglib.schema import ENGLISH
@@ -14,9 +13,7 @@ from scglib.text.languages import function_words
 MOST = 8  # forms of a word
 
 
-def forms_of(
-    vocabulary: Vocabulary, sample: pa.RecordBatch | None, language: str
-) -> dict[str, Any]:
+def forms_of(vocabulary: Vocabulary, sample: Wording | None, language: str) -> dict[str, Any]:
     """`seen` has the sample's forms, the commonest first, and `forms` a dictionary's others."""
     seen = seen_in(vocabulary, sample)
     ids = {word: n for n, word in enumerate(vocabulary.terms)}
@@ -29,13 +26,12 @@ def forms_of(
     return {"seen": seen, "forms": others, "function_words": function_words(language)}
 
 
-def seen_in(vocabulary: Vocabulary, sample: pa.RecordBatch | None) -> dict[int, list[str]]:
+def seen_in(vocabulary: Vocabulary, sample: Wording | None) -> dict[int, list[str]]:
     """Words that are only ever written as they are listed have no entry."""
     if sample is None:
         return {}
-    wording = Wording.of(sample, ())
-    words = vocabulary.ids(wording.lemmas.distinct)[wording.lemmas.codes]
-    forms = wording.forms.lower()
+    words = vocabulary.ids(sample.lemmas.distinct)[sample.lemmas.codes]
+    forms = sample.forms.lower()
     names = forms.distinct.to_pylist()
     keys = words.astype(np.int64) * len(names) + forms.codes
     pairs, counts = np.unique(keys[words >= 0], return_counts=True)

@@ -11,7 +11,7 @@ from scglib.structure.listing import Unusual
 from scglib.structure.model import Placed, Structure
 from scglib.structure.vectors import in_columns
 from scglib.text.features.wording import Wording, are_telling
-from scglib.util.ragged import gather, starts_of
+from scglib.util.ragged import gather
 
 EXAMPLES = 3
 SHUFFLES = 8
@@ -28,17 +28,17 @@ class Members:
         self,
         structure: Structure,
         batch: pa.RecordBatch,
+        wording: Wording,
         placed: Placed,
         storyline: int,
-        language: str,
     ) -> None:
+        """`wording` is the whole batch's, with all names masked."""
         numbers = np.flatnonzero(placed.storylines == storyline)
-        column = "sentences" if "sentences" in batch.schema.names else "features"
         self.line, self.count = structure.lines[storyline], len(numbers)
-        self.batch = batch.take(pa.array(numbers, pa.int64()))
-        self.wording = Wording.of(self.batch, (), language)
-        self.sentences = self.line.flow.read(Wording.of(self.batch, structure.names))
-        self.sentence_numbers, _ = gather(starts_of(batch[column]), numbers)
+        self._batch, self._numbers = batch, pa.array(numbers, pa.int64())
+        self.wording = wording.take(numbers)
+        self.sentences = self.line.flow.read(self.wording.unmasking(structure.names))
+        self.sentence_numbers, _ = gather(wording.document_starts, numbers)
         self.steps, self.closeness = placed.steps[self.sentence_numbers], placed.closeness[numbers]
         self.has_step = np.zeros((self.count, len(self.line.settled)), bool)
         self.has_step[self.sentences.owners, self.steps] = True
@@ -46,11 +46,13 @@ class Members:
 
     @cached_property
     def ids(self) -> list[str]:
-        return self.batch["id"].to_pylist()
+        return self._batch["id"].take(self._numbers).to_pylist()
 
     @cached_property
     def texts(self) -> pa.Array:
-        return pc.struct_field(self.batch["sentences"].flatten(), "text")
+        return pc.struct_field(self._batch["sentences"].flatten(), "text").take(
+            self.sentence_numbers
+        )
 
     @cached_property
     def gains(self) -> np.ndarray:

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from scglib.schema import OTHER
 from scglib.structure.flow import Flow, Sentences
@@ -40,36 +39,31 @@ class Line(NamedTuple):
 
 
 def learn_line(
-    members: pa.RecordBatch,
-    names: list[str],
-    naming: Naming,
-    count: int | None,
-    seed: int,
-    language: str,
+    members: Wording, names: list[str], naming: Naming, count: int | None, seed: int
 ) -> Line:
     """Seek steps by the sentences' form and order and, failing that, by their content."""
-    counted, wording = Wording.of(members, names, language), Wording.of(members, (), language)
+    counted = members.unmasking(names)
     flow, sentences = flow_by_form(counted, count, seed)
     has_order = flow.ordered
     settled, follows, recognised, placed = regularities(flow, sentences, has_order)
     are_pools = np.zeros(len(settled), bool)
     if sentences.lengths.mean() > SHORT and placed < PLACED and recognised < RECOGNISED:
         flow, sentences = flow_by_content(counted, count, seed)
-        flow, are_pools = _without_vague(flow, sentences, wording, pooling=not count)
+        flow, are_pools = _without_vague(flow, sentences, members, pooling=not count)
         settled, follows, *_ = regularities(flow, sentences, has_order)
-    labels = name_steps(wording, flow.steps(sentences), len(settled))
+    labels = name_steps(members, flow.steps(sentences), len(settled))
     words = [
         [] if is_pool else label.words for label, is_pool in zip(labels, are_pools, strict=True)
     ]
     return Line(naming.label, naming.keywords, flow, words, settled, follows)
 
 
-def rechecked(line: Line, members: pa.RecordBatch, names: list[str]) -> Line:
-    if not len(members):
+def rechecked(line: Line, members: Wording, names: list[str]) -> Line:
+    if not members.documents:
         return line._replace(
             settled=np.zeros_like(line.settled), follows=np.zeros_like(line.follows)
         )
-    sentences = line.flow.read(Wording.of(members, names))
+    sentences = line.flow.read(members.unmasking(names))
     settled, follows, *_ = regularities(line.flow, sentences, line.flow.ordered or line.is_ordered)
     return line._replace(settled=settled, follows=follows)
 

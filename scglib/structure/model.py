@@ -41,14 +41,17 @@ class Structure:
         return self.kinds.assign(Wording.of(batch, ()))[0]
 
     def place(self, batch: pa.RecordBatch, usable: np.ndarray | bool = True) -> Placed:
-        wording = Wording.of(batch, ())
+        return self.place_wording(Wording.of(batch, ()), usable)
+
+    def place_wording(self, wording: Wording, usable: np.ndarray | bool = True) -> Placed:
+        """Like `place`, for a caller that has read the batch, with all of its names masked."""
         storylines, closeness = self.kinds.assign(wording)
         storylines = np.where(usable, storylines, NONE)
         steps = np.full(wording.document_starts[-1], NONE)
         for number in np.unique(storylines[storylines != NONE]):
             flow, own = self.lines[number].flow, np.flatnonzero(storylines == number)
             sentences, _ = gather(wording.document_starts, own)
-            steps[sentences] = flow.steps(flow.read(Wording.of(batch.take(own), self.names)))
+            steps[sentences] = flow.steps(flow.read(wording.take(own).unmasking(self.names)))
         return Placed(storylines, closeness, steps)
 
 
@@ -61,60 +64,53 @@ def learn(
     language: str = ENGLISH,
 ) -> Structure | None:
     """Learn from documents in no particular order. An `earlier` structure keeps its storylines."""
-    wording = Wording.of(sample, ())
+    wording = Wording.of(sample, (), language)
     with one_thread():
         if earlier:
             names, kinds = earlier.names, earlier.kinds
             namings = [Naming(line.label, line.keywords, True) for line in earlier.lines]
         elif found := find_kinds(wording, storylines, seed):
-            names, (kinds, namings) = (
-                wording.common_names(),
-                _named(found, sample, not storylines, language),
-            )
+            names = wording.common_names()
+            kinds, namings = _named(found, wording, pruning=not storylines)
         else:
             return None
         lines = []
-        for number, members in enumerate(_members(kinds, sample, wording)):
-            if earlier and not len(members):
+        for number, members in enumerate(_members(kinds, wording)):
+            if earlier and not members.documents:
                 lines.append(rechecked(earlier.lines[number], members, names))
             else:
-                lines.append(learn_line(members, names, namings[number], steps, seed, language))
+                lines.append(learn_line(members, names, namings[number], steps, seed))
     return Structure(names, kinds, lines)
 
 
 def carried_over(earlier: Structure, sample: pa.RecordBatch) -> Structure:
     """Keep the storylines and steps, and claim only the order that these documents show."""
-    pairs = zip(earlier.lines, _members(earlier.kinds, sample, Wording.of(sample, ())), strict=True)
+    pairs = zip(earlier.lines, _members(earlier.kinds, Wording.of(sample, ())), strict=True)
     return replace(earlier, lines=[rechecked(*pair, earlier.names) for pair in pairs])
 
 
-def _members(kinds: Kinds, sample: pa.RecordBatch, wording: Wording) -> Iterator[pa.RecordBatch]:
+def _members(kinds: Kinds, wording: Wording) -> Iterator[Wording]:
     """Yield each kind's first documents. Copies are left out: they would vouch for any order."""
     followed, lengths = kinds.assign(wording)[0], np.diff(wording.document_starts)
     texts = wording.lemmas.spans(wording.document_edges)
     originals = np.unique(texts.codes, return_index=True)[1]
     for kind in range(len(kinds.least)):
         own = originals[followed[originals] == kind]
-        yield sample.take(own[: 1 + np.searchsorted(lengths[own].cumsum(), MOST_SENTENCES)])
+        yield wording.take(own[: 1 + np.searchsorted(lengths[own].cumsum(), MOST_SENTENCES)])
 
 
-def _named(
-    kinds: Kinds, sample: pa.RecordBatch, pruning: bool, language: str
-) -> tuple[Kinds, list[Naming]]:
+def _named(kinds: Kinds, wording: Wording, pruning: bool) -> tuple[Kinds, list[Naming]]:
     """Put the largest kind first, and name each. If `pruning`, drop the tiny and the vague."""
-    wording = Wording.of(sample, ())
     told = wording.without_boilerplate()
     counts, terms = told.terms.tally(told.document_edges)
-    overall = dict(zip(terms.to_pylist(), counts.getnnz(axis=0) / len(sample), strict=True))
+    overall = dict(zip(terms.to_pylist(), counts.getnnz(axis=0) / wording.documents, strict=True))
     while True:
         followed, _ = kinds.assign(wording)
         sizes = np.bincount(followed[followed != NONE], minlength=len(kinds.least))
         order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
         namings: list[Naming] = []
         for kind in order:
-            members = Wording.of(
-                sample.take(np.flatnonzero(followed == kind)), (), language
-            ).without_boilerplate()
+            members = wording.take(np.flatnonzero(followed == kind)).without_boilerplate()
             namings.append(name_storyline(members, overall, {naming.label for naming in namings}))
         sound = np.array([naming.is_clear for naming in namings]) & (sizes[order] >= LEAST_MEMBERS)
         if not pruning or sound.all() or not sound.any():

@@ -8,6 +8,7 @@ from scglib.report import members as chosen
 from scglib.report import quotes
 from scglib.report.members import Members
 from scglib.structure.model import learn
+from scglib.text.features.wording import Wording
 from tests.structure.planted import annotated, told
 
 BODY = [
@@ -30,7 +31,7 @@ def members_of(documents, storylines=1):
     batch = annotated(documents)
     structure = learn(batch, storylines, 5, 0)
     placed = structure.place(batch)
-    return Members(structure, batch, placed, placed.storylines[0], "en")
+    return Members(structure, batch, Wording.of(batch, ()), placed, placed.storylines[0])
 
 
 def test_each_kind_of_departure_is_found_with_its_reason():

@@ -13,8 +13,8 @@ from scglib.analysis.comparing.values import Values
 from scglib.analysis.scorer import EncodedBatch, Scorer
 from scglib.structure.kinds import NONE
 from scglib.structure.vectors import in_columns, membership
-from scglib.text.features.terms import TermKind
 from scglib.text.features.coded import Coded
+from scglib.text.features.terms import TermKind
 from scglib.util.ragged import starts_from, starts_of
 
 PARTS = ("storylines", "steps", "transitions", "words", "events")

@@ -96,7 +96,7 @@ def compare_in(
     if len(sizes) < 2:
         raise OneValueError(f'"{column}" has only one value, {min(sizes)}. Choose another --by.')
     found = findings(items, counts, values, described)
-    found.parts["words"] = _as_written(found.parts["words"], sample.encoded.batch)
+    found.parts["words"] = _as_written(found.parts["words"], sample.wording)
     fork = None if values.kind == "periods" else fork_of(found.parts["transitions"], described)
     _quote_moves(found.parts["transitions"], fork, each)
     return Compared(column, values.kind, found, fork)
@@ -133,9 +133,8 @@ def _terms_of(sketches: SketchIndex | None) -> tuple[list[str], TermKind | None]
     return [term for term in common if counts[term] >= LEAST], kind
 
 
-def _as_written(words: list[Difference], batch: pa.RecordBatch) -> list[Difference]:
+def _as_written(words: list[Difference], wording: Wording) -> list[Difference]:
     """Label each lemma with its commonest form: "born", not "bear"."""
-    wording = Wording.of(batch, ())
     seen = set(wording.lemmas.distinct.to_pylist())
     lemmas = [word.label for word in words if word.label in seen]
     forms = dict(written(wording._replace(terms=wording.lemmas), lemmas))

@@ -27,6 +27,7 @@ from scglib.settings.explore import CompareSettings, MapSettings
 from scglib.store.models import TrainedModel
 from scglib.structure.listing import Listing
 from scglib.structure.model import Placed, Structure
+from scglib.text.features.wording import Wording
 
 logger = logging.getLogger(__name__)
 
@@ -108,7 +109,7 @@ class Showing:
         found = {
             **content.of_grid(self.model, self.cells),
             **forms_of(
-                self.model.vocabulary, sample.encoded.batch if sample else None, self.model.language
+                self.model.vocabulary, sample.wording if sample else None, self.model.language
             ),
             "relevance": self.settings.relevance,
             "detail": self.settings.detail,
@@ -161,7 +162,7 @@ class Showing:
         for encoded in map(sample.scorer.read, sample.others(more)):
             batches.append(encoded.batch)
             cells.append(trace(sample.scorer, encoded).cells)
-            placed.append(place(self.structure, encoded))
+            placed.append(place(self.structure, encoded, Wording.of(encoded.batch, ())))
         table = pa.Table.from_batches([batch.select(SAMPLED.names) for batch in batches])
         (batch,) = table.combine_chunks().to_batches()
         untitled: list[str | None] = [None] * len(batch)

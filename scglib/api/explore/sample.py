@@ -30,6 +30,7 @@ from scglib.store.snapshot import StoredCorpus
 from scglib.structure.listing import Listing
 from scglib.structure.model import Placed, Structure, learn
 from scglib.text.annotators.base import check_annotator
+from scglib.text.features.wording import Wording
 
 logger = logging.getLogger(__name__)
 
@@ -66,6 +67,10 @@ class Sample:
         columns = dict.fromkeys([*model.recipe.columns, *filter(None, [self.column, self.title])])
         held = [name for name in columns if name in source.columns]
         return self.scorer.read(_drawn(source, count, held))
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording.of(self.encoded.batch, (), self.model.language)
 
     @cached_property
     def journeys(self) -> Journeys:
@@ -115,9 +120,9 @@ class Sample:
     def _within(self, structure: Structure | None) -> tuple[Placed, list[Members]]:
         if self._last is None or self._last[0] is not structure:
             batch, count = self.encoded.batch, len(structure.lines) if structure else 0
-            placed = place(structure, self.encoded)
+            placed = place(structure, self.encoded, self.wording)
             each = [
-                Members(structure, batch, placed, n, self.model.language)
+                Members(structure, batch, self.wording, placed, n)
                 for n in range(count)
                 if structure
             ]

@@ -63,6 +63,10 @@ class Wording(NamedTuple):
         return cls(terms, lemmas, forms, *starts, speakers, language)
 
     @property
+    def documents(self) -> int:
+        return len(self.document_starts) - 1
+
+    @property
     def document_edges(self) -> np.ndarray:
         """Where each document's tokens start."""
         return self.sentence_starts[self.document_starts]
