@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
+import pyarrow.compute as pc
 
 from scglib.structure.vectors import in_columns, membership
 from scglib.text.features.coded import Coded
@@ -50,7 +50,7 @@ def name_storyline(members: Wording, overall: dict[str, float], taken: set[str])
     lifts = shares / [overall.get(term, 1) for term in terms.to_pylist()]
     # The small second term ranks the words of a storyline that is the whole collection.
     ranked = np.argsort(-shares * (np.log(lifts) + 0.02), kind="stable")
-    fitting = _nameable(members, terms, (*LIGHT, *REPORTING)) & (lifts > 0.99)
+    fitting = _nameable(members, (*LIGHT, *REPORTING)) & (lifts > 0.99)
     best = ranked[fitting[ranked]][: 3 * KEYWORDS]
     words = written(members, terms.take(best).to_pylist())
     forms = [word.form.lower() for word in words]
@@ -64,61 +64,67 @@ def name_storyline(members: Wording, overall: dict[str, float], taken: set[str])
 
 def name_steps(members: Wording, steps: np.ndarray, count: int) -> list[StepLabel]:
     counts, terms = members.terms.tally(members.sentence_starts)
-    lengths, sizes = np.diff(members.document_starts), np.diff(members.sentence_starts)
+    lengths = np.diff(members.document_starts)
     owners = np.repeat(np.arange(len(lengths)), lengths)
-    everywhere, nameable = counts.getnnz(axis=0), _nameable(members, terms, LIGHT)
+    everywhere, nameable = counts.getnnz(axis=0), _nameable(members, LIGHT)
     labels: list[StepLabel] = []
     for step in range(count):
-        own, tokens = np.flatnonzero(steps == step), np.repeat(steps == step, sizes)
-        inside = counts[own].getnnz(axis=0)
+        own, told = np.flatnonzero(steps == step), members.keeping(steps == step)
+        own_counts = counts[own]
+        inside = own_counts.getnnz(axis=0)
         shares = inside / max(len(own), 1)
         lifts = (shares + 0.003) / ((everywhere - inside) / max(len(steps) - len(own), 1) + 0.003)
         # By documents, so that one that repeats a word does not name the step.
-        tellers = (membership(owners[own], len(lengths)) @ counts[own]).getnnz(axis=0)
+        tellers = (membership(owners[own], len(lengths)) @ own_counts).getnnz(axis=0)
         ranked = np.argsort(-tellers * (np.log(lifts) if count > 1 else 1), kind="stable")
         ranked = ranked[nameable[ranked] & (inside[ranked] > 0)]
-        having = len(set(owners[own]))
+        having = len(np.unique(owners[own]))
         sound = (tellers >= LEAST_IN_A_STEP * having) & ((lifts >= LEAST_LIFT) | (count == 1))
         best = ranked[sound[ranked]]
-        words = written(members, terms.take(best[:KEYWORDS]).to_pylist(), tokens)
-        words = _label(_as_told(members, words, tokens), {_joined(other.words) for other in labels})
-        held = in_columns(counts[own], terms, [word.lemma for word in words]).getnnz(axis=1)
+        words = written(told, terms.take(best[:KEYWORDS]).to_pylist())
+        words = _label(_as_told(told, words), {_joined(other.words) for other in labels})
+        held = in_columns(own_counts, terms, [word.lemma for word in words]).getnnz(axis=1)
         one, two = (np.sum(held >= least) / max(len(own), 1) for least in (1, 2))
         labels.append(StepLabel(words, one, two))
     return labels
 
 
-def written(wording: Wording, terms: list[str], tokens: np.ndarray | None = None) -> list[Word]:
+def written(wording: Wording, terms: list[str]) -> list[Word]:
     """Find each term's commonest form. The capitals of openings and headlines do not count."""
-    chosen = wording.terms.among(terms) & (True if tokens is None else tokens)
-    places = np.flatnonzero(chosen)
-    firsts = np.isin(places, wording.sentence_starts).tolist()
-    tallies: dict[str, dict[str, float]] = {term: {} for term in terms}
-    found = (values.values_at(places) for values in (wording.terms, wording.forms))
-    for term, form, first in zip(*found, firsts, strict=True):
+    places = np.flatnonzero(wording.terms.among(terms))
+    firsts = np.isin(places, wording.sentence_starts)
+    # Tokens with the same term and form, and both first in a sentence or neither, count together.
+    pairs = wording.terms.codes[places].astype(np.int64) * len(wording.forms.distinct)
+    keys = 2 * (pairs + wording.forms.codes[places]) + firsts
+    _, earliest, counts = np.unique(keys, return_index=True, return_counts=True)
+    order = np.argsort(earliest)
+    earliest, counts = earliest[order], counts[order]
+    found = (values.values_at(places[earliest]) for values in (wording.terms, wording.forms))
+    tallies: dict[str, dict[str, int]] = {term: {} for term in terms}
+    for term, form, first, count in zip(*found, firsts[earliest], counts, strict=True):
         own = form.lower() if (first and form.istitle()) or (form.isupper() and form[3:]) else form
-        tallies[term][own] = tallies[term].get(own, 0) + 1
+        tallies[term][own] = tallies[term].get(own, 0) + count
     return [Word(term, max(forms, key=forms.__getitem__)) for term, forms in tallies.items()]
 
 
-def _as_told(wording: Wording, words: list[Word], tokens: np.ndarray) -> list[Word]:
+def _as_told(wording: Wording, words: list[Word]) -> list[Word]:
     """Put the first few words in the order in which sentences tend to have them."""
 
     def place(word: Word) -> float:
-        found = np.flatnonzero(wording.terms.among([word.lemma]) & tokens)
+        found = np.flatnonzero(wording.terms.among([word.lemma]))
         sentences = np.searchsorted(wording.sentence_starts, found, "right") - 1
         return float(np.median(found - wording.sentence_starts[sentences]))
 
     return [*sorted(words[:IN_A_LABEL], key=place), *words[IN_A_LABEL:]]
 
 
-def _nameable(wording: Wording, terms: pa.Array, light: tuple[str, ...]) -> np.ndarray:
-    """Function words and the like will do only where there is nothing else."""
-    everything, listed = np.array([0, len(wording.terms)]), terms.to_pylist()
-    unmasked, in_all = (
-        in_columns(*values.tally(everything), listed).toarray()[0]
-        for values in (wording.terms, wording.lemmas)
-    )
+def _nameable(wording: Wording, light: tuple[str, ...]) -> np.ndarray:
+    """Tell which terms may name. Function words and the like do only if there is nothing else."""
+    terms, lemmas = wording.terms.distinct, wording.lemmas
+    unmasked = np.bincount(wording.terms.codes)
+    # A mask is no lemma, and gets the count after the last: 0.
+    places = pc.index_in(terms, lemmas.distinct).fill_null(len(lemmas.distinct)).to_numpy()
+    in_all = np.bincount(lemmas.codes, minlength=len(lemmas.distinct) + 1)[places]
     words = matches(terms, HAS_LETTER_OR_DIGIT) & ~among(terms, [NAME, NUMBER])
     telling = are_telling(terms, wording.language) & matches(
         terms, r"^([\p{Han}\p{Hangul}]|[^,@/\d]{2,})$"
