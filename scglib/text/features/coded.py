@@ -31,8 +31,12 @@ class Coded(NamedTuple):
     @classmethod
     def at(cls, distinct: pa.Array, places: np.ndarray) -> "Coded":
         """Code `distinct.take(places)`, without looking at the values."""
-        codes, used = cls.of(pa.array(places))
-        return cls(codes, distinct.take(used))
+        firsts = np.full(len(distinct), -1)
+        firsts[places[::-1]] = np.arange(len(places))[::-1]  # the last assignment is the one kept
+        used = places[np.sort(firsts[firsts >= 0])]
+        codes = np.empty(len(distinct), np.int32)
+        codes[used] = np.arange(len(used))
+        return cls(codes.take(places), distinct.take(used))
 
     def take(self, places: np.ndarray) -> "Coded":
         return Coded.at(self.distinct, self.codes.take(places))
