@@ -10,6 +10,33 @@ Array = np.ndarray
 
 
 @kernel
+def relative_to_best(
+    emitted: Array, positions: Array, means: Array, spreads: Array, weight: float
+) -> tuple[Array, Array]:
+    """Add to `emitted` the log density of each sentence's position in each step, times `weight`.
+
+    Return the sums less each sentence's highest, as (sentences, steps), and those highest.
+    """
+    size = len(means)
+    scores, tops = np.empty(emitted.shape), np.empty(len(emitted))
+    curvatures, heights = np.empty(size), np.empty(size)
+    for i in range(size):
+        curvatures[i] = weight / (2 * spreads[i] * spreads[i])
+        heights[i] = -weight * math.log(spreads[i])
+    for t in range(len(emitted)):
+        for i in range(size):
+            distance = positions[t] - means[i]
+            scores[t, i] = emitted[t, i] + (heights[i] - curvatures[i] * distance * distance)
+        top = scores[t, 0]
+        for i in range(1, size):
+            top = max(top, scores[t, i])
+        for i in range(size):
+            scores[t, i] -= top
+        tops[t] = top
+    return scores, tops
+
+
+@kernel
 def forward_backward(
     emitted: Array, start: Array, moves: Array, end: Array, starts: Array
 ) -> tuple[Array, Array, Array]:

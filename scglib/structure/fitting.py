@@ -31,7 +31,8 @@ def improved(flow: Flow, sentences: Sentences, rounds: int) -> Flow:
     for _ in range(rounds):
         emitted = sentences.weights @ flow.emissions
         posteriors, moves, _ = flow.infer(sentences, emitted)
-        by_words = (emitted + np.log(posteriors.sum(axis=0) + 1e-9) / 2).argmax(axis=1)
+        sizes = sentences.powers[0] @ posteriors
+        by_words = (emitted + np.log(sizes + 1e-9) / 2).argmax(axis=1)
         seen = sentences.moves(by_words, count)
         most = np.minimum((seen.diagonal() + 1) / (seen.sum(axis=1) + 2) + EXTRA_STAY, 0.97)
         leaving = moves.sum(axis=1) - moves.diagonal()
@@ -42,7 +43,7 @@ def improved(flow: Flow, sentences: Sentences, rounds: int) -> Flow:
 
 def word_counts(sentences: Sentences, posteriors: np.ndarray) -> np.ndarray:
     """Return each feature's weight in each step, with its prior."""
-    counts = sentences.weights.T @ posteriors
+    counts = sentences.by_feature @ posteriors
     shape = np.sqrt(counts.sum(axis=1, keepdims=True) + 0.1)
     return counts + WORD_PRIOR * shape / shape.mean()
 
@@ -54,9 +55,11 @@ def _maximize(
     moves: np.ndarray,
     ordered: bool,
 ) -> Flow:
-    counts, sizes = word_counts(sentences, posteriors), posteriors.sum(axis=0) + 1e-9
-    positions = sentences.positions @ posteriors / sizes
-    variances = np.maximum(sentences.positions**2 @ posteriors / sizes - positions**2, 0)
+    counts = word_counts(sentences, posteriors)
+    sizes, sums, squares = sentences.powers @ posteriors
+    sizes += 1e-9
+    positions = sums / sizes
+    variances = np.maximum(squares / sizes - positions**2, 0)
     start = posteriors[sentences.starts[:-1]].sum(axis=0) + MOVE_PRIOR
     onward = np.column_stack([moves, posteriors[sentences.starts[1:] - 1].sum(axis=0)]) + MOVE_PRIOR
     if not ordered:

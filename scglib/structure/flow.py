@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import csr_matrix, diags
+from scipy.sparse import csc_matrix, csr_matrix, diags
 
 from scglib.structure.vectors import in_columns
 from scglib.text.features.wording import Wording
@@ -42,6 +42,16 @@ class Sentences:
         """Where the middle of each sentence is in its document, from 0 to 1."""
         places = np.arange(len(self.owners)) - self.starts[self.owners]
         return (places + 0.5) / self.lengths[self.owners]
+
+    @cached_property
+    def powers(self) -> np.ndarray:
+        """(3, sentences): 1, the position and its square, whose sums give a mean and a variance."""
+        return self.positions ** np.arange(3)[:, None]
+
+    @cached_property
+    def by_feature(self) -> csc_matrix:
+        """(features, sentences). SciPy checks a matrix each time that it is transposed."""
+        return self.weights.T
 
     @cached_property
     def continued(self) -> np.ndarray:
@@ -99,14 +109,14 @@ class Flow:
 
     def infer(self, sentences: Sentences, emitted: np.ndarray | None = None) -> Inferred:
         """`emitted` is each sentence's log probability in each step, if that is at hand."""
-        from scglib.structure.chain import forward_backward  # loads the compiler
+        from scglib.structure.chain import forward_backward, relative_to_best  # loads the compiler
 
         emitted = sentences.weights @ self.emissions if emitted is None else emitted
-        if self.ordered:
-            distances = (sentences.positions[:, None] - self.positions) / self.spreads
-            emitted = emitted - POSITION_WEIGHT * (distances**2 / 2 + np.log(self.spreads))
-        tops = emitted.max(axis=1)
-        chances = np.ascontiguousarray(np.exp(emitted - tops[:, None]), np.float64)
+        weight = POSITION_WEIGHT if self.ordered else 0.0
+        scores, tops = relative_to_best(
+            emitted, sentences.positions, self.positions, self.spreads, weight
+        )
+        chances = np.exp(scores, out=scores)
         posteriors, moves, likelihoods = forward_backward(
             chances, self.start, self.moves, self.end, sentences.starts
         )

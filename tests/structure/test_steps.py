@@ -2,10 +2,11 @@ import itertools
 
 import numpy as np
 import pytest
+from scipy.stats import norm
 from sklearn.metrics import adjusted_mutual_info_score
 
 from scglib import SequentialGrid
-from scglib.structure.chain import forward_backward
+from scglib.structure.chain import forward_backward, relative_to_best
 from scglib.structure.model import learn
 from tests.structure.planted import annotated, of_topics, shuffled
 
@@ -43,6 +44,16 @@ def test_forward_backward_equals_the_enumeration_of_every_path():
     found = forward_backward(emitted, start, moves, end, starts)
     for own, expected in zip(found, (posteriors, counts, likelihoods), strict=True):
         np.testing.assert_allclose(own, expected, rtol=1e-10)
+
+
+@pytest.mark.parametrize("weight", [0.0, 0.5])
+def test_a_position_counts_by_its_normal_density(weight):
+    rng = np.random.default_rng(0)
+    emitted, positions, means, spreads = (rng.random(shape) for shape in [(8, 3), 8, 3, 3])
+    densities = norm.pdf(positions[:, None], means, spreads) * np.sqrt(2 * np.pi)
+    scores, tops = relative_to_best(emitted, positions, means, spreads, weight)
+    np.testing.assert_allclose(scores + tops[:, None], emitted + weight * np.log(densities))
+    assert not scores.max(axis=1).any()
 
 
 def test_a_flow_has_the_planted_branch_and_loop_with_their_true_shares():
