@@ -4,17 +4,19 @@ A flow places a sentence partly by its position and its neighbours, so it finds 
 any text. Here each sentence is placed by its words alone, as the other documents use them.
 """
 
-from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
+from scipy.sparse import csr_matrix
 
 from scglib.structure.fitting import word_counts
 from scglib.structure.flow import Flow, Sentences
 from scglib.structure.significance import exceeds_chance
+from scglib.structure.vectors import membership
 
 NARROW = 0.22  # the standard deviation of a settled step's position; anywhere at all gives 0.29
 NEARER = 0.15  # than other sentences to that place, for those that have the step's words
+BLOCK = 2_000  # sentences, about, that are placed at once; it bounds the memory
 
 
 class Regularities(NamedTuple):
@@ -53,16 +55,27 @@ def regularities(flow: Flow, sentences: Sentences, has_order: bool) -> Regularit
 
 
 def _by_words(sentences: Sentences, posteriors: np.ndarray) -> np.ndarray:
-    weights, counts = sentences.weights, word_counts(sentences, posteriors)
-    totals, sizes, steps = counts.sum(axis=0), posteriors.sum(axis=0), []
-    for first, last in pairwise(sentences.starts):
-        edges = weights.indptr[first : last + 1]
-        span, rows = slice(edges[0], edges[-1]), np.repeat(np.arange(last - first), np.diff(edges))
-        features, places = np.unique(weights.indices[span], return_inverse=True)
-        own, values = np.zeros((len(features), len(sizes))), weights.data[span, None]
-        np.add.at(own, places, values * posteriors[first + rows])
-        others = np.log((counts[features] - own) / (totals - own.sum(axis=0)))
-        scores = np.tile(np.log(sizes + 1 - posteriors[first:last].sum(axis=0)), (last - first, 1))
-        np.add.at(scores, rows, values * others[places])
-        steps.append(scores.argmax(axis=1))
+    """Return each sentence's likeliest step, by the word counts of all documents but its own."""
+    counts, sizes = word_counts(sentences, posteriors), posteriors.sum(axis=0)
+    blocks, steps = sentences.starts[:-1] // BLOCK, []
+    for number in np.unique(blocks):
+        block, rows = sentences.take(np.flatnonzero(blocks == number))
+        steps.append(_held_out_scores(block, posteriors[rows], counts, sizes).argmax(axis=1))
     return np.concatenate(steps)
+
+
+def _held_out_scores(
+    block: Sentences, posteriors: np.ndarray, counts: np.ndarray, sizes: np.ndarray
+) -> np.ndarray:
+    """Score (sentences, steps), having taken each document's part out of `counts` and `sizes`."""
+    weights, documents = block.weights, len(block.lengths)
+    # There is a column for each pair of a document and a feature that it has.
+    keys = np.repeat(block.owners, np.diff(weights.indptr)) * len(counts) + weights.indices
+    pairs, columns = np.unique(keys, return_inverse=True)
+    owners, features = np.divmod(pairs, len(counts))
+    by_pair = csr_matrix((weights.data, columns, weights.indptr), (len(posteriors), len(pairs)))
+    own_counts = by_pair.T @ posteriors
+    other_totals = counts.sum(axis=0) - membership(owners, documents) @ own_counts
+    other_sizes = sizes + 1 - membership(block.owners, documents) @ posteriors
+    emissions = np.log((counts[features] - own_counts) / other_totals[owners])
+    return np.log(other_sizes)[block.owners] + by_pair @ emissions
