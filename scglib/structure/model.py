@@ -1,5 +1,6 @@
 """A collection's storylines, each with its steps: how they are learned, and applied."""
 
+import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -11,7 +12,7 @@ from scglib.schema import ENGLISH
 from scglib.structure.kinds import NONE, Kinds, find_kinds
 from scglib.structure.labels import Naming, name_storyline
 from scglib.structure.line import Line, learn_line, rechecked
-from scglib.structure.vectors import one_thread
+from scglib.structure.threads import in_threads, one_thread
 from scglib.text.features.wording import Wording
 from scglib.util.ragged import gather
 
@@ -65,7 +66,9 @@ def learn(
 ) -> Structure | None:
     """Learn from documents in no particular order. An `earlier` structure keeps its storylines."""
     wording = Wording.of(sample, (), language)
-    with one_thread():
+    with one_thread(), warnings.catch_warnings():
+        # k-means may find fewer groups than it is asked for. Filters are shared by all threads.
+        warnings.filterwarnings("ignore", "Number of distinct clusters")
         if earlier:
             names, kinds = earlier.names, earlier.kinds
             namings = [Naming(line.label, line.keywords, True) for line in earlier.lines]
@@ -74,12 +77,14 @@ def learn(
             kinds, namings = _named(found, wording, pruning=not storylines)
         else:
             return None
-        lines = []
-        for number, members in enumerate(_members(kinds, wording)):
-            if earlier and not members.documents:
-                lines.append(rechecked(earlier.lines[number], members, names))
-            else:
-                lines.append(learn_line(members, names, namings[number], steps, seed))
+        members = list(_members(kinds, wording))
+
+        def line(number: int) -> Line:
+            if earlier and not members[number].documents:
+                return rechecked(earlier.lines[number], members[number], names)
+            return learn_line(members[number], names, namings[number], steps, seed)
+
+        lines = in_threads(line, range(len(members)))
     return Structure(names, kinds, lines)
 
 

@@ -1,20 +1,9 @@
 """What the search for storylines and the search for steps both do with rows of numbers."""
 
-import warnings
-from contextlib import AbstractContextManager
-
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_matrix, diags
-
-
-def one_thread() -> AbstractContextManager[object]:
-    """With several threads, sums are added in an order that varies, and so would the results."""
-    import sklearn.cluster  # noqa: F401  (only the libraries that are loaded can be limited)
-    from threadpoolctl import threadpool_limits
-
-    return threadpool_limits(1)
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
@@ -52,12 +41,9 @@ def components(rows: csr_matrix, count: int, seed: int) -> np.ndarray:
 def k_means(points: np.ndarray, count: int, seed: int, tries: int = 1) -> np.ndarray:
     """Number each point's cluster from 0. There are fewer than `count` if few points differ."""
     from sklearn.cluster import KMeans
-    from sklearn.exceptions import ConvergenceWarning
 
     search = KMeans(min(count, len(points)), n_init=tries, max_iter=30, random_state=seed % 2**32)
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", ConvergenceWarning)
-        return renumbered(search.fit_predict(points))
+    return renumbered(search.fit_predict(points))
 
 
 def renumbered(groups: np.ndarray) -> np.ndarray:
