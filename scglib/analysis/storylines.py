@@ -9,7 +9,6 @@ from scglib.analysis.paths import scores_of
 from scglib.analysis.scorer import USABLE, EncodedBatch, Scorer
 from scglib.structure.kinds import NONE, or_none
 from scglib.structure.model import Placed, Structure
-from scglib.text.features.wording import Wording
 
 
 class Followed(NamedTuple):
@@ -43,8 +42,8 @@ def follow(scorer: Scorer, encoded: EncodedBatch) -> list[Followed]:
     return rows
 
 
-def place(structure: Structure | None, encoded: EncodedBatch, wording: Wording) -> Placed:
+def place(structure: Structure | None, encoded: EncodedBatch) -> Placed:
     if structure:
-        return structure.place_wording(wording, encoded.usable)
+        return structure.place(encoded.batch, encoded.usable)
     lengths = encoded.documents.lengths
     return Placed(np.full(len(lengths), NONE), np.zeros(len(lengths)), np.full(lengths.sum(), NONE))

@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scglib.structure.kinds import NONE
 from scglib.structure.labels import written
 from scglib.structure.listing import Unusual
 from scglib.structure.model import Placed, Structure
@@ -29,17 +30,18 @@ class Members:
         structure: Structure,
         batch: pa.RecordBatch,
         wording: Wording,
-        placed: Placed,
+        storylines: np.ndarray,
+        closeness: np.ndarray,
         storyline: int,
     ) -> None:
-        """`wording` is the whole batch's, with all names masked."""
-        numbers = np.flatnonzero(placed.storylines == storyline)
+        """`wording`, with all names masked, `storylines` and `closeness` are the whole batch's."""
+        numbers = np.flatnonzero(storylines == storyline)
         self.line, self.count = structure.lines[storyline], len(numbers)
         self._batch, self._numbers = batch, pa.array(numbers, pa.int64())
         self.wording = wording.take(numbers)
         self.sentences = self.line.flow.read(self.wording.unmasking(structure.names))
         self.sentence_numbers, _ = gather(wording.document_starts, numbers)
-        self.steps, self.closeness = placed.steps[self.sentence_numbers], placed.closeness[numbers]
+        self.steps, self.closeness = self.line.flow.steps(self.sentences), closeness[numbers]
         self.has_step = np.zeros((self.count, len(self.line.settled)), bool)
         self.has_step[self.sentences.owners, self.steps] = True
         self.step_shares = self.has_step.sum(axis=0) / max(self.count, 1)
@@ -50,9 +52,8 @@ class Members:
 
     @cached_property
     def texts(self) -> pa.Array:
-        return pc.struct_field(self._batch["sentences"].flatten(), "text").take(
-            self.sentence_numbers
-        )
+        everyone = pc.struct_field(self._batch["sentences"].flatten(), "text")
+        return everyone.take(self.sentence_numbers)
 
     @cached_property
     def gains(self) -> np.ndarray:
@@ -83,6 +84,22 @@ class Members:
             if len(firsts) == EXAMPLES:
                 break
         return list(firsts.values())
+
+
+def place_members(
+    structure: Structure, batch: pa.RecordBatch, wording: Wording, usable: np.ndarray | bool = True
+) -> tuple[Placed, list[Members]]:
+    """Return what `Structure.place` does, and each storyline's members. They are read once."""
+    storylines, closeness = structure.kinds.assign(wording)
+    storylines = np.where(usable, storylines, NONE)
+    each = [
+        Members(structure, batch, wording, storylines, closeness, number)
+        for number in range(len(structure.lines))
+    ]
+    steps = np.full(wording.document_starts[-1], NONE)
+    for members in each:
+        steps[members.sentence_numbers] = members.steps
+    return Placed(storylines, closeness, steps), each
 
 
 def typical(members: Members) -> list[str]:

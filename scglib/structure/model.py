@@ -42,10 +42,7 @@ class Structure:
         return self.kinds.assign(Wording.of(batch, ()))[0]
 
     def place(self, batch: pa.RecordBatch, usable: np.ndarray | bool = True) -> Placed:
-        return self.place_wording(Wording.of(batch, ()), usable)
-
-    def place_wording(self, wording: Wording, usable: np.ndarray | bool = True) -> Placed:
-        """Like `place`, for a caller that has read the batch, with all of its names masked."""
+        wording = Wording.of(batch, ())
         storylines, closeness = self.kinds.assign(wording)
         storylines = np.where(usable, storylines, NONE)
         steps = np.full(wording.document_starts[-1], NONE)

@@ -2,11 +2,12 @@
 
 from itertools import product
 
+import numpy as np
 import pytest
 
 from scglib.report import members as chosen
 from scglib.report import quotes
-from scglib.report.members import Members
+from scglib.report.members import place_members
 from scglib.structure.model import learn
 from scglib.text.features.wording import Wording
 from tests.structure.planted import annotated, told
@@ -30,8 +31,15 @@ ODD = {
 def members_of(documents, storylines=1):
     batch = annotated(documents)
     structure = learn(batch, storylines, 5, 0)
-    placed = structure.place(batch)
-    return Members(structure, batch, Wording.of(batch, ()), placed, placed.storylines[0])
+    placed, each = place_members(structure, batch, Wording.of(batch, ()))
+    return each[placed.storylines[0]]
+
+
+def test_members_are_placed_as_any_documents_are():
+    batch = annotated([story.sentences for story in told(60)])
+    structure, usable = learn(batch, 3, 3, 0), np.arange(60) % 7 > 0
+    placed, _ = place_members(structure, batch, Wording.of(batch, ()), usable)
+    np.testing.assert_equal(placed, structure.place(batch, usable))
 
 
 def test_each_kind_of_departure_is_found_with_its_reason():

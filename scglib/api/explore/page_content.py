@@ -27,7 +27,6 @@ from scglib.settings.explore import CompareSettings, MapSettings
 from scglib.store.models import TrainedModel
 from scglib.structure.listing import Listing
 from scglib.structure.model import Placed, Structure
-from scglib.text.features.wording import Wording
 
 logger = logging.getLogger(__name__)
 
@@ -162,7 +161,7 @@ class Showing:
         for encoded in map(sample.scorer.read, sample.others(more)):
             batches.append(encoded.batch)
             cells.append(trace(sample.scorer, encoded).cells)
-            placed.append(place(self.structure, encoded, Wording.of(encoded.batch, ())))
+            placed.append(place(self.structure, encoded))
         table = pa.Table.from_batches([batch.select(SAMPLED.names) for batch in batches])
         (batch,) = table.combine_chunks().to_batches()
         untitled: list[str | None] = [None] * len(batch)

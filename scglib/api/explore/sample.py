@@ -20,7 +20,7 @@ from scglib.errors import InputError, suggest
 from scglib.grid.documents import lots_of
 from scglib.parallel.scan import Where
 from scglib.parallel.workers import Batches
-from scglib.report.members import Members
+from scglib.report.members import Members, place_members
 from scglib.report.storylines import describe
 from scglib.schema import SAMPLED
 from scglib.settings.prepare import Selection
@@ -119,13 +119,11 @@ class Sample:
 
     def _within(self, structure: Structure | None) -> tuple[Placed, list[Members]]:
         if self._last is None or self._last[0] is not structure:
-            batch, count = self.encoded.batch, len(structure.lines) if structure else 0
-            placed = place(structure, self.encoded, self.wording)
-            each = [
-                Members(structure, batch, self.wording, placed, n)
-                for n in range(count)
-                if structure
-            ]
+            encoded = self.encoded
+            if structure:
+                placed, each = place_members(structure, encoded.batch, self.wording, encoded.usable)
+            else:
+                placed, each = place(None, encoded), []
             self._last = structure, placed, each
         return self._last[1:]
 
