@@ -1,6 +1,5 @@
 """A collection's storylines, each with its steps: how they are learned, and applied."""
 
-import warnings
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -63,9 +62,7 @@ def learn(
 ) -> Structure | None:
     """Learn from documents in no particular order. An `earlier` structure keeps its storylines."""
     wording = Wording.of(sample, (), language)
-    with one_thread(), warnings.catch_warnings():
-        # k-means may find fewer groups than it is asked for. Filters are shared by all threads.
-        warnings.filterwarnings("ignore", "Number of distinct clusters")
+    with one_thread():
         if earlier:
             names, kinds = earlier.names, earlier.kinds
             namings = [Naming(line.label, line.keywords, True) for line in earlier.lines]
