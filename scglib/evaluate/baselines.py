@@ -9,6 +9,7 @@ from sklearn.decomposition import LatentDirichletAllocation
 from sklearn.feature_extraction.text import TfidfTransformer
 
 from scglib.structure.flow import Sentences
+from scglib.structure.threads import one_thread
 from scglib.structure.vectors import components, k_means, membership
 from scglib.text.features.wording import Wording, are_telling
 
@@ -48,7 +49,8 @@ def _grouped(method: Method, counts: csr_matrix, count: int, seed: int) -> np.nd
 
 def _k_means(counts: csr_matrix, count: int, seed: int) -> np.ndarray:
     weighted = TfidfTransformer(sublinear_tf=True).fit_transform(counts)
-    return k_means(components(weighted, COMPONENTS, seed), count, seed)
+    with one_thread():
+        return k_means(components(weighted, COMPONENTS, seed), count, seed)
 
 
 def _lda(counts: csr_matrix, count: int, seed: int) -> np.ndarray:
