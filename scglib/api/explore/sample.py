@@ -84,8 +84,8 @@ class Sample:
         rows = self.source.corpus.rows_where(
             "documents", "id", lambda own: pc.is_in(own["id"], wanted).to_numpy(), COLUMNS
         )
-        tables = (pa.Table.from_batches([batch]).cast(SAMPLED) for batch in rows)
-        return [batch for table in tables for batch in table.to_batches()]
+        tables = [pa.Table.from_batches([batch]).cast(SAMPLED) for batch in rows]
+        return pa.concat_tables(tables).combine_chunks().to_batches() if tables else []
 
     def structure(self, count: int | None) -> Structure | None:
         """Return the model's own storylines, or find some if it has none or another number."""
