@@ -16,6 +16,7 @@ from scglib.util.ragged import starts_of
 SENTENCES, CHARACTERS = 80, 600  # of a document, and of a sentence
 TITLE, STEPS = 160, 1_000  # characters of a title, and sentences whose steps are sent
 FOR_A_SENTENCE, FOR_A_DOCUMENT = 16, 90  # bytes of JSON, besides the texts
+ENCODER = json.JSONEncoder(ensure_ascii=False, allow_nan=False, separators=(",", ":"))
 
 
 class Library:
@@ -81,8 +82,7 @@ class Library:
 
 def as_json(content: Any) -> str:
     """Without a "<", no text can end the element that holds it."""
-    text = json.dumps(content, ensure_ascii=False, allow_nan=False, separators=(",", ":"))
-    return text.replace("<", "\\u003c")
+    return ENCODER.encode(content).replace("<", "\\u003c")
 
 
 def size_of(content: Any) -> int:
