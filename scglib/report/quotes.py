@@ -35,10 +35,12 @@ def of_steps(members: Members) -> dict[int, np.ndarray]:
     fit = (weights @ (lifts + np.log(members.step_shares.sum())))[range(len(steps)), steps]
     merit = _merit(members, fit, np.arange(len(steps)))
     counts, lemmas = members.wording.lemmas.tally(members.wording.sentence_starts)
-    found = {}
+    labels = [[word.lemma for word in words] for words in members.line.step_words]
+    labelling = list(dict.fromkeys(lemma for label in labels for lemma in label))
+    counts, found = in_columns(counts, lemmas, labelling), {}
     for step in np.unique(steps).tolist():
-        own, words = np.flatnonzero(steps == step), members.line.step_words[step]
-        held = in_columns(counts[own], lemmas, [word.lemma for word in words]).getnnz(axis=1)
+        own = np.flatnonzero(steps == step)
+        held = counts[own][:, [labelling.index(lemma) for lemma in labels[step]]].getnnz(axis=1)
         found[step] = own[np.argsort(-merit[own] - np.sqrt(held), kind="stable")]
     return found
 
