@@ -32,6 +32,13 @@ class Naming(NamedTuple):
     is_clear: bool  # whether enough members hold each word of the label
 
 
+class Candidates(NamedTuple):
+    """The words that may name a storyline, the best first."""
+
+    words: list[Word]
+    clear: list[Word]  # those that enough members hold
+
+
 class StepLabel(NamedTuple):
     words: list[Word]
     one_word: float  # the share of the step's sentences that hold one of them
@@ -43,8 +50,8 @@ def shares_of(values: Coded, starts: np.ndarray, wanted: list[str]) -> np.ndarra
     return in_columns(*values.tally(starts), wanted).getnnz(axis=0) / max(len(starts) - 1, 1)
 
 
-def name_storyline(members: Wording, overall: dict[str, float], taken: set[str]) -> Naming:
-    """`overall` is each term's share of all documents, and `taken` the other storylines' labels."""
+def candidates_of(members: Wording, overall: dict[str, float]) -> Candidates:
+    """`overall` is each term's share of all documents."""
     counts, terms = members.terms.tally(members.document_edges)
     shares = counts.getnnz(axis=0) / counts.shape[0]
     lifts = shares / [overall.get(term, 1) for term in terms.to_pylist()]
@@ -56,7 +63,12 @@ def name_storyline(members: Wording, overall: dict[str, float], taken: set[str])
     forms = [word.form.lower() for word in words]
     least = min(LEAST_SHARE + MARGIN / np.sqrt(counts.shape[0]), 0.5)
     common = shares_of(members.forms.lower(), members.document_edges, forms) >= least
-    clear = [word for word, enough in zip(words, common, strict=True) if enough]
+    return Candidates(words, [word for word, enough in zip(words, common, strict=True) if enough])
+
+
+def name_storyline(candidates: Candidates, taken: set[str]) -> Naming:
+    """`taken` is the other storylines' labels."""
+    words, clear = candidates
     label = _label(clear or words, taken)
     keywords = list(dict.fromkeys([*label, *words]))[: max(KEYWORDS, len(label))]
     return Naming(_joined(label), keywords, len(clear) >= 2)

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from scglib.schema import ENGLISH
 from scglib.structure.kinds import NONE, Kinds, find_kinds
-from scglib.structure.labels import Naming, name_storyline
+from scglib.structure.labels import Candidates, Naming, candidates_of, name_storyline
 from scglib.structure.line import Line, learn_line, rechecked
 from scglib.structure.threads import in_threads, one_thread
 from scglib.text.features.wording import Wording
@@ -103,14 +103,17 @@ def _named(kinds: Kinds, wording: Wording, pruning: bool) -> tuple[Kinds, list[N
     told = wording.without_boilerplate()
     counts, terms = told.terms.tally(told.document_edges)
     overall = dict(zip(terms.to_pylist(), counts.getnnz(axis=0) / wording.documents, strict=True))
+
+    def candidates(members: np.ndarray) -> Candidates:
+        return candidates_of(wording.take(members).without_boilerplate(), overall)
+
     while True:
         followed, _ = kinds.assign(wording)
         sizes = np.bincount(followed[followed != NONE], minlength=len(kinds.least))
         order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
         namings: list[Naming] = []
-        for kind in order:
-            members = wording.take(np.flatnonzero(followed == kind)).without_boilerplate()
-            namings.append(name_storyline(members, overall, {naming.label for naming in namings}))
+        for own in in_threads(candidates, [np.flatnonzero(followed == kind) for kind in order]):
+            namings.append(name_storyline(own, {naming.label for naming in namings}))
         sound = np.array([naming.is_clear for naming in namings]) & (sizes[order] >= LEAST_MEMBERS)
         if not pruning or sound.all() or not sound.any():
             return kinds.only(order), namings
