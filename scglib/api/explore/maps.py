@@ -7,7 +7,7 @@ from typing import Any
 
 from scglib.api.corpus.source import Source
 from scglib.api.explore.page_content import Showing
-from scglib.api.explore.page_scripts import Scripts, scripts_for_page
+from scglib.api.explore.page_scripts import PageScripts, scripts_for_page
 from scglib.api.keywords import public
 from scglib.api.sketches.index import SketchIndex
 from scglib.errors import InputError
@@ -28,7 +28,7 @@ class Map:
         self,
         model: TrainedModel,
         source: Source | None,
-        scripts: SketchIndex | Scripts | None,
+        scripts: SketchIndex | PageScripts | None,
         settings: MapSettings,
     ) -> None:
         """`scripts` are those to show, or the sketches in which to find them."""
@@ -70,10 +70,11 @@ class Map:
         quoted = showing.source if showing.settings.examples else None
         return page.render_page(showing.content(self._scripts_from(quoted)))
 
-    def _scripts_from(self, source: Source | None) -> Scripts | None:
+    def _scripts_from(self, source: Source | None) -> PageScripts | None:
         if isinstance(self._scripts, SketchIndex):
             return scripts_for_page([self._scripts], source)
-        return deepcopy(self._scripts)
+        given = self._scripts  # the page adds its quotations to them
+        return given and given._replace(scripts=deepcopy(given.scripts))
 
     def _drawing(self) -> Callable[[], Any]:
         from scglib.api.explore.comparison import dict_of
@@ -85,9 +86,10 @@ class Map:
         if settings.figure == "comparison":
             return partial(comparison.draw, dict_of(showing.compare()))
         if settings.figure == "scripts":
-            if not (scripts := self._scripts_from(None)):
+            found = self._scripts_from(None)
+            if not found or not found.scripts:
                 raise InputError("There is no script to draw. Give --sketches that have some.")
-            return partial(script_figure.draw_scripts, scripts)
+            return partial(script_figure.draw_scripts, found.scripts)
         if settings.figure == "flow":
             if settings.storyline >= len(showing.flows):
                 known = f"from 0 to {len(showing.flows) - 1}" if showing.flows else "none to draw"

@@ -14,7 +14,7 @@ from scglib.analysis.paths import trace
 from scglib.analysis.storylines import place
 from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.explore.compare import Compared, OneValueError, compare_in, values_in
-from scglib.api.explore.page_scripts import Scripts
+from scglib.api.explore.page_scripts import PageScripts
 from scglib.api.explore.sample import Sample
 from scglib.errors import InputError
 from scglib.readers.records.build import shorten
@@ -103,7 +103,7 @@ class Showing:
             for own, line, members in zip(told, self.structure.lines, each, strict=True)
         ]
 
-    def content(self, scripts: Scripts | None) -> Row:
+    def content(self, scripts: PageScripts | None) -> Row:
         sample, listing = self.sample, self.listing
         found = {
             **content.of_grid(self.model, self.cells),
@@ -118,18 +118,23 @@ class Showing:
             "storylines": self.flows,
             "unassigned": listing and listing.unassigned,
             "comparison": self.compared and _comparison(self.compared),
-            "scripts": scripts,
+            "scripts": scripts and scripts.scripts,
             "documents": None,
         }
         if sample and self.settings.examples:
             room = min(FOR_TEXT, MOST_BYTES - size_of(found))
-            found["documents"] = self._quote(sample, scripts or [], found["cells"], room)
+            found["documents"] = self._quote(
+                sample, scripts or PageScripts([], []), found["cells"], room
+            )
         return found
 
-    def _quote(self, sample: Sample, scripts: Scripts, cells: list[Row], room: int) -> list[Row]:
+    def _quote(
+        self, sample: Sample, scripts: PageScripts, cells: list[Row], room: int
+    ) -> list[Row]:
         """Add each part's sentences by their numbers, and return the documents that have them."""
-        examples = [example for script in scripts for example in _examples_of(script)]
-        library = self._library(sample, {example["id"] for example in examples}, room)
+        examples = [example for script in scripts.scripts for example in _examples_of(script)]
+        others = sample.others(scripts.documents, {example["id"] for example in examples})
+        library = self._library(sample, others, room)
         numbers = {name: number for number, name in enumerate(library.ids)}
         flows.add_quotes(self.flows, sample.members(self.structure), library)
         for example in examples:
@@ -154,11 +159,11 @@ class Showing:
         library.take_whole(sorted(library.documents, key=np.diff(library.starts).__getitem__))
         return library.content()
 
-    def _library(self, sample: Sample, more: set[str], room: int) -> Library:
+    def _library(self, sample: Sample, others: list[pa.RecordBatch], room: int) -> Library:
         """The sample comes first, so that its sentences keep their numbers."""
         batches, cells = [sample.encoded.batch], [sample.journeys.cells]
         placed = [sample.placed(self.structure)]
-        for encoded in map(sample.scorer.read, sample.others(more)):
+        for encoded in map(sample.scorer.read, others):
             batches.append(encoded.batch)
             cells.append(trace(sample.scorer, encoded).cells)
             placed.append(place(self.structure, encoded))

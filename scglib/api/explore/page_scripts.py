@@ -1,7 +1,9 @@
 """A collection's scripts as the page and the figure show them, each event with its evidence."""
 
 from bisect import bisect_left
-from typing import Any
+from typing import Any, NamedTuple
+
+import pyarrow as pa
 
 from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.sketches.evidence import Example
@@ -15,7 +17,12 @@ Scripts = list[dict[str, Any]]  # as JSON takes them
 EXAMPLES = 3  # of a script, and of each of its events
 
 
-def scripts_for_page(choices: list[SketchIndex], source: Source | None) -> Scripts:
+class PageScripts(NamedTuple):
+    scripts: Scripts
+    documents: list[pa.RecordBatch]  # of their examples, which saves a second pass over the corpus
+
+
+def scripts_for_page(choices: list[SketchIndex], source: Source | None) -> PageScripts:
     """Return the scripts of the first sketches that have any, with examples from the source."""
     for sketches in choices:
         # A small collection gets a lower limit of frequency, or it would have no script.
@@ -24,9 +31,9 @@ def scripts_for_page(choices: list[SketchIndex], source: Source | None) -> Scrip
         if found := strongest_scripts(sketches, ScriptSettings(min_df=least)):
             break
     scripts = [to_builtins(script) | {"events": _events(script)} for script in found]
-    if isinstance(source, StoredSource):
-        _add_examples(scripts, sketches, str(source.corpus.root))
-    return scripts
+    if not isinstance(source, StoredSource):
+        return PageScripts(scripts, [])
+    return PageScripts(scripts, _add_examples(scripts, sketches, str(source.corpus.root)))
 
 
 def _events(script: Script) -> list[dict[str, Any]]:
@@ -46,12 +53,15 @@ def _events(script: Script) -> list[dict[str, Any]]:
     ]
 
 
-def _add_examples(scripts: Scripts, sketches: SketchIndex, corpus: str) -> None:
-    """An event's examples have others of its script too, so they have it in the script's sense."""
+def _add_examples(scripts: Scripts, sketches: SketchIndex, corpus: str) -> list[pa.RecordBatch]:
+    """Give the scripts and their events examples, and return the documents that were read.
+
+    An event's examples have others of its script too, so they have it in the script's sense.
+    """
     pairs = [(s, own) for s in scripts for event in s["events"] for own in event["choices"]]
     wanted: list[tuple[list[str], str | None]] = [(script["terms"], None) for script in scripts]
     wanted += [(script["terms"], own["term"]) for script, own in pairs]
-    found = examples_of(sketches, wanted, corpus, EXAMPLES)
+    found, documents = examples_of(sketches, wanted, corpus, EXAMPLES)
     for script, examples in zip(scripts, found, strict=False):
         told = (_in_order(example, script["terms"]) for example in examples)
         script["examples"] = [example for example in told if len(example["terms"]) > 1]
@@ -62,6 +72,7 @@ def _add_examples(scripts: Scripts, sketches: SketchIndex, corpus: str) -> None:
             for mention in example.sentences
             if own["term"] in mention.terms
         ]
+    return documents
 
 
 def _in_order(example: Example, terms: list[str]) -> dict[str, Any]:

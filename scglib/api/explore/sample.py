@@ -76,15 +76,11 @@ class Sample:
     def journeys(self) -> Journeys:
         return trace(self.scorer, self.encoded)
 
-    def others(self, ids: set[str]) -> list[pa.RecordBatch]:
-        """Return those of some documents of a stored corpus that are not in the sample."""
+    def others(self, documents: list[pa.RecordBatch], ids: set[str]) -> list[pa.RecordBatch]:
+        """Return those of some documents that have one of the `ids`, and are not in the sample."""
         wanted = pa.array(ids - set(self.encoded.batch["id"].to_pylist()), pa.string())
-        if not isinstance(self.source, StoredSource) or not len(wanted):
-            return []
-        rows = self.source.corpus.rows_where(
-            "documents", "id", lambda own: pc.is_in(own["id"], wanted).to_numpy(), COLUMNS
-        )
-        tables = [pa.Table.from_batches([batch]).cast(SAMPLED) for batch in rows]
+        rows = (batch.filter(pc.is_in(batch["id"], wanted)) for batch in documents)
+        tables = [pa.Table.from_batches([batch]).cast(SAMPLED) for batch in rows if len(batch)]
         return pa.concat_tables(tables).combine_chunks().to_batches() if tables else []
 
     def structure(self, count: int | None) -> Structure | None:

@@ -142,11 +142,11 @@ class Run:
 
         drawn = report.exists() and (mixture.exists() or not mixed)
         if not drawn or last.get("key") != key_of(report.read_bytes()):
-            scripts = scripts_for_page(scripted, source if page["examples"] else None)
-            Map(model, source, scripts, MapSettings(**page)).save(report)
+            found = scripts_for_page(scripted, source if page["examples"] else None)
+            Map(model, source, found, MapSettings(**page)).save(report)
             last["scripts"] = [
                 {key: script[key] for key in ("text", "terms", "support", "partial", "exact")}
-                for script in scripts[:SCRIPTS_SHOWN]
+                for script in found.scripts[:SCRIPTS_SHOWN]
                 if "text" in script
             ]
             if mixed:

@@ -3,7 +3,7 @@
 import logging
 from collections.abc import Iterator, Sequence
 from functools import cached_property
-from itertools import zip_longest
+from itertools import groupby, zip_longest
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -86,6 +86,18 @@ class Evidence:
 
         Unless `whole`, they may lack any of its terms but the one that is `required`.
         """
+        columns = [*self.kind.parquet_columns, "sentences.list.element.text"]
+        return self.examples_with_rows(groups, most, whole, required, columns)[0]
+
+    def examples_with_rows(
+        self,
+        groups: list[list[int]],
+        most: int,
+        whole: bool,
+        required: Sequence[int | None],
+        columns: list[str],
+    ) -> tuple[list[tuple[Example, ...]], list[pa.RecordBatch]]:
+        """Return `examples`, and their documents' `columns`, which must hold what those need."""
         chosen = [
             self._units[self._best(group, most, whole, own)].tolist()
             for group, own in zip_longest(groups, required)
@@ -97,10 +109,8 @@ class Evidence:
         else:
             places = {unit: (unit, 0) for unit in units.tolist()}
         wanted = np.unique(np.array([key for key, _ in places.values()], np.int64))
-        rows = {}
-        for batch in self._rows(
-            wanted, [*self.kind.parquet_columns, "sentences.list.element.text"]
-        ):
+        rows, batches = {}, _joined(self._rows(wanted, columns))
+        for batch in batches:
             keys, told = self._keys(batch), self._told(batch)
             rows.update({key: (batch[n : n + 1], told[n]) for n, key in enumerate(keys)})
         found = [
@@ -114,7 +124,7 @@ class Evidence:
         found = [tuple(example for example in own if example.sentences) for own in found]
         if sum(map(len, found)) < sum(map(len, chosen)):
             logger.warning(f"{self.corpus.path} lacks some of the documents that were sketched.")
-        return found
+        return found, batches
 
     def tally(self, terms: list[int]) -> Tally:
         wanted, totals = [self.index.terms[term] for term in terms], Totals()
@@ -208,3 +218,10 @@ class Evidence:
         with on_spark(self.sketches.storage, self.corpus.storage):
             documents, seed = stored_frame(self.corpus), self.settings.hash_seed
             return count_exactly(documents, self.kind, seed, self.sketches, wanted)
+
+
+def _joined(batches: Iterator[pa.RecordBatch]) -> list[pa.RecordBatch]:
+    """Rows come a few at a time, and finding events has a fixed cost for each batch."""
+    runs = (list(run) for _, run in groupby(batches, lambda batch: batch.schema))
+    tables = (pa.Table.from_batches(run).combine_chunks() for run in runs)
+    return [batch for table in tables for batch in table.to_batches()]

@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from scglib.api.corpus.corpus import Corpus
 from scglib.api.keywords import public
@@ -359,10 +360,10 @@ def strongest_scripts(sketches: SketchIndex, asked: ScriptSettings) -> list[Scri
 
 def examples_of(
     sketches: SketchIndex, wanted: list[tuple[list[str], str | None]], corpus: str, most: int
-) -> list[tuple[Example, ...]]:
-    """Find documents for each script, or for one event within it, in one pass over a corpus."""
+) -> tuple[list[tuple[Example, ...]], list[pa.RecordBatch]]:
+    """Find examples of each script, or of one event in it, and their whole documents."""
     evidence = sketches._evidence(corpus)  # noqa: SLF001
     place = partial(bisect_left, evidence.index.terms)
     groups = [list(map(place, dict.fromkeys([*terms, own or terms[0]]))) for terms, own in wanted]
     required = [None if own is None else place(own) for _, own in wanted]
-    return evidence.examples(groups, most, False, required)
+    return evidence.examples_with_rows(groups, most, False, required, ["sentences", "columns"])
