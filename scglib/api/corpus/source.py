@@ -14,6 +14,8 @@ from scglib.store.snapshot import Snapshot, Storage, StoredCorpus
 from scglib.util.paths import PathLike
 
 if TYPE_CHECKING:
+    import pyarrow as pa
+
     from scglib.spark.runtime.map_tasks import DataFrame
 
 
@@ -21,6 +23,10 @@ if TYPE_CHECKING:
 class StoredSource:
     corpus: StoredCorpus
     selection: Selection = field(default_factory=Selection)
+    # If given, it keeps each sample that is drawn, by its size and columns, for later stages.
+    samples: "dict[tuple[int, tuple[str, ...]], pa.RecordBatch] | None" = field(
+        default=None, compare=False, repr=False
+    )
 
     @classmethod
     def open(cls, path: PathLike, selection: Selection) -> "StoredSource":

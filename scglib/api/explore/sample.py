@@ -63,10 +63,14 @@ class Sample:
         if isinstance(source, pa.RecordBatch):  # lists have no ids, so their features are hashed
             order = np.argsort(lots_of(source["features"]), kind="stable")
             return self.scorer.read(source.take(order[:count]))
-        logger.info("Drawing a sample of the documents")
         columns = dict.fromkeys([*model.recipe.columns, *filter(None, [self.column, self.title])])
         held = [name for name in columns if name in source.columns]
-        return self.scorer.read(_drawn(source, count, held))
+        kept = source.samples if isinstance(source, StoredSource) else None
+        samples, key = {} if kept is None else kept, (count, tuple(held))
+        if key not in samples:
+            logger.info("Drawing a sample of the documents")
+            samples[key] = _drawn(source, count, held)
+        return self.scorer.read(samples[key])
 
     @cached_property
     def wording(self) -> Wording:

@@ -1,7 +1,7 @@
 """The stages of a run that follow its corpus."""
 
 import json
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 from xxhash import xxh3_64_hexdigest
@@ -93,12 +93,13 @@ class Run:
         with summary.timing("train"):
             if self.training:
                 if_changed: IfChanged = "continue" if self.retrain else "keep"
-                model, trained = update_model(self.corpus.path, self.training, if_changed)
+                source = StoredSource.open(self.corpus.path, self.training.selection)
+                source = replace(source, samples={})  # the page shows training's sample
+                model, trained = update_model(source, self.training, if_changed)
             else:
                 model, trained = trained_of(self.folder / "model"), False
+                source = StoredSource.open(self.corpus.path, selection_of({}, model.stored))
         entry["model"] = {"id": model.id, "trained": trained}
-        selection = self.training.selection if self.training else selection_of({}, model.stored)
-        source = StoredSource.open(self.corpus.path, selection)
         with summary.timing("sketch"):
             sketched = StoredSource(source.corpus, self.sketched)
             sketches = update_sketches(self.sketches, sketched, self.sketching)

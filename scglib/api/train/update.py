@@ -48,10 +48,17 @@ class TrainPlan(NamedTuple):
 
 
 def update_model(
-    corpus: PathLike, plan: TrainPlan, if_changed: IfChanged = "anew"
+    corpus: PathLike | StoredSource, plan: TrainPlan, if_changed: IfChanged = "anew"
 ) -> tuple[TrainedModel, bool]:
-    """Return the model, and whether it was trained now. Other settings always train anew."""
-    draft, earlier, source = plan.draft, plan.warm_start, StoredSource.open(corpus, plan.selection)
+    """Return the model, and whether it was trained now. Other settings always train anew.
+
+    A `corpus` that is already open must have the plan's selection.
+    """
+    draft, earlier = plan.draft, plan.warm_start
+    if isinstance(corpus, StoredSource):
+        source = corpus
+    else:
+        source = StoredSource.open(corpus, plan.selection)
     plan = plan._replace(recipe=recipe_of(plan.settings, source))
     if draft.previous and source.continues(draft.previous.manifest["inputs"]):
         stored = read_model(draft.previous)
