@@ -52,9 +52,9 @@ class Library:
         return [number for number in wanted if number in self.held]
 
     def take_whole(self, documents: Iterable[int], leaving: int = 0) -> None:
-        """Stop when only so much room is left."""
+        """Stop when only so much room is left, or too little for any sentence."""
         for document in documents:
-            if self.room > leaving:
+            if self.room > max(leaving, FOR_A_SENTENCE):
                 self.take(range(*self.starts[document : document + 2])[:SENTENCES])
 
     def content(self) -> list[dict[str, Any]]:
