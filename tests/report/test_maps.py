@@ -1,12 +1,16 @@
 import csv
 from collections import Counter
+from dataclasses import replace
 
 import pyarrow.parquet as pq
 import pytest
 
 import scglib
 from scglib import Corpus, GridModel, InputError, SequentialGrid, SketchIndex
+from scglib.api.corpus.source import StoredSource
 from scglib.api.explore import sample
+from scglib.settings.prepare import Selection
+from scglib.store.models import trained_of
 from scglib.util.rows import to_builtins
 from tests.support import content_of, write_lines
 
@@ -26,6 +30,18 @@ def test_no_examples_leaves_out_every_text_and_id(scg, finished, tmp_path):
         assert (trace in with_them.lower(), trace in without.lower()) == (True, False)
     content = content_of(tmp_path / "a.html")
     assert (content["sampled"], len(content["scripts"]) > 0) == (400, True)
+
+
+def test_a_source_that_keeps_its_samples_is_drawn_from_once(finished, caplog):
+    trained, plain = (
+        trained_of(finished / "model"),
+        StoredSource.open(finished / "corpus", Selection()),
+    )
+    keeping = replace(plain, samples={})
+    with caplog.at_level("INFO", logger="scglib"):
+        first, second = (sample.Sample(trained, keeping).encoded.batch for _ in range(2))
+    assert caplog.text.count("Drawing a sample") == 1
+    assert first == second == sample.Sample(trained, plain).encoded.batch
 
 
 def test_titles_name_documents_unless_examples_are_left_out(hostile, tmp_path):
