@@ -46,7 +46,8 @@ class Coded(NamedTuple):
         codes = self.codes
         for code, mask in enumerate(masks.values(), len(self.distinct)):
             codes = np.where(mask, code, codes)
-        return Coded.at(pa.concat_arrays([self.distinct, pa.array(list(masks))]), codes)
+        new = pa.array(list(masks), self.distinct.type)
+        return Coded.at(pa.concat_arrays([self.distinct, new]), codes)
 
     def merged(self, other: "Coded", mask: np.ndarray) -> "Coded":
         """Take the `other` sequence's values wherever the mask is true."""
