@@ -18,10 +18,16 @@ R = TypeVar("R")
 Batches = Iterator[pa.RecordBatch]
 
 IDLE_SECONDS = 60  # after which a worker ends, as it does when its driver was killed
-# Each core has a process, so the libraries are not to start threads of their own.
-ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS"), "1"
-)
+THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+ENVIRONMENT = {
+    **dict.fromkeys(THREADS, "1"),  # each core has a process already
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # a worker's caches fill, and that is no leak
+    # Each batch frees large arrays, and the next needs them again. These keep glibc from handing
+    # them back to the system in between, and let Arrow reuse them too.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
+    "ARROW_DEFAULT_MEMORY_POOL": "system",
+}
 
 
 class Workers(Protocol):
@@ -94,7 +100,7 @@ class Processes(Here):
         import loky
 
         pool = loky.get_reusable_executor(
-            self.cores, timeout=IDLE_SECONDS, initializer=_start_worker, env=ONE_THREAD
+            self.cores, timeout=IDLE_SECONDS, initializer=_start_worker, env=ENVIRONMENT
         )
         progress = Progress(doing, len(items), self.cores)
         try:
