@@ -18,7 +18,7 @@ BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings
 unexport PYTHONDONTWRITEBYTECODE
 
 # Checked when make starts, so that nobody waits for an install to learn of it.
-ifneq ($(filter-out test-fast,$(filter demo test test-% bench,$(MAKECMDGOALS))),)
+ifneq ($(filter-out test-fast,$(filter test test-% bench,$(MAKECMDGOALS))),)
 ifneq ($(shell "$(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java" -version >/dev/null 2>&1 && echo found),found)
 $(error Spark needs Java, and none was found$(if $(JAVA_HOME), in JAVA_HOME). Install Java 17 (apt install openjdk-17-jre-headless, brew install openjdk@17))
 endif
@@ -72,10 +72,10 @@ CORE := tests/test_docs.py tests/readers/test_shapes.py tests/readers/tabular/te
 	tests/text/test_languages.py
 
 test-spark35: $(OLD)/.installed ## run the core on Python 3.10, with Spark 3.5 and the lowest versions
-	PYTHONPATH="$(CURDIR)" $(OLD)/bin/pytest $(CORE) tests/release/test_stored.py
+	SCG_WORKERS=spark PYTHONPATH="$(CURDIR)" $(OLD)/bin/pytest $(CORE) tests/release/test_stored.py
 
 test-newest: $(NEW)/.installed ## run the core on Python 3.13, with the newest versions
-	PYTHONPATH="$(CURDIR)" $(NEW)/bin/pytest $(CORE)
+	SCG_WORKERS=processes PYTHONPATH="$(CURDIR)" $(NEW)/bin/pytest $(CORE)
 
 test-sparknlp: $(OLD)/.installed ## test the Spark NLP annotator on its real jar, with Spark 3.5
 	PYTHONPATH="$(CURDIR)" $(OLD)/bin/pytest tests/spark_nlp

@@ -171,7 +171,9 @@ def list_in(cell: str | None) -> list[Any] | None:
 
 def text_digest(text: str) -> str:
     """Return the id of a document that has none: 128 bits of SHA-256 over its normalised text."""
-    normal = " ".join(nfc(text).split())
+    normal = nfc(text).replace("\n\n", " ").replace("\n", " ").strip()
+    if "  " in normal or not normal.isprintable():  # a space is the only printable white space
+        normal = " ".join(normal.split())
     return hashlib.sha256(normal.encode()).hexdigest()[:32]
 
 

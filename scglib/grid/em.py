@@ -74,7 +74,7 @@ class Progress(NamedTuple):
 
     parameters: Parameters  # after the last iteration
     kept: Fit  # the result so far
-    running: Statistics | None = None  # in stepwise EM, the average that the M-step takes
+    running: Statistics | None = None  # the average that the M-step takes, unless it is full-batch
 
 
 def fit(
@@ -115,6 +115,9 @@ def fit(
             if parts > 1:
                 weight = (len(history.objective) * parts + part + 1) ** -FORGETTING
                 statistics = running = statistics.blended(weight * parts, running, 1 - weight)
+            elif schedule:
+                weight = schedule.weight(len(history.objective))
+                statistics = running = statistics.blended(weight, running, 1 - weight)
             parameters = maximize(parameters, histograms, statistics, prior)
         cell_tokens = cell_sums(statistics.counts)
         by_layer = _by_layer(statistics.counts, parameters) if parameters.sharing else None

@@ -144,8 +144,9 @@ class Statistics:
         """Become a weighted sum of these counts and others."""
         for name in ("counts", "starts", "ends", "moves"):
             own = getattr(self, name)
-            own *= weight
-            if other:
+            if weight != 1:
+                own *= weight
+            if other and its:
                 own += its * getattr(other, name)
         return self
 

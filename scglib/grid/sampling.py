@@ -9,9 +9,10 @@ from scglib.settings.train import TrainSettings
 T = TypeVar("T")
 
 # In tokens. The first and the last sample have about so many for each number of the model's table.
-FIRST, LAST = 1 / 6, 16
+FIRST, LAST = 1 / 6, 8
 LEAST_SAMPLE, LEAST_CORPUS = 300_000, 4_000_000
-LEAST_GROWTH, MOST_SHARE = 12, 0.4  # from the first sample to the last, and of the corpus in that
+LEAST_GROWTH, MOST_SHARE = 6, 0.25  # from the first sample to the last, and of the corpus in that
+AVERAGED = 1 / 3  # of the iterations: the last ones keep half of the counts before them
 LEAST_ITERATIONS = 20  # fewer would not make up for their small samples
 GOLDEN = (5**0.5 - 1) / 2  # its multiples fall evenly round a circle
 
@@ -35,6 +36,10 @@ class Stretch(NamedTuple):
 class Schedule(NamedTuple):
     tokens: int  # of the whole corpus
     stretches: list[Stretch]  # one for each iteration
+
+    def weight(self, iteration: int) -> float:
+        """Return the weight of an iteration's counts, against the average of the earlier ones."""
+        return 1.0 if iteration < (1 - AVERAGED) * len(self.stretches) else 0.5
 
 
 def growing_samples(

@@ -10,12 +10,15 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from scglib.parallel.workers import Batches, R, Workers, shares_of
+from scglib.schema import sentence_columns
 from scglib.store.parquet import open_parquet
 from scglib.util.paths import AnyPath, size_of
 
 PIECE_BYTES = 16 << 20  # a larger file's row groups are shared out
 LEAST_TASK_BYTES, MOST_TASK_BYTES = 32 << 20, 256 << 20
 BATCH_BYTES = 8 << 20  # of all columns, before compression
+# A task that names these gets them as Parquet holds them, as codes, and need not hash them again.
+TOKENS = sentence_columns(["words", "lemmas", "tags"])
 
 
 class Where(NamedTuple):
@@ -66,8 +69,9 @@ class Scan:
 
 
 def _read(pieces: list[Piece], columns: list[str] | None, where: Where | None) -> Batches:
+    coded = [f"{name}.list.element" for name in TOKENS if name in (columns or ())]
     for path, number, count in pieces:
-        with open_parquet(path) as file:
+        with open_parquet(path, coded) as file:
             groups = file.num_row_groups
             for group in range(groups * number // count, groups * (number + 1) // count):
                 yield from _read_group(file, group, columns, where)

@@ -18,11 +18,12 @@ SAMPLED_FILES, SAMPLED_ROWS = 8, 50
 
 
 @contextmanager
-def open_parquet(path: AnyPath) -> Iterator[pq.ParquetFile]:
+def open_parquet(path: AnyPath, coded: list[str] | None = None) -> Iterator[pq.ParquetFile]:
+    """The `coded` columns of strings are read as dictionary arrays."""
     with reading(path), ExitStack() as stack:
         try:
             source = stack.enter_context(path.open("rb")) if isinstance(path, Uri) else path
-            file = stack.enter_context(pq.ParquetFile(source, **VERIFIED))
+            file = stack.enter_context(pq.ParquetFile(source, read_dictionary=coded, **VERIFIED))
         except FileNotFoundError:  # it was there when it was listed
             raise overtaken(path) from None
         yield file
@@ -52,10 +53,17 @@ def write_parquet(
     path.parent.mkdir(parents=True, exist_ok=True)
     # Long lists of numbers do not repeat, so trying a dictionary on them is wasted time.
     repeating = not {pa.list_(pa.int64()), pa.list_(pa.float32())} & set(schema.types)
+    # No reader skips by the least and greatest text or token, and they are slow to find.
+    keys = [field.name for field in schema if not field.type.num_fields and field.name != "text"]
     with (
         path.open("wb") as file,
         pq.ParquetWriter(
-            file, schema, compression="zstd", use_dictionary=repeating, **SUMMED
+            file,
+            schema,
+            compression="zstd",
+            use_dictionary=repeating,
+            write_statistics=keys,
+            **SUMMED,
         ) as writer,
     ):
         for part in parts:

@@ -49,3 +49,12 @@ def joined(*parts: pa.Array) -> pa.Array:
     owners = np.concatenate([np.repeat(rows, sizes) for sizes in lengths])
     values = pa.concat_arrays([part.flatten() for part in parts])
     return lists_of(starts_from(np.sum(lengths, 0)), values.take(np.argsort(owners, kind="stable")))
+
+
+def encoded(values: pa.Array) -> pa.DictionaryArray:
+    """Return values as codes, none of which is null. Tasks read a corpus's tokens in this form."""
+    if pa.types.is_dictionary(values.type):
+        if not values.null_count:
+            return values
+        values = values.dictionary_decode()
+    return values.dictionary_encode(null_encoding="encode")

@@ -17,6 +17,7 @@ import pytest
 from scglib.spark.runtime import jars
 
 SPARK_HOME = Path(pyspark.__file__).parent
+os.environ["SCG_WORKERS"] = "spark"  # inputs as small as these would stay in the driver
 
 
 def pytest_sessionstart(session):

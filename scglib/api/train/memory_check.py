@@ -25,7 +25,7 @@ def needs(settings: TrainSettings, words: int) -> Bytes:
     driver = DRIVER_TABLES + settings.ensemble - 1
     if settings.holdout:
         driver += HELD_OUT_TABLES
-    if (settings.batches or 1) > 1:
+    if settings.batches != 1:
         driver += 1  # the running average
     task = TASK_TABLES + TASK_TABLES_OF_A_MEMBER * settings.ensemble
     return Bytes(BASE + driver * table, BASE + task * table)

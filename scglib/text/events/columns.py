@@ -9,6 +9,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scglib.util.ragged import encoded
+
 NONE = -1  # no token, or no string
 
 
@@ -46,7 +48,7 @@ class Column:
 
     @classmethod
     def of(cls, strings: pa.Array) -> "Column":
-        coded = strings.fill_null("").dictionary_encode()
+        coded = encoded(strings.cast(pa.string()).fill_null("") if strings.null_count else strings)
         return cls(Vocabulary(coded.dictionary), coded.indices.to_numpy().astype(np.intp))
 
     def lower(self) -> "Column":

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scglib.text.features.token_arrays import among
+from scglib.util.ragged import encoded
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -25,8 +26,10 @@ class Coded(NamedTuple):
 
     @classmethod
     def of(cls, values: pa.Array) -> "Coded":
-        encoded = values.dictionary_encode(null_encoding="encode")
-        return cls(encoded.indices.to_numpy(), encoded.dictionary)
+        coded = encoded(values)
+        if coded is values:  # a file's dictionary has other values too, and in its own order
+            return cls.at(coded.dictionary, coded.indices.to_numpy())
+        return cls(coded.indices.to_numpy(), coded.dictionary)
 
     @classmethod
     def at(cls, distinct: pa.Array, places: np.ndarray) -> "Coded":

@@ -9,7 +9,15 @@ import pyarrow.compute as pc
 
 from scglib.text.features.sources import Clusters, FeatureSource, Given, Sentiment, UserColumns
 from scglib.text.features.token_arrays import HAS_LETTER_OR_DIGIT, MARKS, among, matches
-from scglib.util.ragged import joined, lists_of, merged_spans, spans, starts_from, starts_of
+from scglib.util.ragged import (
+    encoded,
+    joined,
+    lists_of,
+    merged_spans,
+    spans,
+    starts_from,
+    starts_of,
+)
 
 HAS_LETTER = r"\pL"
 
@@ -73,7 +81,7 @@ class Recipe:
         lemmas, tags = (pc.struct_field(sentences, name) for name in ("lemmas", "tags"))
         sentence_starts = starts_of(lemmas)
         # Strings are handled once for each distinct lemma, and once for each phrase.
-        coded = lemmas.flatten().dictionary_encode(null_encoding="encode")
+        coded = encoded(lemmas.flatten())
         distinct, codes = pc.utf8_lower(coded.dictionary), np.array(coded.indices)
         firsts, lengths = _phrases(sentences, sentence_starts)
         inside = spans(firsts, lengths)

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scglib.util.ragged import starts_of
+from scglib.util.ragged import encoded, starts_of
 
 MARKS = ("PUNCT", "SYM")
 HAS_LETTER_OR_DIGIT = r"[\pL\pN]"
@@ -26,12 +26,15 @@ class Tokens(NamedTuple):
         """Read a `sentences` column. Only its `lemmas` and `tags` are needed."""
         sentences = documents.flatten()
         lemmas, tags = (pc.struct_field(sentences, name) for name in ("lemmas", "tags"))
-        return cls(
-            pc.utf8_lower(lemmas.flatten()), tags.flatten(), starts_of(lemmas), starts_of(documents)
-        )
+        coded = encoded(lemmas.flatten())
+        lower = pc.utf8_lower(coded.dictionary).take(coded.indices)
+        return cls(lower, tags.flatten(), starts_of(lemmas), starts_of(documents))
 
 
 def among(values: pa.Array, choices: Iterable[str]) -> np.ndarray:
+    if pa.types.is_dictionary(values.type):
+        coded = encoded(values)
+        return among(coded.dictionary, choices).take(coded.indices.to_numpy())
     return pc.is_in(values, pa.array(list(choices), pa.string())).to_numpy(zero_copy_only=False)
 
 
