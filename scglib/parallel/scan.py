@@ -4,36 +4,19 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.parquet as pq
-
 from scglib.parallel.workers import Batches, R, Workers, shares_of
 from scglib.schema import sentence_columns
-from scglib.store.parquet import open_parquet
+from scglib.store.parquet import Where, open_parquet, read_group
 from scglib.util.paths import AnyPath, size_of
 
 PIECE_BYTES = 16 << 20  # a larger file's row groups are shared out
 LEAST_TASK_BYTES, MOST_TASK_BYTES = 32 << 20, 256 << 20
-BATCH_BYTES = 8 << 20  # of all columns, before compression
 # A task that names these gets them as Parquet holds them, as codes, and need not hash them again.
 TOKENS = sentence_columns(["words", "lemmas", "tags"])
 
 
-class Where(NamedTuple):
-    """A test of one column. The other columns are read only where some rows pass it."""
-
-    column: str
-    test: Callable[[pa.Array], np.ndarray]
-
-    @classmethod
-    def among(cls, column: str, values: list[str]) -> "Where":
-        return cls(column, lambda own: np.array(pc.is_in(own, pa.array(values, own.type))))
-
-
 class Piece(NamedTuple):
-    """The `number`th of `count` runs of a file's row groups."""
+    """The `number`th of so many runs of a file's row groups."""
 
     file: AnyPath
     number: int
@@ -74,22 +57,4 @@ def _read(pieces: list[Piece], columns: list[str] | None, where: Where | None) -
         with open_parquet(path, coded) as file:
             groups = file.num_row_groups
             for group in range(groups * number // count, groups * (number + 1) // count):
-                yield from _read_group(file, group, columns, where)
-
-
-def _read_group(
-    file: pq.ParquetFile, group: int, columns: list[str] | None, where: Where | None
-) -> Batches:
-    about = file.metadata.row_group(group)
-    rows = 1 + about.num_rows * BATCH_BYTES // (1 + about.total_byte_size)
-    batches = file.iter_batches(min(rows, 16_384), [group], columns, use_threads=False)
-    if not where:
-        yield from batches
-        return
-    tested = file.read_row_group(group, [where.column], use_threads=False)[where.column]
-    left = where.test(tested.combine_chunks())
-    while left.any():
-        batch = next(batches)
-        wanted, left = left[: len(batch)], left[len(batch) :]
-        if wanted.any():
-            yield batch if wanted.all() else batch.filter(pa.array(wanted))
+                yield from read_group(file, group, columns, where)

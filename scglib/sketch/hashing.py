@@ -28,3 +28,10 @@ def participant_hashes(documents: np.ndarray, counts: np.ndarray) -> np.ndarray:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
     return ((mixed ^ mixed >> np.uint64(31)) >> np.uint64(1)).astype(np.int64)
+
+
+def ranks_among(hashes: np.ndarray, some: np.ndarray) -> np.ndarray:
+    """Find some hashes among rising ones. Searching in order keeps to the processor's cache."""
+    order, ranks = np.argsort(some), np.empty(len(some), np.int64)
+    ranks[order] = np.searchsorted(hashes, some[order])
+    return ranks

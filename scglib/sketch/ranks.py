@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scglib.errors import InputError
+from scglib.sketch.hashing import ranks_among
 from scglib.sketch.packed import Packed, packed_bytes
 from scglib.util.ragged import spans, starts_from
 
@@ -32,10 +33,11 @@ class RankIndex:
     @classmethod
     def build(cls, sketches: pa.Table, hashes: np.ndarray) -> "RankIndex":
         """Index a table of sketches, given the hash of every document."""
-        if not np.array_equal(order := pc.sort_indices(sketches["term"]), np.arange(len(sketches))):
-            sketches = sketches.take(order)
-        count, hashes = len(sketches), np.sort(hashes)
-        starts = starts_from(pc.list_value_length(sketches["hashes"]).to_numpy())
+        order = pc.sort_indices(sketches["term"])
+        count, lengths = len(sketches), pc.list_value_length(sketches["hashes"]).to_numpy()
+        if (hashes[1:] < hashes[:-1]).any():
+            hashes = np.sort(hashes)
+        starts, numbers = starts_from(lengths[order]), np.argsort(order)
         width = count.bit_length()
         if len(hashes).bit_length() + POSITION_BITS + width > 64:
             raise InputError(f"{count:,} terms in {len(hashes):,} documents are too many to index.")
@@ -44,22 +46,21 @@ class RankIndex:
         for first, last in pairwise(
             [*range(0, count, max(1, count * PIECE // (len(keys) + 1))), count]
         ):
-            span, part = slice(starts[first], starts[last]), sketches[first:last]
+            part, terms = sketches[first:last], numbers[first:last]
+            places = spans(starts[terms], lengths[first:last])
             own, positions = (pc.list_flatten(part[n]).to_numpy() for n in ("hashes", "positions"))
-            ranks[span] = found = _places(hashes, own)
-            terms = np.repeat(np.arange(first, last), np.diff(starts[first : last + 1]))
-            keys[span] = (found << POSITION_BITS | positions) << width | terms
+            ranks[places] = found = ranks_among(hashes, own)
+            terms = np.repeat(terms, lengths[first:last])
+            keys[places] = (found << POSITION_BITS | positions) << width | terms
         keys.sort()
-        firsts = np.arange(len(hashes) + 1, dtype=np.uint64)
-        firsts <<= np.uint64(POSITION_BITS + width)
-        document_starts = np.searchsorted(keys, firsts)
+        document_starts = _document_starts(keys, len(hashes), POSITION_BITS + width)
         keys &= np.uint64((1 << width) - 1)
         return cls(
-            sketches["term"].to_pylist(),
-            sketches["df"].to_numpy(),
+            sketches["term"].take(order).to_pylist(),
+            sketches["df"].take(order).to_numpy(),
             starts,
             Packed.of(ranks, len(hashes)),
-            Packed.of(document_starts, len(ranks)),
+            document_starts,
             Packed.of(keys, count),
         )
 
@@ -139,11 +140,13 @@ class RankIndex:
         return low - first
 
 
-def _places(hashes: np.ndarray, some: np.ndarray) -> np.ndarray:
-    """Search in order, which keeps to the processor's cache."""
-    order, places = np.argsort(some), np.empty(len(some), np.int64)
-    places[order] = np.searchsorted(hashes, some[order])
-    return places
+def _document_starts(keys: np.ndarray, documents: int, shift: int) -> Packed:
+    """Find where each rank's keys begin, a piece at a time."""
+    starts = np.empty(documents + 1, np.uint32 if len(keys) < 2**32 else np.int64)
+    for first in range(0, len(starts), PIECE):
+        ranks = np.arange(first, min(first + PIECE, len(starts)), dtype=np.uint64)
+        starts[first : first + PIECE] = np.searchsorted(keys, ranks << np.uint64(shift))
+    return Packed.of(starts, len(keys))
 
 
 def index_bytes(terms: int, documents: int, postings: int) -> int:

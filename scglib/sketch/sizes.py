@@ -30,7 +30,8 @@ class Sizes(NamedTuple):
         for term in range(len(spreads)):
             ranks = index.ranks_of(term)
             spreads[term] = np.bincount(bands[ranks], minlength=count) / len(ranks)
-        shares = np.maximum(np.bincount(bands, minlength=count) / max(len(bands), 1), 1e-12)
+        in_bands = np.array([np.count_nonzero(bands == band) for band in range(count)])
+        shares = np.maximum(in_bands / max(len(bands), 1), 1e-12)
         leanings = spreads / shares
         return cls(sizes, leanings, shares, index.df @ leanings / max(index.df.sum(), 1))
 

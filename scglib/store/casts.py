@@ -8,12 +8,14 @@ import pyarrow as pa
 
 from scglib.schema import CASTS
 from scglib.sketch import bottomk
-from scglib.sketch.hashing import participant_hashes
+from scglib.sketch.hashing import participant_hashes, ranks_among
 from scglib.store.parquet import read_batches
 from scglib.store.snapshot import StoredSketches
 from scglib.text.events.derive import Events
 from scglib.util.paths import AnyPath
 from scglib.util.ragged import lists_of, starts_of
+
+BATCH_ROWS = 16_384
 
 
 class Casts(NamedTuple):
@@ -32,16 +34,6 @@ class Casts(NamedTuple):
         """Return the hash of each one's document."""
         return np.repeat(self.rows["hash"].to_numpy(), np.diff(starts_of(self.rows["sizes"])))
 
-    def numbers(self, column: str) -> np.ndarray:
-        parts = (chunk.flatten().to_numpy() for chunk in self.rows[column].chunks)
-        return np.concatenate([np.zeros(0, np.int16), *parts])
-
-    def nouns(self) -> tuple[list[str], np.ndarray]:
-        """Return the distinct nouns, and each participant's place among them. "" is for none."""
-        parts = [chunk.flatten().fill_null("") for chunk in self.rows["nouns"].chunks]
-        coded = pa.chunked_array(parts, pa.string()).dictionary_encode().combine_chunks()
-        return coded.dictionary.to_pylist(), coded.indices.to_numpy()
-
 
 def cast_rows(events: Events, hashes: np.ndarray) -> tuple[pa.RecordBatch, bottomk.Part]:
     """Return the rows of some documents, and their participants as sketches take them."""
@@ -53,10 +45,42 @@ def cast_rows(events: Events, hashes: np.ndarray) -> tuple[pa.RecordBatch, botto
     return rows, (events.chains, _hashes(rows))
 
 
+def sorted_hashes(sketches: StoredSketches) -> np.ndarray:
+    """Return every participant's hash, rising. There may be far more of them than documents."""
+    hashes, first = np.empty(sketches.manifest["participants"], np.int64), 0
+    for own in map(_hashes, sketches.batches("documents", ["hash", "sizes"], BATCH_ROWS)):
+        hashes[first : first + len(own)] = own
+        first += len(own)
+    hashes.sort()
+    return hashes
+
+
+class Facts(NamedTuple):
+    """What is stored of each participant, by rank."""
+
+    sizes: np.ndarray
+    openings: np.ndarray
+    nouns: np.ndarray  # places among the `names`
+    names: list[str]  # "" is for no noun
+
+    @classmethod
+    def read(cls, sketches: StoredSketches) -> "Facts":
+        hashes = sorted_hashes(sketches)
+        sizes, openings, nouns = (np.empty(len(hashes), kind) for kind in ("i2", "i2", "i4"))
+        codes: dict[str, int] = {}
+        for batch in sketches.batches("documents", CASTS.names, BATCH_ROWS):
+            ranks = ranks_among(hashes, _hashes(batch))
+            sizes[ranks], openings[ranks] = (batch[n].flatten() for n in ("sizes", "openings"))
+            coded = batch["nouns"].flatten().fill_null("").dictionary_encode()
+            own = [codes.setdefault(name, len(codes)) for name in coded.dictionary.to_pylist()]
+            nouns[ranks] = np.array(own, np.int32).take(coded.indices)
+        return cls(sizes, openings, nouns, list(codes))
+
+
 def locate(sketches: StoredSketches, wanted: np.ndarray) -> dict[int, tuple[int, int]]:
     """Return the document's hash, and the number in it, of the participants with these hashes."""
     found = {}
-    for batch in sketches.batches("documents", ["hash", "sizes"], 65_536):
+    for batch in sketches.batches("documents", ["hash", "sizes"], BATCH_ROWS):
         hashes, starts = _hashes(batch), starts_of(batch["sizes"])
         for place in np.flatnonzero(np.isin(hashes, wanted)).tolist():
             row = int(np.searchsorted(starts, place, "right")) - 1

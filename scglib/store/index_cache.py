@@ -15,7 +15,7 @@ from scglib.sketch.packed import Packed
 from scglib.sketch.ranks import ARRAYS, RankIndex
 from scglib.sketch.sizes import Sizes
 from scglib.store.arrays import map_array, write_arrays
-from scglib.store.casts import Casts
+from scglib.store.casts import Facts, sorted_hashes
 from scglib.store.checksums import checksum_of
 from scglib.store.draft import Draft
 from scglib.store.kinds import EVENTS_FORMAT, EventsFields, Fields, SketchesFields, SketchesManifest
@@ -49,11 +49,8 @@ def load_index(snapshot: StoredSketches) -> RankIndex:
 
 def load_participants(snapshot: StoredSketches, index: RankIndex) -> Participants:
     def build() -> Cached:
-        casts = Casts.read(snapshot)
-        order, (names, nouns) = np.argsort(casts.hashes()), casts.nouns()
-        sizes = Sizes.of(index, casts.numbers("sizes")[order])
-        openings = casts.numbers("openings")[order]
-        return names, [*sizes, Packed.of(nouns[order], len(names)).raw, openings]
+        sizes, openings, nouns, names = Facts.read(snapshot)
+        return names, [*Sizes.of(index, sizes), Packed.of(nouns, len(names)).raw, openings]
 
     folder = snapshot.cache / PARTICIPANTS_LAYOUT
     arrays = (*Sizes._fields, "nouns", "openings")
@@ -70,7 +67,7 @@ def read_unit_hashes(snapshot: StoredSketches) -> np.ndarray:
     """Return the hash of every document or, for events, of every participant: by rank."""
     if "participants" not in snapshot.manifest:
         return read_hashes(snapshot)
-    return np.sort(Casts.read(snapshot).hashes())
+    return sorted_hashes(snapshot)
 
 
 def publish_sketches(
@@ -112,6 +109,7 @@ def _cached(folder: Path, names: Sequence[str], build: Callable[[], Cached]) -> 
         (staged / CHECKSUMS).write_bytes(_checksums(staged, files))
         shutil.rmtree(folder, ignore_errors=True)
         staged.rename(folder)
+        arrays = [map_array(folder / name) for name in files[1:]]  # and the built ones are freed
     shutil.rmtree(staged, ignore_errors=True)
     return terms, arrays
 

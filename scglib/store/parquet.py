@@ -1,11 +1,13 @@
 """Open Parquet files, so that damage to one is noticed and named."""
 
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from scglib.errors import InputError, ScgError
@@ -15,6 +17,18 @@ CHECKSUMS = int(pa.__version__.partition(".")[0]) >= 15  # Databricks 15.4 has p
 VERIFIED = {"page_checksum_verification": True} if CHECKSUMS else {}
 SUMMED = {"write_page_checksum": True} if CHECKSUMS else {}
 SAMPLED_FILES, SAMPLED_ROWS = 8, 50
+BATCH_BYTES = 8 << 20  # of all columns, before compression
+
+
+class Where(NamedTuple):
+    """A test of one column. The other columns are read only where some rows pass it."""
+
+    column: str
+    test: Callable[[pa.Array], np.ndarray]
+
+    @classmethod
+    def among(cls, column: str, values: list[str]) -> "Where":
+        return cls(column, lambda own: np.array(pc.is_in(own, pa.array(values, own.type))))
 
 
 @contextmanager
@@ -35,6 +49,24 @@ def read_batches(
     for path in files:
         with open_parquet(path) as file:
             yield from file.iter_batches(rows, columns=columns)
+
+
+def read_group(
+    file: pq.ParquetFile, group: int, columns: list[str] | None, where: Where | None
+) -> Iterator[pa.RecordBatch]:
+    about = file.metadata.row_group(group)
+    rows = 1 + about.num_rows * BATCH_BYTES // (1 + about.total_byte_size)
+    batches = file.iter_batches(min(rows, 16_384), [group], columns, use_threads=False)
+    if not where:
+        yield from batches
+        return
+    tested = file.read_row_group(group, [where.column], use_threads=False)[where.column]
+    left = where.test(tested.combine_chunks())
+    while left.any():
+        batch = next(batches)
+        wanted, left = left[: len(batch)], left[len(batch) :]
+        if wanted.any():
+            yield batch if wanted.all() else batch.filter(pa.array(wanted))
 
 
 def rows_in(path: AnyPath) -> int:

@@ -1,10 +1,10 @@
 """Read one published state of an output."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, TypeVar, cast
+from typing import Generic, TypeVar, cast
 
 import pyarrow as pa
 from xxhash import xxh64_hexdigest
@@ -24,7 +24,15 @@ from scglib.store.kinds import (
     SketchesManifest,
 )
 from scglib.store.manifests import current
-from scglib.store.parquet import damaged, open_parquet, overtaken, read_batches, reading
+from scglib.store.parquet import (
+    Where,
+    damaged,
+    open_parquet,
+    overtaken,
+    read_batches,
+    read_group,
+    reading,
+)
 from scglib.util.paths import AnyPath, PathLike, Uri, sizes_in, to_path
 
 CACHE = "_cache"
@@ -117,20 +125,12 @@ class Snapshot(Generic[M]):
     def batches(self, table: str, columns: list[str] | None, rows: int) -> Iterator[pa.RecordBatch]:
         return read_batches(self.files(table), columns, rows)
 
-    def rows_where(
-        self, table: str, key: str, test: Callable[[pa.Table], Any], columns: list[str]
-    ) -> Iterator[pa.RecordBatch]:
-        """Yield the rows whose `key` passes a test. Other columns are read only where some do."""
+    def rows_where(self, table: str, where: Where, columns: list[str]) -> Iterator[pa.RecordBatch]:
+        """Yield the rows that pass a test, with the column that it is of."""
         for path in self.files(table):
             with open_parquet(path) as file:
                 for group in range(file.num_row_groups):
-                    left = test(file.read_row_group(group, [key]))
-                    batches = file.iter_batches(1_024, [group], [key, *columns])
-                    while left.any():
-                        batch = next(batches)
-                        wanted, left = left[: len(batch)], left[len(batch) :]
-                        if wanted.any():
-                            yield batch if wanted.all() else batch.filter(pa.array(wanted))
+                    yield from read_group(file, group, [where.column, *columns], where)
 
     @property
     def cache(self) -> Path:

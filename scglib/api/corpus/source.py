@@ -5,11 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 from scglib.api.outputs.spark_policy import workers_for
 from scglib.errors import InputError
-from scglib.parallel.scan import Scan, Where
+from scglib.parallel.scan import Scan
 from scglib.schema import BATCH, Identity
 from scglib.settings.prepare import ReadSettings, Selection
 from scglib.store.kinds import CORPUS, Inputs
-from scglib.store.parquet import SAMPLED_ROWS, sample_of
+from scglib.store.parquet import SAMPLED_ROWS, Where, sample_of
 from scglib.store.snapshot import Snapshot, Storage, StoredCorpus
 from scglib.util.paths import PathLike
 

@@ -18,7 +18,6 @@ from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.outputs.spark_policy import on_spark
 from scglib.errors import InputError, suggest
 from scglib.grid.documents import lots_of
-from scglib.parallel.scan import Where
 from scglib.parallel.workers import Batches
 from scglib.report.members import Members, place_members
 from scglib.report.storylines import describe
@@ -26,6 +25,7 @@ from scglib.schema import SAMPLED
 from scglib.settings.prepare import Selection
 from scglib.sketch.hashing import hashes_of
 from scglib.store.models import TrainedModel
+from scglib.store.parquet import Where
 from scglib.store.snapshot import StoredCorpus
 from scglib.structure.listing import Listing
 from scglib.structure.model import Placed, Structure, learn

@@ -14,6 +14,7 @@ from scglib.api.explore.scan import fold, reader_of
 from scglib.errors import InputError
 from scglib.readers.records.build import shorten
 from scglib.store.models import TrainedModel
+from scglib.store.parquet import Where
 
 logger = logging.getLogger(__name__)
 
@@ -39,17 +40,12 @@ def similar(
 
 
 def _document(source: Source, key: str, columns: list[str]) -> pa.RecordBatch:
-    def is_it(rows: pa.Table | pa.RecordBatch) -> pa.Array:
-        return pc.equal(rows["id"], key)
-
     def within(batch: pa.RecordBatch) -> list[pa.RecordBatch]:
-        return list(filter(len, [batch.filter(is_it(batch))]))
+        return list(filter(len, [batch.filter(pc.equal(batch["id"], key))]))
 
     if isinstance(source, StoredSource):  # it need not be among the selected ones
         read = ["sentences", "columns"]
-        found = list(
-            source.corpus.rows_where("documents", "id", lambda t: is_it(t).to_numpy(), read)
-        )
+        found = list(source.corpus.rows_where("documents", Where.among("id", [key]), read))
     else:
         found = fold(source, FIELDS, columns, within, add)
     if not found:

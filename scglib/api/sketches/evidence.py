@@ -19,6 +19,7 @@ from scglib.sketch.tallies import Tally, Totals, tally
 from scglib.store.casts import locate
 from scglib.store.index_cache import read_hashes, read_unit_hashes
 from scglib.store.kinds import CORPUS
+from scglib.store.parquet import Where
 from scglib.store.snapshot import Snapshot, StoredSketches
 from scglib.text.events.derive import Events, events_version
 from scglib.text.events.noun_lists import PRONOUNS
@@ -174,13 +175,12 @@ class Evidence:
         return hashes_of(batch["id"], self.settings.hash_seed)
 
     def _rows(self, hashes: np.ndarray, columns: list[str]) -> Iterator[pa.RecordBatch]:
-        def among(batch: pa.RecordBatch) -> np.ndarray:
-            keys = self._keys(batch)
+        def among(ids: pa.Array) -> np.ndarray:
+            keys = hashes_of(ids, self.settings.hash_seed)
             return hashes.take(np.searchsorted(hashes, keys), mode="clip") == keys
 
-        return (
-            self.corpus.rows_where("documents", "id", among, columns) if len(hashes) else iter(())
-        )
+        if len(hashes):
+            yield from self.corpus.rows_where("documents", Where("id", among), columns)
 
     def _example(
         self, row: pa.RecordBatch, told: list[list[Any]], participant: int, group: list[int]
