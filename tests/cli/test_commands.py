@@ -34,9 +34,9 @@ def test_a_run_on_grown_input_adds_the_new_and_inherits_its_settings(scg, out, t
     arguments = ["--out", out, "--config", tmp_path / "scg.toml", "--seed", 6, "--json"]
     ran = scg("run", tmp_path / "more.jsonl", *arguments)
     assert "Annotating 20 documents" in ran.err
-    assert re.search(
-        r"Iteration 1/2: anchored log-likelihood -\d\.\d+ a token, \d+:\d\d left", ran.err
-    )
+    # The first iteration may have been spent compiling, so it gives no estimate.
+    assert re.search(r"Iteration 1/2: anchored log-likelihood -\d\.\d+ a token\n", ran.err)
+    assert re.search(r"Iteration 2/2: .* a token, 0:00 left", ran.err)
     parts = ran.json()["parts"]
     assert [part["documents"] for part in parts.values()] == [420] * 5
     settings = parts["model"]["settings"]

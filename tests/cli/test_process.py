@@ -30,16 +30,17 @@ def scg(*arguments, **changes):
 @pytest.mark.slow
 def test_results_go_to_standard_output_and_sparks_log_to_a_file(story_file, tmp_path):
     arguments = ["--out", tmp_path / "out", "--grid", "3x3x3", "--iterations", 2, "--json"]
-    ran = scg("run", story_file, *arguments, TMPDIR=tmp_path, PYSPARK_PYTHON=None)
+    ran = scg(
+        "run", story_file, *arguments, TMPDIR=tmp_path, PYSPARK_PYTHON=None, SCG_WORKERS="spark"
+    )
     assert ran.returncode == 0, ran.stderr
     assert json.loads(ran.stdout)["documents"] == 400
-    starts = "Starting Reading Annotating Counting Training Iteration Iteration Drawing Learning"
+    starts = "Reading Starting Annotating Counting Training Iteration Iteration Drawing Learning"
     assert [line.split()[0] for line in ran.stderr.splitlines()] == [
         *starts.split(),
         "Sketching",
         "Finding",
         "Scoring",
-        "Drawing",
     ]
     assert "log level" in next(tmp_path.glob("scg-spark-*.log")).read_text()
 
@@ -96,42 +97,60 @@ def test_without_a_usable_java_one_line_says_what_to_install(tmp_path, version, 
     if version:
         (tmp_path / "java").write_text(f"#!/bin/sh\necho 'openjdk version \"{version}\"' >&2\n")
         (tmp_path / "java").chmod(0o755)
-    ran = scg("demo", "--out", tmp_path / "out", PATH=tmp_path, JAVA_HOME=None)
+    ran = scg(
+        "demo", "--out", tmp_path / "out", "-q", PATH=tmp_path, JAVA_HOME=None, SCG_WORKERS="spark"
+    )
     (line,) = ran.stderr.splitlines()
     assert (ran.returncode, message in line, "Install Java 17" in line) == (2, True, True)
     assert not (tmp_path / "out").exists()
 
 
 def test_make_says_so_before_it_installs_anything(tmp_path):
-    command = [shutil.which("make"), "-s", "-C", ROOT, "demo", f"VENV={tmp_path / 'venv'}"]
+    command = [shutil.which("make"), "-s", "-C", ROOT, "test", f"VENV={tmp_path / 'venv'}"]
     ran = call(*command, PATH=tmp_path, JAVA_HOME=None, MAKEFLAGS=None, MAKELEVEL=None)
     (line,) = (ran.stdout + ran.stderr).splitlines()
     assert (ran.returncode, "Install Java 17" in line) == (2, True)
 
 
-def test_without_pyspark_one_line_says_what_to_install(story_file, tmp_path):
+def test_without_pyspark_files_are_run_and_sql_says_what_to_install(story_file, tmp_path):
     code = (
         "import sys; sys.modules['pyspark'] = None; from scglib.cli import main; sys.exit(main())"
     )
-    ran = call(sys.executable, "-c", code, "prepare", story_file, "--out", tmp_path / "out")
+    run = [
+        sys.executable,
+        "-c",
+        code,
+        "run",
+        story_file,
+        "--out",
+        tmp_path,
+        "--grid",
+        "3x3x3",
+        "-q",
+    ]
+    ran = call(*run, "--iterations", 2, "--storylines", 0)
+    assert (ran.returncode, ran.stderr) == (0, "")
+    ran = call(*run, "--where", "kind = 'trial'")
     (line,) = ran.stderr.splitlines()
     assert (ran.returncode, "[spark]" in line) == (2, True)
 
 
 @pytest.mark.slow
-def test_ctrl_c_during_a_spark_job_gives_one_line_and_exit_130(tmp_path):
-    write_jsonl(stories(20_000), tmp_path / "a.jsonl")
+@pytest.mark.parametrize("workers", ["spark", "processes"])
+def test_ctrl_c_during_tasks_gives_one_line_and_exit_130(tmp_path, workers):
+    write_jsonl(stories(60_000), tmp_path / "a.jsonl")
     command = [sys.executable, "-m", "scglib", "prepare", "a.jsonl", "--out", "corpus"]
     with subprocess.Popen(
         command,
         cwd=tmp_path,
+        env=os.environ | {"SCG_WORKERS": workers},
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # CI may ignore it
     ) as job:
         next(line for line in job.stderr if line.startswith("Annotating"))
-        time.sleep(1.5)
+        time.sleep(0.5)
         os.killpg(job.pid, signal.SIGINT)
         said = job.stderr.read().splitlines()
     assert (job.returncode, said) == (

@@ -72,7 +72,10 @@ def module(tmp_path_factory):
         yield path
 
 
-def test_it_runs_on_executors_and_a_model_gives_new_text_to_it(spark, module, scg, tmp_path):
+def test_it_runs_on_executors_and_a_model_gives_new_text_to_it(
+    spark, module, scg, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SCG_WORKERS", "spark")
     spark.sparkContext.addPyFile(str(module))  # as spark-submit's --py-files does
     source = write_lines(tmp_path / "a.jsonl", {"text": "dogs bark! cats sleep"})
     name = "my_annotators:Telling"

@@ -1,0 +1,88 @@
+import logging
+import os
+import signal
+
+import numpy as np
+import pytest
+
+import scglib
+from scglib import InputError, ScgError
+from scglib.api.outputs.spark_policy import SMALL, workers_for
+from scglib.parallel.workers import Here, Processes, shares_of
+from scglib.util import progress
+from tests import nights
+
+PLACES = ["processes", pytest.param("spark", marks=pytest.mark.jvm)]
+
+
+def run_in(place, monkeypatch, source, out):
+    monkeypatch.setenv("SCG_WORKERS", place)
+    result = scglib.run(source, out, grid="3x3x3", iterations=2, partitions=3, k=50, storylines=0)
+    return {
+        "order": [document["id"] for document in result.corpus.export()],
+        "corpus": nights.documents_of(out / "corpus"),
+        "model": result.model.id,
+        "sketches": nights.sketches_of(out / "sketches"),
+        "events": nights.sketches_of(out / "events"),
+        "scores": nights.scores_of(out / "scores"),
+    }
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_a_run_is_the_same_wherever_its_tasks_run(place, monkeypatch, tmp_path):
+    nights.deliver(tmp_path / "in", 1)
+    nights.write_lines(tmp_path / "in/night-2.jsonl", *map(nights.record, range(100, 140)))
+    here = run_in("here", monkeypatch, tmp_path / "in", tmp_path / "here")
+    assert here["order"] == [f"d{number}" for number in range(140)]
+    assert run_in(place, monkeypatch, tmp_path / "in", tmp_path / "there") == here
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_results_come_in_order_and_a_tasks_input_error_is_raised_as_it_is(place, monkeypatch):
+    monkeypatch.setenv("SCG_WORKERS", place)
+    workers = workers_for(0)
+    assert workers.map(lambda n: -n, range(11)) == [-n for n in range(11)]
+    assert os.getpid() not in workers.map(lambda _: os.getpid(), [0])
+
+    def refuse(name):
+        raise InputError(f"{name} is wrong.")
+
+    with pytest.raises(InputError, match=r"^a\.csv is wrong\.$"):
+        workers.map(refuse, ["a.csv"])
+
+
+def test_a_worker_that_dies_is_reported_and_the_next_work_gets_new_ones():
+    with pytest.raises(ScgError, match="A worker process died"):
+        Processes().map(lambda _: os.kill(os.getpid(), signal.SIGKILL), [0])
+    assert Processes().map(abs, [-1]) == [1]
+
+
+def test_little_work_stays_here_and_more_goes_to_the_users_spark(spark, monkeypatch):
+    monkeypatch.delenv("SCG_WORKERS", raising=False)
+    assert type(workers_for(SMALL - 1)) is Here
+    assert workers_for(SMALL).spark is spark
+
+
+def test_an_unknown_place_is_refused(monkeypatch):
+    monkeypatch.setenv("SCG_WORKERS", "threads")
+    with pytest.raises(InputError, match="here, processes or spark"):
+        workers_for(0)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_shares_keep_every_item_once_in_order_and_near_their_limit(seed):
+    rng = np.random.default_rng(seed)
+    sizes = rng.integers(0, 100, rng.integers(0, 300)).tolist()
+    shares = shares_of(sizes, int(rng.integers(1, 9)), 200, 500)
+    assert [number for share in shares for number in share] == list(range(len(sizes)))
+    assert all(len(share) > 0 and sum(sizes[n] for n in share) <= 600 for share in shares)
+
+
+def test_the_time_left_leaves_out_the_first_tasks_which_compile(monkeypatch, caplog):
+    caplog.set_level(logging.INFO, "scglib")
+    times = iter([0, 100, 100, 110, 110.5, 120])
+    monkeypatch.setattr(progress.time, "monotonic", lambda: next(times))
+    counter = progress.Progress("Scoring", 10, at_once=2)
+    counter.advance(), counter.advance(), counter.advance(2), counter.advance(), counter.advance()
+    monkeypatch.undo()
+    assert caplog.messages == ["Scoring: 10%", "Scoring: 40%, 0:30 left", "Scoring: 60%, 0:20 left"]
