@@ -17,8 +17,10 @@ from benchmarks.speed.tools import CORPORA, corpus, machine
 # Each one's function, and the cores that it has.
 BENCHMARKS = {
     "iteration": ("iteration:measure", 1),
-    "distributed": ("distributed:measure", 2),
-    "stepwise": ("stepwise:measure", 1),
+    "whole": ("whole:measure", 2),
+    "kinds": ("kinds:measure", 2),
+    "sampling": ("sampling:measure", 2),
+    "nightly": ("nightly:measure", 2),
     "costs": ("costs:measure", 1),
     "building": ("building:measure", 2),
     "paper": ("querying:build", 2),
@@ -46,11 +48,11 @@ def main(names: list[str]) -> None:
         raise SystemExit(f"There is no benchmark {min(unknown)}. Use {', '.join(BENCHMARKS)}.")
     for name in CORPORA:
         corpus(name)
-    figures = json.loads(FIGURES.read_text()) if FIGURES.exists() else {}
     for name in names or BENCHMARKS:
-        figures[name] = run(name)
-        figures.setdefault("machines", {})[name] = machine()
-        print(name, json.dumps(figures[name]), flush=True)
+        found = run(name)
+        print(name, json.dumps(found), flush=True)
+        figures = json.loads(FIGURES.read_text()) | {name: found}
+        figures["machines"][name] = machine()
         FIGURES.write_text(json.dumps(figures, indent=1) + "\n")
     if figures.keys() >= BENCHMARKS.keys():
         report.write(figures)

@@ -2,11 +2,14 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 
 import spacy
 
 from benchmarks.speed.tools import Figures, biographies, require, timed
+from scglib.parallel.corpus.records import BATCH_CHARACTERS, BATCH_ROWS
 from scglib.text.annotators.registry import load_annotator
+from scglib.util.batching import in_groups
 from tools.treebank import f1
 
 SAMPLE = 250  # the biographies, spread evenly over all of them, that spaCy is timed on
@@ -26,7 +29,7 @@ def measure() -> Figures:
     list(nlp.pipe(texts[:50]))
     # From empty caches, which the first few million tokens are slowed by filling.
     first, rest = (
-        timed(lambda own=own: sum(len(annotator.annotate(t)) for t in own))[0]
+        timed(lambda own=own: sum(map(len, map(annotator.annotate_many, _batches(own)))))[0]
         for own in (short, long)
     )
     sizes = {
@@ -57,3 +60,7 @@ def measure() -> Figures:
         "spacy": tokens / theirs,
         "agreement": agreement,
     }
+
+
+def _batches(texts: list[str]) -> Iterator[list[str]]:
+    return in_groups(texts, BATCH_ROWS, len, BATCH_CHARACTERS)

@@ -14,9 +14,10 @@ from pyspark.sql import functions as F
 
 from benchmarks.speed.postings import postings
 from benchmarks.speed.tools import WORK, Figures, require, timed
+from scglib.parallel.sketch import write_sketches
 from scglib.settings.sketches import SketchSettings
 from scglib.spark.runtime.session import get_session
-from scglib.spark.stages.sketch import document_hash, scan_of_lists, write_sketches
+from scglib.spark.stages.sketch import document_hash, rows_of, rows_of_lists
 from scglib.spark.tables.stored import write_table
 from scglib.store.draft import Draft
 from scglib.store.kinds import SKETCH_SET
@@ -26,11 +27,10 @@ DOCUMENTS, K = 530_000, 4_096
 
 
 def ours(documents: DataFrame, out: Path, own_files: bool) -> list[Path]:
-    draft = Draft(out, SKETCH_SET)
     settings = SketchSettings(k=K, terms="column:terms")
-    kind = term_kind(settings.terms)
-    scan = scan_of_lists(documents, kind) if own_files else None
-    write_sketches(documents, scan, kind, settings, None, draft)
+    rows, read = (rows_of_lists if own_files else rows_of)(documents, term_kind(settings.terms))
+    (draft := Draft(out, SKETCH_SET)).work.mkdir(parents=True)
+    write_sketches(rows, read, settings, None, draft)
     return draft.files("sketches")
 
 

@@ -1,10 +1,8 @@
-"""The E-step with a dense transition matrix: batched in BLAS, and by hmmlearn."""
+"""The E-step with a dense transition matrix, batched in BLAS."""
 
 from collections.abc import Iterable
-from typing import Any
 
 import numpy as np
-from hmmlearn.base import BaseHMM
 from scipy.sparse import csr_matrix
 
 from scglib.grid.documents import Documents
@@ -67,30 +65,3 @@ def _add(
     total.starts += alpha[0].sum(axis=0)
     total.ends += alpha[-1].sum(axis=0)
     total.log_likelihood += tops.sum(dtype=np.float64) + np.log(scales).sum(dtype=np.float64)
-
-
-class _GivenEmissions(BaseHMM):
-    """Its observations are probabilities already, so that it pays for the recursions alone."""
-
-    def _compute_likelihood(self, observations: np.ndarray) -> np.ndarray:
-        return observations
-
-    def _accumulate_sufficient_statistics(
-        self, stats: dict[str, Any], observations: Any, lattice: Any, posteriors: Any, *passes: Any
-    ) -> None:
-        super()._accumulate_sufficient_statistics(stats, observations, lattice, posteriors, *passes)
-        stats.setdefault("posteriors", []).append(posteriors)
-
-
-def in_hmmlearn(hmm: Hmm, documents: Documents) -> Statistics:
-    counts, total = documents.counts(len(hmm.log_histograms)), Statistics.zeros(hmm)
-    emitted = counts @ hmm.log_histograms
-    tops = emitted.max(axis=1, keepdims=True)
-    model = _GivenEmissions(hmm.geometry.cells, implementation="scaling", params="st")
-    model.startprob_, model.transmat_ = hmm.start, matrix(hmm, np.float64)
-    found, log_likelihood = model._do_estep(np.exp(emitted - tops), documents.lengths)
-    total.counts += counts.T @ np.concatenate(found["posteriors"])
-    total.starts += found["start"]
-    total.moves += found["trans"][hmm.geometry.moves]
-    total.log_likelihood = log_likelihood + tops.sum()
-    return total

@@ -33,7 +33,9 @@ def start(engine: Engine, settings: TrainSettings) -> Parameters:
         )
 
     geometry = Geometry(settings.grid, settings.window_size)
-    survey = engine.encode(encoder, len(vocabulary.terms), geometry.layers)
+    survey = engine.encode(
+        encoder, len(vocabulary.terms), geometry.layers, int(vocabulary.counts.sum())
+    )
     return initial_parameters(geometry, survey, vocabulary.frequencies, settings, settings.seed)
 
 

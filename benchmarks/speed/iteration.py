@@ -1,4 +1,4 @@
-"""One EM iteration on the stories: beside the dense forms, and beside the machine's limits."""
+"""One EM iteration on the stories: beside the dense form, and beside the machine's limits."""
 
 from functools import partial
 
@@ -7,13 +7,11 @@ import numpy as np
 
 from benchmarks.speed import dense, grids
 from benchmarks.speed.tools import Figures, in_memory, require, timed
-from scglib.grid import inference
-from scglib.grid.documents import Batch, Documents
-from scglib.grid.parameters import Parameters, Statistics
+from scglib.grid.documents import Documents
+from scglib.grid.parameters import Parameters
 
 LATE = 30  # iterations
 TURNS = 3
-SAMPLE = 150  # documents, for hmmlearn
 # For each cell: a sentence's forward, backward and move counts over 7 moves, its exp, and the rest.
 SENTENCE_OPERATIONS = 3 * 14 + 18 + 10
 
@@ -22,7 +20,6 @@ def measure() -> Figures:
     engine = in_memory("stories")
     parameters, batches = grids.start(engine, grids.STORIES), engine.trained
     documents = sum(len(batch.lengths) for batch in batches)
-    sample = batches[0].take(np.arange(SAMPLE))
     found: Figures = {
         "documents": documents,
         "tokens": sum(len(batch.tokens) for batch in batches),
@@ -31,7 +28,6 @@ def measure() -> Figures:
     for stage, iterations in (("early", 1), ("late", LATE - 1)):
         parameters = grids.iterate(parameters, engine.expect, grids.STORIES, iterations).parameters
         hmm = parameters.trainer(parameters.histograms(np.float32))
-        _compare(inference.expect(hmm, [Batch(sample)]), dense.in_hmmlearn(hmm, sample))
         step = partial(grids.iterate, parameters, settings=grids.STORIES)
         # The sides take turns, since a shared machine's speed drifts.
         turns = []
@@ -46,18 +42,8 @@ def measure() -> Figures:
         )
         require(np.allclose(own.parameters.words, other.parameters.words, rtol=2e-3), "the next π")
         require(np.allclose(own.parameters.moves, other.parameters.moves, rtol=2e-3), "the next P")
-        whole, part = (
-            timed(partial(dense.in_hmmlearn, hmm, d))[0] for d in (sample, sample.one(0))
-        )
-        scaled = (whole - part) / (SAMPLE - 1) * documents
-        found[stage] = {"ours": ours, "e_step": expecting, "dense": theirs, "hmmlearn": scaled}
+        found[stage] = {"ours": ours, "e_step": expecting, "dense": theirs}
     return found | _limits(parameters, batches, found["late"]["e_step"])
-
-
-def _compare(one: Statistics, other: Statistics) -> None:
-    require(np.isclose(one.log_likelihood, other.log_likelihood, rtol=1e-6), "the likelihood")
-    for name in ("counts", "starts", "moves"):
-        require(np.allclose(getattr(one, name), getattr(other, name), rtol=1e-3, atol=1e-4), name)
 
 
 @numba.njit(fastmath=True)

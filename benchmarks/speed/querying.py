@@ -70,10 +70,7 @@ def build() -> Figures:
 
 
 def measure() -> Figures:
-    """Return the seconds of the median query, for each case and side.
-
-    A mean would be that of the peer's few slowest queries, which take hundreds of times as long.
-    """
+    """Return the seconds of the median query and of the mean one, for each case and side."""
     if not (WORK / "paper").exists():
         build()
     index, fresh = SketchIndex.open(WORK / "paper"), SketchIndex.open(WORK / "paper")
@@ -90,13 +87,14 @@ def measure() -> Figures:
         for seeds in queries[:CHECKED]:
             _check([index, fresh], peer, seeds)
         # The sides take turns, so each pass finds the processor's caches full of another's data.
-        passes = [[_median(side, queries) for side in sides.values()] for _ in range(PASSES)]
+        passes = [[_times(side, queries) for side in sides.values()] for _ in range(PASSES)]
         found[case] = dict(zip(sides, np.median(passes, axis=0).tolist(), strict=True))
     return found
 
 
-def _median(side: Side, queries: list[list[int]]) -> float:
-    return float(np.median([timed(partial(side, seeds))[0] for seeds in queries]))
+def _times(side: Side, queries: list[list[int]]) -> list[float]:
+    seconds = [timed(partial(side, seeds))[0] for seeds in queries]
+    return [float(np.median(seconds)), float(np.mean(seconds))]
 
 
 def _by_document(hashes: np.ndarray) -> sparse.csr_matrix:

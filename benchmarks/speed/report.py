@@ -2,22 +2,44 @@
 
 import math
 import re
+import statistics
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks.speed import costs, scaling
 from benchmarks.speed.tools import Figures
-from scglib.api.train.memory_check import needs
+from scglib.grid.sampling import growing_samples
 from scglib.settings.train import TrainSettings
 
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
 GIGAWORD, CORES, RATE = 4e9, 256, 100e6  # words; and the bytes a second of one process
+BIOGRAPHIES, WORDS, CELLS = 27e6, 20_000, 1_350  # their words; and the model of conf/cluster.toml
+STAGES = ("prepare", "train", "sketch", "score", "map")
+QUERIES = {
+    "any": "any one term",
+    "1": "1 common term",
+    "2": "2 common terms",
+    "3": "3 common terms",
+}
 
 
 def write(figures: Figures) -> None:
     page = PAGE.read_text("utf-8")
-    for part in (machines, peers, notes, limits, growth, cost_checks, runs, gigaword):
+    for part in (
+        machines,
+        peers,
+        notes,
+        stages,
+        kinds,
+        training,
+        limits,
+        growth,
+        nights,
+        cost_checks,
+        iterations,
+        gigaword,
+    ):
         name = part.__name__.replace("cost_checks", "costs")
         start, end = f"<!-- {name} -->\n", f"<!-- /{name} -->"
         page = re.sub(f"(?s){start}.*?{end}", f"{start}{part(figures)}\n{end}", page)
@@ -33,33 +55,24 @@ def machines(figures: Figures) -> str:
 
 
 def peers(figures: Figures) -> str:
-    em, built, spark = figures["iteration"], figures["building"], figures["distributed"]
+    whole, em, built = figures["whole"], figures["iteration"], figures["building"]
     rows = [
-        (f"EM iteration, {stage}", name, em[stage]["ours"], em[stage][peer])
-        for peer, name in (("dense", "dense matrices in BLAS"), ("hmmlearn", "hmmlearn"))
+        ("`scg run` on all biographies", "MLlib's LDA", whole["ours"], whole["mllib"]),
+        ("Its `prepare`", "our annotator alone", whole["stages"]["prepare"], whole["annotator"]),
+        ("`scg demo`", "the first release", whole["demo"], whole["released_demo"]),
+    ]
+    rows += [
+        (f"EM iteration, {stage}", "dense matrices in BLAS", em[stage]["ours"], em[stage]["dense"])
         for stage in ("early", "late")
     ]
-    rows.append(
-        ("The same on Spark", "our own fit on one core", spark["spark"], spark["in_process"])
-    )
-    steps = (figures["stepwise"][name]["seconds"] for name in ("stepwise", "full"))
-    rows.append(("Stepwise EM", "our full-batch EM", *steps))
     work = f"Building sketches of {built['postings'] / 1e6:.0f}M postings"
     rows.append((work, "Spark SQL's `row_number`", built["ours"], built["window"]))
     rows.append((work, "Spark's `theta_sketch_agg`", built["ours"], built["theta"]))
     rows.append(("The same from any DataFrame", "the same", built["dataframe"], built["theta"]))
     rows += [
-        (f"Query, {seeds} seed{'s' * (seeds != '1')}", name, own["ours"], own[peer])
-        for peer, name in (("theta", "DataSketches Theta"), ("roaring", "Roaring bitmaps"))
-        for seeds, own in figures["querying"].items()
-    ]
-    own, *others = (
-        sum(q[side] for q in figures["querying"].values()) / 3
-        for side in ("ours", "theta", "roaring")
-    )
-    rows += [
-        ("All those queries", name, own, time)
-        for name, time in zip(("DataSketches Theta", "Roaring bitmaps"), others, strict=True)
+        (f"Top 25 of {QUERIES[case]}, {name}", "SciPy", own["ours"][n], own["scipy"][n])
+        for n, name in enumerate(("median", "mean"))
+        for case, own in figures["querying"].items()
     ]
     million = (1e6 / figures["annotating"][name] for name in ("ours", "spacy"))
     rows.append(("Annotating a million tokens", "spaCy", *million))
@@ -72,26 +85,65 @@ def peers(figures: Figures) -> str:
 
 
 def notes(figures: Figures) -> str:
-    paper, text, (full, stepwise) = (
-        figures["paper"],
-        figures["annotating"],
-        figures["stepwise"].values(),
-    )
-    events = figures["deriving"]
+    paper, text, events = figures["paper"], figures["annotating"], figures["deriving"]
     return (
         f"- The paper's size is {paper['documents']:,} documents and "
         f"{paper['exact_postings'] / 1e6:.0f}M postings. One `scg sketch` with a 4 GB heap takes "
         f"{_time(paper['seconds'])}, and keeps {paper['postings'] / 1e6:.0f}M. Its JVM peaks at "
         f"{_size(paper['jvm'])}, the Python driver at {_size(paper['driver'])} and the workers at "
         f"{_size(paper['workers'])}. A whole `scg pmi` then takes {_time(paper['command'])}.\n"
-        f"- Stepwise EM gets there in {stepwise['passes']} passes, and full-batch EM in "
-        f"{full['passes']}. Their best held-out likelihoods are {stepwise['best']:.3f} a token, in "
-        f"{stepwise['ran']} passes, and {full['best']:.3f}, in {full['ran']}.\n"
         f"- Over its first 4M tokens, while its caches fill, the annotator is "
         f"{_ratio(text['at_first'] / text['spacy'])} times as fast as spaCy. Their verbs' lemmas "
         f"agree with an F1 of {text['agreement']:.2f}.\n"
-        f"- One core derives the events of {events['ours'] / 1e3:,.0f},000 tokens a second. They "
-        f"agree with those from spaCy's trees at an F1 of {events['agreement']:.2f}."
+        f"- Our events agree with those from spaCy's trees at an F1 of {events['agreement']:.2f}."
+    )
+
+
+def stages(figures: Figures) -> str:
+    seconds = figures["whole"]["stages"]
+    return _table(("Stage", *STAGES), [("Time", *(_time(seconds[name]) for name in STAGES))])
+
+
+def kinds(figures: Figures) -> str:
+    ours, theirs = figures["kinds"]["ours"], figures["kinds"]["bertopic"]
+    time = _time(statistics.median(theirs["seconds"]))
+    rows = [
+        ("scglib", ours["kinds"], _time(ours["seconds"])),
+        ("BERTopic, with its outliers as one more kind", theirs["kinds"], time),
+        ("BERTopic, with each outlier given to its nearest topic", theirs["placed"], time),
+    ]
+    return _table(
+        ("Method", "AMI with the labelled kinds", "Time"),
+        ((name, f"{min(own):.3f} to {max(own):.3f}", time) for name, own, time in rows),
+    )
+
+
+def training(figures: Figures) -> str:
+    names = {
+        "full": "Full-batch (`--batches 1`)",
+        "sampled": "Growing samples (the default)",
+        "narrow": "The same with `--table-bits 16`",
+    }
+    rows = []
+    for case, name in names.items():
+        own = figures["sampling"][case]
+        order = f"{own['accuracy']:.3f} ({own['low']:.3f} to {own['high']:.3f})"
+        rows.append(
+            (name, _time(own["seconds"]), f"{own['gap']:+.4f}", order, f"{own['depth']:.3f}")
+        )
+    return _table(
+        ("EM", "Time", "Held-out nats a token, against full-batch", "Order", "Depth"), rows
+    )
+
+
+def nights(figures: Figures) -> str:
+    names = ("11 to 26", "85 to 100")
+    return _table(
+        ("Nights", "Median time of a run", "Most files"),
+        (
+            (name, _time(own["seconds"]), own["files"])
+            for name, own in zip(names, figures["nightly"].values(), strict=True)
+        ),
     )
 
 
@@ -106,20 +158,16 @@ def limits(figures: Figures) -> str:
             gigabytes / em["memory_gb_a_second"],
         ),
     ]
-    header = ("Limit, on one core", "Would take", f"The E-step's {_time(own)} is this many times")
+    header = ("Limit, on one core", "Would take", f"Our E-step ({_time(own)}), as a multiple")
     return _table(header, ((what, _time(least), _ratio(own / least)) for what, least in rows))
 
 
 def growth(figures: Figures) -> str:
     small, large = figures["scaling"].values()
     rows = [("Time", "seconds", _time), ("Python driver", "driver", _size)]
-    rows += [
-        ("Python workers", "workers", _size),
-        ("JVM", "jvm", _size),
-        ("All at once", "all", _size),
-    ]
+    rows += [("Python workers", "workers", _size), ("All at once", "all", _size)]
     return _table(
-        ("", "10M tokens", "100M tokens", "Growth"),
+        ("", *(f"{count / 1e6:,.0f}M tokens" for count in scaling.TOKENS.values()), "Growth"),
         (
             (what, show(small[k]), show(large[k]), f"{large[k] / small[k]:.2f}")
             for what, k, show in rows
@@ -149,7 +197,7 @@ def cost_checks(figures: Figures) -> str:
         "Cells",
         "Sentences in a document",
         "An iteration",
-        "By the model",
+        "Predicted",
         "Memory",
         "At most",
     )
@@ -167,60 +215,53 @@ def _modelled(
     return base["e_step"] * more * wider, maximizing * words / costs.WORDS * wider
 
 
-def runs(figures: Figures) -> str:
-    rows, moved = [], figures["distributed"]
-    most = needs(TrainSettings(grid=scaling.GRID), scaling.WORDS)[0] / 2**20
-    for name, run in zip(("10M", "100M"), figures["scaling"].values(), strict=True):
-        sizes = run["tokens"], run["sentences"], scaling.WORDS, math.prod(scaling.GRID)
-        expecting, maximizing = _modelled(figures, *sizes)
-        own, expected = run["training"], expecting / 2 + maximizing
-        rows.append((f"An iteration on {name} tokens", _time(own["seconds"]), _time(expected)))
-        rows.append(("The driver in it", _size(own["driver"]), f"at most {_size(most)}"))
-    rows += [
-        ("The driver writes, on the stories", _size(moved["written"]), _size(moved["table"])),
-        (
-            "It reads",
-            _size(moved["read"]),
-            f"at most {_size(moved['partitions'] * moved['table'])}",
-        ),
-    ]
-    return _table(("On `local[2]`", "Measured", "By the model"), rows)
+def _on_gigaword(figures: Figures, case: str) -> tuple[float, float]:
+    """Return the seconds that a full-batch iteration computes, and that it moves tables."""
+    found = figures["sampling"]
+    # The biographies' E-step is on two cores, and on the default grid.
+    scale = GIGAWORD / BIOGRAPHIES * 2 / CORES * CELLS / 320
+    computing = found[case]["e_step"] * scale + _modelled(figures, 0, 0, WORDS, CELLS)[1]
+    return computing, found[case]["tables"] * 4 * WORDS * CELLS / RATE
+
+
+def iterations(figures: Figures) -> str:
+    rows = []
+    for bits, case in ((32, "sampled"), (16, "narrow")):
+        computing, moving = _on_gigaword(figures, case)
+        tables, share = figures["sampling"][case]["tables"], moving / (moving + computing)
+        rows.append((bits, f"{tables:.1f}", _time(moving), _time(computing), f"{share:.0%}"))
+    header = "`--table-bits`", "Tables moved (measured)", "Moving", "Computing", "Moving's share"
+    return _table(header, rows)
 
 
 def gigaword(figures: Figures) -> str:
-    stages, iteration = (figures["scaling"]["large"][part] for part in ("stages", "training"))
-    scale, wider, table = GIGAWORD / 100e6 * 2 / CORES, 1_350 / 320, 4 * 20_000 * 1_350
-    # A task reads the model and writes its counts. Then sixteen are added up, twice.
-    moving = (1 + 2 + 17 + 16) * table / RATE
-    computing = iteration["seconds"] * scale * wider + _modelled(figures, 0, 0, 20_000, 1_350)[1]
-    encoding = stages["train"] - scaling.ITERATIONS * iteration["seconds"]
+    small, large = (run["stages"] for run in figures["scaling"].values())
+    more = scaling.TOKENS["large"] - scaling.TOKENS["small"]
+
+    def scaled(stage: str, cores: int = CORES) -> float:
+        return large[stage] + (large[stage] - small[stage]) * GIGAWORD / more * 2 / cores
+
+    computing, moving = _on_gigaword(figures, "narrow")
+    tokens = round(figures["sampling"]["tokens"] * GIGAWORD / BIOGRAPHIES)
+    plan = growing_samples(TrainSettings(), tokens, WORDS * CELLS, is_warm=False)
+    passes = sum(stretch.share for stretch in plan.stretches)
+    maximizing = _modelled(figures, 0, 0, WORDS, CELLS)[1]
+    iterating = passes * computing + len(plan.stretches) * (moving + maximizing)
     rows = [
-        ("Prepare", "the 100M run's", stages["prepare"] * scale),
-        ("Count and encode", "the 100M run's", encoding * scale),
+        ("Prepare", "shared among the cores", scaled("prepare")),
         (
             "Train",
-            f"30 iterations of {_time(computing)} computing, from the 100M run's, and "
-            f"{_time(moving)} moving tables",
-            30 * (computing + moving),
+            f"the same, and EM: {passes:.1f} passes in 30 iterations",
+            scaled("train") + iterating,
         ),
-        (
-            "Sketch",
-            "the 100M run's, and the paper's size for the index",
-            stages["sketch"] * scale + figures["paper"]["seconds"],
-        ),
-        ("Score", "the 100M run's, with more cells", stages["score"] * scale * wider),
-        ("Draw", "the 100M run's, with more cells: it takes a sample", stages["map"] * wider),
+        ("Sketch", "shared among the cores", scaled("sketch")),
+        ("Score", "the same, with more cells", scaled("score") * CELLS / 320),
+        ("Index and draw", "on the driver alone", scaled("map", 2)),
     ]
-    rows.append(
-        (
-            "All",
-            "on 32 machines of 8 cores, with 32 GB each and 16 GB for the driver: see "
-            "[sizing](operations.md#sizing)",
-            sum(row[2] for row in rows),
-        )
-    )
+    rows.append(("All", "", sum(row[2] for row in rows)))
     return _table(
-        ("Stage", "From", "Minutes"), ((a, b, f"{seconds / 60:.0f}") for a, b, seconds in rows)
+        ("Stage", "How it is scaled", "Minutes"),
+        ((stage, how, f"{seconds / 60:.0f}") for stage, how, seconds in rows),
     )
 
 
@@ -230,6 +271,8 @@ def _table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
 
 
 def _ratio(value: float) -> str:
+    if value < 2:
+        return f"{value:.2f}"
     return f"{value:.1f}" if value < 20 else f"{value:,.0f}"
 
 

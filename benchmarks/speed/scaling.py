@@ -8,15 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.speed.tools import WORK, Figures, biographies, scg
-from scglib import GridModel
-from scglib.settings.train import show_size
 
 TOKENS = {"small": 10_000_000, "large": 100_000_000}
 FILE_TOKENS = 2_500_000
-WORDS, GRID, ITERATIONS = 20_000, (8, 8, 5), 10
-SETTINGS = ["--max-vocabulary", WORDS, "--grid", show_size(GRID)]
-SETTINGS += ["--iterations", ITERATIONS, "--tolerance", 0]
-HEAP = "2g"
 
 
 def resampled(tokens: int) -> Path:
@@ -43,10 +37,7 @@ def measure() -> Figures:
     for name, tokens in TOKENS.items():
         source, out = resampled(tokens), WORK / f"run-{name}"
         shutil.rmtree(out, ignore_errors=True)
-        found[name] = scg("run", source, "--out", out, *SETTINGS, SPARK_DRIVER_MEMORY=HEAP)
+        found[name] = scg("run", source, "--out", out)
         summary = json.loads((out / "summary.json").read_bytes())
         found[name] |= {"stages": summary["seconds"], "documents": summary["documents"]}
-        trained = GridModel.load(out / "model")._trained
-        kept = float(trained.fits[0].cell_tokens.sum())
-        found[name] |= {"tokens": kept, "sentences": trained.sentences}
     return found

@@ -27,6 +27,7 @@ from tools.treebank import data_folder
 T = TypeVar("T")
 Figures = dict[str, Any]
 WORK = Path(os.environ.get("SCG_BENCH", "scg-bench")).absolute()
+KINDS = ("driver", "workers", "jvm", "all")  # of processes
 CORPORA = {"stories": "stories/rocstories-2016.csv.gz", "biographies": "biographies"}
 
 
@@ -65,7 +66,7 @@ def biographies(part: str) -> list[str]:
 
 
 def corpus(name: str) -> Path:
-    """Return an annotated corpus. Spark runs in a process of its own, and is gone afterwards."""
+    """Return an annotated corpus."""
     if not Snapshot.find(WORK / name, ANY_KIND):
         scg("prepare", data_folder() / CORPORA[name], "--out", WORK / name)
     return WORK / name
@@ -81,7 +82,6 @@ def scg(*arguments: Any, **environment: str) -> Figures:
     """Run a command. Return its seconds, and the peak resident MB of each kind of its processes.
 
     A kind's processes are added up, five times a second. `all` is the peak of the sum of kinds.
-    If it trains, `training` has an iteration's seconds, and the peaks from the first to the last.
     """
     command = [sys.executable, "-m", "scglib", *map(str, arguments)]
     samples, start = [], time.perf_counter()
@@ -89,27 +89,15 @@ def scg(*arguments: Any, **environment: str) -> Figures:
         tempfile.NamedTemporaryFile() as log,
         subprocess.Popen(command, env=os.environ | environment, stdout=log, stderr=log) as process,
     ):
-        said = ""
         while process.poll() is None:
-            time.sleep(0.2)
-            said = Path(log.name).read_text("utf-8", "replace")
-            samples.append((time.perf_counter(), said.count("Iteration "), _resident(process.pid)))
+            samples.append(_resident(process.pid))
+            with suppress(subprocess.TimeoutExpired):
+                process.wait(0.2)
+        seconds, said = time.perf_counter() - start, Path(log.name).read_text("utf-8", "replace")
     if process.returncode:
         raise SystemExit(f"{' '.join(command)} failed:\n{said}")
-    found: Figures = {"seconds": time.perf_counter() - start, **_peaks(samples)}
-    if (iterations := samples[-1][1]) > 1:
-        within = [sample for sample in samples if 0 < sample[1] < iterations]
-        seconds = (within[-1][0] - within[0][0] + 0.2) / (iterations - 1)
-        found["training"] = {"seconds": seconds, **_peaks(within)}
-    return found
-
-
-def _peaks(samples: list[tuple[float, int, dict[str, float]]]) -> dict[str, float]:
-    peaks: dict[str, float] = defaultdict(float)
-    for *_, sizes in samples:
-        for kind, size in sizes.items():
-            peaks[kind] = max(peaks[kind], size)
-    return peaks
+    peaks = {kind: max(own.get(kind, 0) for own in samples) for kind in KINDS}
+    return {"seconds": seconds, **peaks}
 
 
 def _resident(pid: int) -> dict[str, float]:
