@@ -22,7 +22,7 @@ from scglib.store.checksums import CHECKSUM, MOST_CHECKED, checksum_of, sealed
 from scglib.store.kinds import Fields, FileEntry, Kind, Manifest
 from scglib.store.manifests import numbers_in, path_of
 from scglib.store.parquet import rows_in, write_parquet
-from scglib.store.snapshot import K, Snapshot, storage_of
+from scglib.store.snapshot import CACHE, K, Snapshot, storage_of
 from scglib.util.paths import AnyPath, PathLike, Uri, children, remove_tree, size_of, to_path, why
 
 DATA = "data"
@@ -75,6 +75,7 @@ class Draft(Generic[K]):
         self.format_version = kind.format_version
         self.storage = storage_of(self.root, self.table_format)
         self.work = self.root / WORK / self.state
+        self.cache = self.root / CACHE / self.state  # for what must be there when it is published
         self.dropped = Counter[str]()  # rows of the first table, by the state that wrote them
         self.retired: set[str] = set()  # the names of the files that they were in
         # The files of a table, where failed tasks may have left others beside them.
@@ -188,8 +189,11 @@ class Draft(Generic[K]):
         )
 
     def forget_caches(self) -> None:
-        if self.previous:
-            remove_tree(self.previous.cache.parent)
+        folders = {self.root / CACHE, self.previous.cache.parent} if self.previous else ()
+        for folder in folders:
+            for cache in children(folder):
+                if cache != self.cache:
+                    remove_tree(cache)
 
     def _compacted(self, table: str, entries: list[FileEntry]) -> list[FileEntry]:
         if not self.previous or self.previous.delta_version(table) is not None:
@@ -217,10 +221,11 @@ class Draft(Generic[K]):
     def _clear(self) -> None:
         if not self._published:
             remove_tree(self._data)
+            remove_tree(self.cache)
         remove_tree(self.work)  # last, since a vacuum tells a killed job's data by it
         if not isinstance(self.root, Path):
             return
-        for folder in (self.root / DATA / self.state, self.root / DATA):
+        for folder in (self.root / DATA / self.state, self.root / DATA, self.root / CACHE):
             with suppress(OSError):
                 folder.rmdir()
         # This stops at the first folder that is not empty, such as that of another writer's work.

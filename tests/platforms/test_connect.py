@@ -41,9 +41,9 @@ POINTS = {
         "spark.corpus.staged:write_table:1:0.4",
         "api.corpus.intake:Intake.write_documents:1:0.6*",
         "api.corpus.intake:Intake.drop_outdated:1:after",
+        "api.corpus.unchanged:write_whole:1:after",
         "store.draft:create_new:1:before",
         "store.draft:create_new:1:after*",
-        "api.corpus.unchanged:write_whole:1:after",
         "parallel.train.engine:TaskEngine.count:1:0.1",
         "parallel.train.engine:TaskEngine.encode:1:0.3",
         "parallel.train.engine:TaskEngine.expect:1:0.1",
@@ -176,6 +176,15 @@ def test_a_killed_run_leaves_whole_outputs_and_a_rerun_finishes_it(connect, tmp_
         scglib.vacuum(out, older_than=0)
     assert parts_of(out) == after
     assert [path for path in out.rglob("*.npy") if "_cache" not in path.parts] == []
+
+
+def test_a_query_that_fails_on_the_server_gives_one_line_with_its_cause(
+    connect, story_file, tmp_path
+):
+    command = ["-m", "scglib", "run", story_file, "--out", tmp_path, "-q", "--where", "nope = 1"]
+    ran = python(*command, environment=connect)
+    (line,) = ran.stderr.splitlines()
+    assert (ran.returncode, "`nope` cannot be resolved" in line) == (2, True)
 
 
 def test_a_full_disk_is_said_plainly_and_costs_nothing(connect, story_file, tmp_path):

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from scglib.api.corpus.add_report import review, review_language, review_sentences
 from scglib.api.corpus.intake import Intake, foreign_texts
-from scglib.api.corpus.unchanged import SourceFiles
+from scglib.api.corpus.unchanged import SourceFiles, cache_of
 from scglib.api.outputs.settings import Given, inheriting
 from scglib.api.outputs.spark_policy import annotator_identity, on_spark, start_for
 from scglib.errors import InputError, ScgError
@@ -111,11 +111,11 @@ def add_documents(
             inputs={"paths": places, "version": version, "read": read, "added": added},
         )
         fields["inputs"].update({"replaced": tally.replaced, "skipped": skipped})
-        corpus = draft.previous
         if draft.dropped or any(map(draft.rows, TABLES)):
-            corpus = draft.publish(TABLES, fields, append=TABLES)
-    if corpus and sources.to_read:
-        sources.remember(corpus, tally)
+            sources.remember(draft.cache, total, tally)
+            draft.publish(TABLES, fields, append=TABLES)
+        elif draft.previous:
+            sources.remember(cache_of(draft.previous), total, tally)
     return AddSummary(read, added, skipped, total, [*tally.passed_over], tally.replaced, version)
 
 

@@ -17,6 +17,7 @@ from scglib.store.checksums import CHECKSUM, sealed
 from scglib.store.snapshot import CACHE, StoredCorpus
 from scglib.util.paths import AnyPath
 
+RECORD = "sources.json"
 # What a record counts as when it is met again. Any other reason stays as it was.
 AGAIN = {None: "known", "repeated": "known", "conflict": "changed"}
 
@@ -48,8 +49,9 @@ class SourceFiles:
             total.update(counts)
         return total
 
-    def remember(self, corpus: StoredCorpus, tally: IntakeCounts) -> None:
-        if self._settings.is_grouped:  # a group's turns may be in any of the files
+    def remember(self, cache: AnyPath, documents: int, tally: IntakeCounts) -> None:
+        """Record the files, in the cache of a state that holds so many documents."""
+        if not self.to_read or self._settings.is_grouped:  # a group's turns may be in any file
             return
         known = {_key(self._files[number]): own for number, own in self._unchanged.items()}
         for number, file in self.to_read:
@@ -60,27 +62,28 @@ class SourceFiles:
             may_change = "duplicate" in counts and self._settings.on_change == "replace"
             if file.stamp and not may_change and file.printable not in tally.passed_over:
                 known[_key(file)] = counts
-        content = sealed({"holds_for": _holds_for(corpus, self._settings), "files": known})
+        content = sealed({"holds_for": _holds_for(documents, self._settings), "files": known})
         with suppress(ScgError, OSError):  # the files are then read again
-            write_whole(_path(corpus), json.dumps(content).encode())
+            write_whole(cache / RECORD, json.dumps(content).encode())
 
 
 def _load(corpus: StoredCorpus, settings: PrepareSettings) -> Mapping[str, dict[str, int]]:
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
-        content = json.loads(_path(corpus).read_bytes())
+        content = json.loads((cache_of(corpus) / RECORD).read_bytes())
         is_whole = sealed(content)[CHECKSUM] == content[CHECKSUM]
-        if is_whole and content["holds_for"] == _holds_for(corpus, settings):
+        if is_whole and content["holds_for"] == _holds_for(corpus.manifest["documents"], settings):
             return content["files"]
     return {}
 
 
-def _path(corpus: StoredCorpus) -> AnyPath:
-    return corpus.root / CACHE / corpus.manifest["state"] / "sources.json"
+def cache_of(corpus: StoredCorpus) -> AnyPath:
+    """It is within the corpus even at a URI, since the next run may be on another machine."""
+    return corpus.root / CACHE / corpus.manifest["state"]
 
 
-def _holds_for(corpus: StoredCorpus, settings: PrepareSettings) -> list[Any]:
-    """Rows can be deleted from a Delta table with no new state, and the batches show that."""
-    return [__version__, settings.to_dict(), corpus.manifest["batches"], corpus.manifest["number"]]
+def _holds_for(documents: int, settings: PrepareSettings) -> list[Any]:
+    """Rows can be deleted from a Delta table with no new state, and their number shows that."""
+    return [__version__, settings.to_dict(), documents]
 
 
 def _key(file: InputFile) -> str:

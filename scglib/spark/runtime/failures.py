@@ -70,6 +70,6 @@ def _explain_files(text: str) -> None:
 def cause_of(error: Exception) -> str:
     """Return the line of a Spark error that names its deepest cause."""
     text = str(error).strip()
-    causes = re.findall(r"^(?:Caused by: |: )?([\w.$]+(?:Error|Exception)\b.*)", text, re.M)
+    causes = re.findall(r"^(?:Caused by: |: )?([\w.$]+(?:Error|Exception)\b.+)", text, re.M)
     line = causes[-1] if causes else text.partition("\n")[0]
     return re.sub(r"^\[[A-Z_.]+\] | SQLSTATE.*", "", line)[:400].rstrip(".; ")

@@ -56,6 +56,7 @@ def get_session(
         _require_connect()
     with _keeping_interrupts():
         if "PYSPARK_GATEWAY_PORT" in os.environ or "SPARK_REMOTE" in os.environ:
+            _send_query_logs_to(Path(os.devnull))
             _started = SparkSession.builder.getOrCreate()
         else:
             _started = _start_local(storage, settings or {})
