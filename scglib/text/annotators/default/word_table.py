@@ -65,7 +65,7 @@ class WordTable:
         codes = np.empty(len(chunks), np.intp)
         found: list[bytes] = []
         for memo, own in ((self._chunks, ~is_last), (self._last_chunks, is_last)):
-            coded = chunks.filter(own).dictionary_encode()
+            coded = chunks.filter(pa.array(own)).dictionary_encode()
             codes[own] = len(found) + coded.indices.to_numpy()
             found += map(memo.__getitem__, coded.dictionary.to_numpy(zero_copy_only=False))
         codes[edges[list(tokens)]] = len(found) + np.arange(len(tokens))
