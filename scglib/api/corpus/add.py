@@ -95,7 +95,7 @@ def add_documents(
     with draft:
         intake = Intake(sources.to_read if frame is None else frame, draft, settings)
         tally = intake.tally()
-        tally.counts += sources.unread
+        sources.add_unread(tally)
         tally.passed_over = dict.fromkeys(strays, "not a document") | tally.passed_over
         review(tally, settings, paths)
         review_language(tally, language_of(annotator), partial(foreign_texts, tally))

@@ -42,7 +42,7 @@ def review(tally: IntakeCounts, settings: PrepareSettings, paths: list[str] | No
             f"{100 * settings.max_bad_share:g}%. {' '.join(_examples(tally, *BAD))} "
             "Mend them, or raise --max-bad-share to set them aside."
         )
-    if "changed" in tally.examples and settings.on_change == "fail":
+    if "changed" in counts and settings.on_change == "fail":
         raise InputError(f"{next(_examples(tally, 'changed'))} Use --on-change skip or replace.")
     passed = [f"{path} ({what})" for path, what in tally.passed_over.items()]
     if paths and not counts.keys() & {None, "known", "changed", "duplicate", "removed"}:
@@ -95,7 +95,7 @@ def _warn(message: str) -> None:
 
 
 def _examples(tally: IntakeCounts, *reasons: str) -> Iterator[str]:
-    for reason in (reason for reason in reasons if reason in tally.examples):
+    for reason in (reason for reason in reasons if reason in tally.counts):
         first, count = tally.examples[reason], tally.counts[reason]
         place = [f"{first['source']}, line {first['line']}"] if first["source"] else []
         place += [f'id "{first["id"]}"'] if first["id"] else []

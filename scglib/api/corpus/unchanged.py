@@ -1,10 +1,13 @@
 """Remember the files that a corpus has read, so that the next addition need not read them."""
 
 import json
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from contextlib import suppress
-from typing import Any
+from itertools import takewhile
+from typing import Any, TypedDict
+
+import pyarrow as pa
 
 from scglib import __version__
 from scglib.errors import ScgError
@@ -18,8 +21,18 @@ from scglib.store.snapshot import CACHE, StoredCorpus
 from scglib.util.paths import AnyPath
 
 RECORD = "sources.json"
-# What a record counts as when it is met again. Any other reason stays as it was.
-AGAIN = {None: "known", "repeated": "known", "conflict": "changed"}
+AGAIN = {None: "known", "repeated": "known"}  # what a record counts as when it is met again
+UNSETTLED = {"conflict", "changed"}  # what becomes of these depends on the other files
+
+
+class Outcome(TypedDict):
+    """What would become of a file's records, if it were read again."""
+
+    counts: dict[str, int]  # by reason
+    examples: dict[str, dict[str, Any]]  # the first that is set aside for each
+
+
+Record = dict[str, Outcome | None]  # in the order of reading; None for a file that must be read
 
 
 class SourceFiles:
@@ -28,51 +41,64 @@ class SourceFiles:
     def __init__(
         self, files: Sequence[InputFile], corpus: StoredCorpus | None, settings: PrepareSettings
     ) -> None:
-        self._files, self._settings = files, settings
-        self._unchanged: dict[int, dict[str, int]] = {}  # the records of each, by reason
+        self._settings, self._keys = settings, list(map(_key, files))
         earlier = _load(corpus, settings) if corpus else {}
-        for number, file in enumerate(files):
-            if (counts := earlier.get(_key(file))) is not None:
-                self._unchanged[number] = counts
-            elif settings.on_change == "replace":
-                break  # the last record of an id stands, so later files may overrule this one
+        usable = self._keys
+        if settings.on_change == "replace":
+            # The last record of an id wins. So the earlier files must all be there, as they were
+            # and in their order, and every file after one that is read may overrule it.
+            is_continued = list(earlier) == usable[: len(earlier)]
+            usable = list(takewhile(earlier.get, usable)) if is_continued else []
+        self._unread = {key: own for key in usable if (own := earlier.get(key))}
+        self.to_read: list[Numbered] = [
+            (number, file) for number, file in enumerate(files) if _key(file) not in self._unread
+        ]
 
-    @property
-    def to_read(self) -> list[Numbered]:
-        return [(n, file) for n, file in enumerate(self._files) if n not in self._unchanged]
-
-    @property
-    def unread(self) -> Counter[str | None]:
-        """The records of the other files, by what would become of them."""
-        total: Counter[Any] = Counter()
-        for counts in self._unchanged.values():
-            total.update(counts)
-        return total
+    def add_unread(self, tally: IntakeCounts) -> None:
+        """Count the records of the files that were not read."""
+        for outcome in self._unread.values():
+            for reason, count in outcome["counts"].items():
+                tally.counts[reason] += count
+            for reason, example in outcome["examples"].items():
+                tally.examples.setdefault(reason, example)
 
     def remember(self, cache: AnyPath, documents: int, tally: IntakeCounts) -> None:
         """Record the files, in the cache of a state that holds so many documents."""
         if not self.to_read or self._settings.is_grouped:  # a group's turns may be in any file
             return
-        known = {_key(self._files[number]): own for number, own in self._unchanged.items()}
+        record: Record = {key: self._unread.get(key) for key in self._keys}
+        examples, unsettled = _first_examples(tally.listed), UNSETTLED
+        if self._settings.on_change == "replace":  # it is let in once its original is corrected
+            unsettled = unsettled | {"duplicate"}
         for number, file in self.to_read:
             counts: Counter[Any] = Counter()
             for reason, count in tally.by_file[number].items():
                 counts[AGAIN.get(reason, reason)] += count
-            # A duplicate is let in once its original has been corrected.
-            may_change = "duplicate" in counts and self._settings.on_change == "replace"
-            if file.stamp and not may_change and file.printable not in tally.passed_over:
-                known[_key(file)] = counts
-        content = sealed({"holds_for": _holds_for(documents, self._settings), "files": known})
+            is_settled = not counts.keys() & unsettled and file.printable not in tally.passed_over
+            if file.stamp and is_settled:
+                record[_key(file)] = Outcome(counts=counts, examples=examples[file.printable])
+        holds_for = _holds_for(documents, self._settings)
+        content = sealed({"holds_for": holds_for, "files": list(record.items())})
         with suppress(ScgError, OSError):  # the files are then read again
             write_whole(cache / RECORD, json.dumps(content).encode())
 
 
-def _load(corpus: StoredCorpus, settings: PrepareSettings) -> Mapping[str, dict[str, int]]:
+def _first_examples(listed: pa.Table) -> dict[str, dict[str, dict[str, Any]]]:
+    """Return the first record of each file that is set aside for each reason."""
+    numbered = listed.append_column("row", pa.array(range(len(listed)), pa.int64()))
+    firsts = numbered.group_by(["source", "reason"]).aggregate([("row", "min")])["row_min"]
+    examples: dict[str, dict[str, dict[str, Any]]] = defaultdict(dict)
+    for row in listed.take(firsts).to_pylist():
+        examples[row["source"]][row["reason"]] = row
+    return examples
+
+
+def _load(corpus: StoredCorpus, settings: PrepareSettings) -> Record:
     with suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         content = json.loads((cache_of(corpus) / RECORD).read_bytes())
-        is_whole = sealed(content)[CHECKSUM] == content[CHECKSUM]
-        if is_whole and content["holds_for"] == _holds_for(corpus.manifest["documents"], settings):
-            return content["files"]
+        holds = content["holds_for"] == _holds_for(corpus.manifest["documents"], settings)
+        if holds and sealed(content)[CHECKSUM] == content[CHECKSUM]:
+            return dict(content["files"])
     return {}
 
 

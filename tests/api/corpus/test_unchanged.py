@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from scglib import Corpus
+from scglib import Corpus, InputError
 from scglib.parallel.corpus import records
 from tests.support import write_lines
 
@@ -82,3 +82,38 @@ def test_a_damaged_record_of_the_files_is_passed_over(spark, corpus, source, rea
     file.write_bytes(file.read_bytes().replace(b'"known": 2', damage))
     assert corpus.add(source).skipped == {"empty": 1, "known": 2}
     assert read == ["1.jsonl"]
+
+
+@pytest.mark.parametrize("change", ["deleted", "read first"])
+def test_a_correction_that_is_no_longer_last_gives_way(spark, corpus, source, change):
+    fix = write_lines(source / "2.jsonl", row("a", "Corrected."))
+    corpus.add(source, on_change="replace")
+    if change == "deleted":
+        fix.unlink()
+    assert corpus.add(source if change == "deleted" else [fix, source / "1.jsonl"]).replaced == 1
+    assert texts_of(corpus)["a"] == "She sang."
+
+
+def test_with_replace_a_new_last_file_is_the_only_one_read(spark, corpus, source, read):
+    corpus.add(source, on_change="replace")
+    read.clear()
+    write_lines(source / "2.jsonl", row("a", "Corrected."))
+    assert corpus.add(source).replaced == 1
+    assert read == ["2.jsonl"]
+
+
+def test_a_malformed_record_is_named_again_without_being_read(corpus, source, read, caplog):
+    write_lines(source / "2.jsonl", row("c"), "{broken", row("d"))
+    corpus.add(source, max_bad_share=0.5)
+    read.clear()
+    caplog.clear()
+    corpus.add(source)
+    assert read == []
+    assert "2.jsonl, line 2" in caplog.text
+
+
+def test_a_conflict_that_was_set_aside_still_fails_the_next_run(spark, corpus, source):
+    write_lines(source / "2.jsonl", row("c"), row("c", "Another text."))
+    corpus.add(source, on_change="fail", max_bad_share=0.5)
+    with pytest.raises(InputError, match="another text"):
+        corpus.add(source)
