@@ -243,7 +243,7 @@ def gigaword(figures: Figures) -> str:
 
     computing, moving = _on_gigaword(figures, "narrow")
     tokens = round(figures["sampling"]["tokens"] * GIGAWORD / BIOGRAPHIES)
-    plan = growing_samples(TrainSettings(), tokens, WORDS * CELLS, is_warm=False)
+    plan = growing_samples(TrainSettings(), tokens, 9_900_000, WORDS * CELLS, is_warm=False)
     passes = sum(stretch.share for stretch in plan.stretches)
     maximizing = _modelled(figures, 0, 0, WORDS, CELLS)[1]
     iterating = passes * computing + len(plan.stretches) * (moving + maximizing)

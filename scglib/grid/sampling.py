@@ -11,6 +11,7 @@ T = TypeVar("T")
 # In tokens. The first and the last sample have about so many for each number of the model's table.
 FIRST, LAST = 1 / 6, 8
 LEAST_SAMPLE, LEAST_CORPUS = 300_000, 4_000_000
+FIRST_DOCUMENTS, LAST_DOCUMENTS = 300, 2_000  # at least: a few long books are no fair sample
 LEAST_GROWTH, MOST_SHARE = 6, 0.25  # from the first sample to the last, and of the corpus in that
 AVERAGED = 1 / 3  # of the iterations: the last ones keep half of the counts before them
 LEAST_ITERATIONS = 20  # fewer would not make up for their small samples
@@ -43,18 +44,25 @@ class Schedule(NamedTuple):
 
 
 def growing_samples(
-    settings: TrainSettings, tokens: int, table: int, is_warm: bool
+    settings: TrainSettings, tokens: int, documents: int, table: int, is_warm: bool
 ) -> Schedule | None:
     """Plan each iteration's sample, for a table of so many numbers. None means all documents.
 
     Early iterations only find the grid's rough shape, and a little text shows that. Each sample
     begins where the one before ended, so the model meets new text for as long as there is any.
     """
-    is_large = tokens >= max(LEAST_CORPUS, table) and settings.iterations >= LEAST_ITERATIONS
-    if settings.batches or settings.mixture or not is_large:
+    length = tokens / documents
+    is_large = tokens >= max(LEAST_CORPUS, table) and MOST_SHARE * documents >= LAST_DOCUMENTS
+    if (
+        settings.batches
+        or settings.mixture
+        or settings.iterations < LEAST_ITERATIONS
+        or not is_large
+    ):
         return None
-    last = min(MOST_SHARE * tokens, max(LAST * table, LEAST_CORPUS))
-    first = last if is_warm else max(min(FIRST * table, last / LEAST_GROWTH), LEAST_SAMPLE)
+    last = min(MOST_SHARE * tokens, max(LAST * table, LEAST_CORPUS, LAST_DOCUMENTS * length))
+    first = max(min(FIRST * table, last / LEAST_GROWTH), LEAST_SAMPLE, FIRST_DOCUMENTS * length)
+    first = last if is_warm else first
     shares = np.geomspace(first, last, settings.iterations) / tokens
     starts = (np.cumsum(shares) - shares) % 1
     return Schedule(tokens, list(map(Stretch, starts.tolist(), shares.tolist())))

@@ -22,6 +22,8 @@ def corpus(story_file, tmp_path_factory):
 def all_are_large(monkeypatch):
     monkeypatch.setattr(sampling, "LEAST_CORPUS", 10_000)
     monkeypatch.setattr(sampling, "LEAST_SAMPLE", 2_000)
+    monkeypatch.setattr(sampling, "FIRST_DOCUMENTS", 20)
+    monkeypatch.setattr(sampling, "LAST_DOCUMENTS", 50)
     monkeypatch.setattr(chunks, "CHUNK_TOKENS", 500)
 
 
@@ -31,8 +33,10 @@ def fit(corpus, **settings):
     )
 
 
-def tokens_seen(tokens, **settings):
-    schedule = growing_samples(TrainSettings(**settings), tokens, TABLE, is_warm=False)
+def tokens_seen(tokens, length=500, **settings):
+    schedule = growing_samples(
+        TrainSettings(**settings), tokens, tokens // length, TABLE, is_warm=False
+    )
     return schedule and round(sum(stretch.share for stretch in schedule.stretches) * tokens)
 
 
@@ -48,6 +52,10 @@ def test_these_settings_and_a_small_corpus_take_every_document(settings):
     assert tokens_seen(10**9, **settings) is None
     assert tokens_seen(1_000_000) is None
     assert TrainSettings.resolve({"preset": "paper"}).batches == 1
+
+
+def test_a_few_long_books_are_not_sampled():
+    assert tokens_seen(10**8, length=100_000) is None
 
 
 def test_stretches_that_follow_each_other_take_each_document_once():

@@ -58,7 +58,9 @@ class Grids:
         held = int(self.vocabulary.counts.sum()) - tokens if settings.holdout else 0
         words = len(self.vocabulary.terms)
         table = words * math.prod(settings.grid)
-        schedule = growing_samples(settings, tokens, table, is_warm=bool(self.earlier))
+        schedule = growing_samples(
+            settings, tokens, self.survey.documents, table, is_warm=bool(self.earlier)
+        )
         shares = (
             [own.share for own in schedule.stretches] if schedule else [1.0] * settings.iterations
         )
