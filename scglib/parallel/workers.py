@@ -2,8 +2,10 @@
 
 import os
 import signal
+import sys
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import as_completed
+from pathlib import Path
 from typing import Protocol, TypeVar
 
 import pyarrow as pa
@@ -99,8 +101,14 @@ class Processes(Here):
     def map(self, task: Callable[[T], R], items: Sequence[T], doing: str = "") -> list[R]:
         import loky
 
+        # loky starts new workers if these arguments change, as they must to follow this process.
+        surroundings = str(Path.cwd()), *sys.path, *sorted(os.environ.items())
         pool = loky.get_reusable_executor(
-            self.cores, timeout=IDLE_SECONDS, initializer=_start_worker, env=ENVIRONMENT
+            self.cores,
+            timeout=IDLE_SECONDS,
+            initializer=_start_worker,
+            initargs=(hash(surroundings),),
+            env=ENVIRONMENT,
         )
         progress = Progress(doing, len(items), self.cores)
         try:
@@ -119,7 +127,7 @@ class Processes(Here):
         return [future.result() for future in futures]
 
 
-def _start_worker() -> None:
+def _start_worker(_: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's to answer
     os.dup2(2, 1)  # standard output is for the command's result
 

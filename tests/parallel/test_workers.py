@@ -1,6 +1,8 @@
 import logging
+import multiprocessing
 import os
 import signal
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -55,6 +57,23 @@ def test_a_worker_that_dies_is_reported_and_the_next_work_gets_new_ones():
     with pytest.raises(ScgError, match="A worker process died"):
         Processes().map(lambda _: os.kill(os.getpid(), signal.SIGKILL), [0])
     assert Processes().map(abs, [-1]) == [1]
+
+
+def test_workers_follow_a_change_of_folder_or_of_environment(tmp_path, monkeypatch):
+    def surroundings(_):
+        return Path.cwd(), os.environ.get("SCG_TEST_KEY")
+
+    Processes().map(surroundings, [0])
+    monkeypatch.chdir(tmp_path)
+    assert Processes().map(surroundings, [0]) == [(tmp_path, None)]
+    monkeypatch.setenv("SCG_TEST_KEY", "new")
+    assert Processes().map(surroundings, [0]) == [(tmp_path, "new")]
+
+
+def test_a_process_that_may_have_no_children_does_the_work_itself(monkeypatch):
+    monkeypatch.setenv("SCG_WORKERS", "processes")
+    monkeypatch.setattr(multiprocessing.current_process(), "daemon", True)
+    assert workers_for(SMALL).map(lambda _: os.getpid(), [0]) == [os.getpid()]
 
 
 def test_little_work_stays_here_and_more_goes_to_the_users_spark(spark, monkeypatch):

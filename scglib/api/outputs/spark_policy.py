@@ -1,5 +1,6 @@
 """Where tasks run, when Spark is worth starting, and what it is started with."""
 
+import multiprocessing
 import os
 import sys
 from collections.abc import Iterator
@@ -39,7 +40,8 @@ def workers_for(size: float, *storage: Storage) -> Workers:
         return workers.SparkWorkers(session.get_session())
     if place not in ("here", "processes"):
         raise InputError(f"SCG_WORKERS must be here, processes or spark, not {place!r}.")
-    return Here() if place == "here" else Processes()
+    is_childless = multiprocessing.current_process().daemon  # as a pool's or Celery's worker is
+    return Here() if place == "here" or is_childless else Processes()
 
 
 def start_for(*storage: Storage, annotator: str = "") -> None:
