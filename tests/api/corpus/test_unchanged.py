@@ -102,7 +102,7 @@ def test_with_replace_a_new_last_file_is_the_only_one_read(spark, corpus, source
     assert read == ["2.jsonl"]
 
 
-def test_a_malformed_record_is_named_again_without_being_read(corpus, source, read, caplog):
+def test_a_malformed_record_is_named_again_without_being_read(spark, corpus, source, read, caplog):
     write_lines(source / "2.jsonl", row("c"), "{broken", row("d"))
     corpus.add(source, max_bad_share=0.5)
     read.clear()
