@@ -98,7 +98,7 @@ def test_with_replace_a_new_last_file_is_the_only_one_read(spark, corpus, source
     corpus.add(source, on_change="replace")
     read.clear()
     write_lines(source / "2.jsonl", row("a", "Corrected."))
-    assert corpus.add(source).replaced == 1
+    assert corpus.add(source, on_change="replace").replaced == 1
     assert read == ["2.jsonl"]
 
 
