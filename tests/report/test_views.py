@@ -167,7 +167,9 @@ def test_hostile_text_ids_titles_and_values_show_as_plain_text(visit, hostile, t
         page.click(f"#tabs >> text={view}")
     assert all(text in page.inner_text(".lead") for text in texts)
     page.fill("#search", texts[0])
-    page.reload()
+    page.wait_for_function("() => /[#&]q=/.test(location.hash)")  # it may be written a little later
+    assert page.evaluate("() => [window.hacked, document.images.length]") == [None, 0]
+    page = visit(path, page.evaluate("() => location.hash.slice(1)"))
     assert page.input_value("#search") == page.inner_text("#panel h2") == texts[0]
     assert page.evaluate(
         "() => [window.hacked, document.images.length, document.scripts.length]"
