@@ -20,7 +20,7 @@ BENCHMARKS = {
     "whole": ("whole:measure", 2),
     "kinds": ("kinds:measure", 2),
     "sampling": ("sampling:measure", 2),
-    "nightly": ("nightly:measure", 2),
+    "nightly": ("nightly:measure", 1),
     "costs": ("costs:measure", 1),
     "building": ("building:measure", 2),
     "paper": ("querying:build", 2),
