@@ -6,7 +6,6 @@ NEW := .venv-newest
 PYTHON_OLD ?= python3.10
 PYTHON_NEW ?= python3.13
 AIRFLOW := .venv-airflow
-BERTOPIC := .venv-bertopic
 INSTALLED := $(VENV)/.installed
 PIP := pip install --quiet --disable-pip-version-check --no-compile
 # Installs for the slower tiers. pip takes minutes over them, and can search for hours among Airflow's.
@@ -98,13 +97,8 @@ $(AIRFLOW)/.installed:
 	@$(call UV,$(AIRFLOW)) 'apache-airflow>=3.1,<4'
 	@touch $@
 
-$(BERTOPIC)/.installed:
-	@$(PYTHON) -m venv $(BERTOPIC)
-	@$(call UV,$(BERTOPIC)) bertopic
-	@touch $@
-
-bench: $(VENV)/.with-dev-bench $(BERTOPIC)/.installed ## measure beside the peers, into docs/performance.md (BENCH=NAME for one)
-	SCG_BERTOPIC=$(BERTOPIC)/bin/python $(BIN)/python -m benchmarks.speed $(BENCH)
+bench: $(VENV)/.with-dev-bench ## measure beside the peers, into docs/performance.md (BENCH=NAME for one)
+	$(BIN)/python -m benchmarks.speed $(BENCH)
 
 lint: install ## check style, types and the layering of packages; the page's code needs npx
 	$(BIN)/ruff check .
@@ -119,4 +113,4 @@ format: install ## format the code
 	$(BIOME) --write
 
 clean: ## remove the environments and what the demo and the benchmarks wrote
-	rm -rf $(VENV) $(OLD) $(NEW) $(AIRFLOW) $(BERTOPIC) .venv-tools scg-demo scg-bench
+	rm -rf $(VENV) $(OLD) $(NEW) $(AIRFLOW) .venv-tools scg-demo scg-bench

@@ -2,7 +2,6 @@
 
 import math
 import re
-import statistics
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -31,7 +30,6 @@ def write(figures: Figures) -> None:
         peers,
         notes,
         stages,
-        kinds,
         training,
         limits,
         growth,
@@ -104,20 +102,6 @@ def stages(figures: Figures) -> str:
     return _table(("Stage", *STAGES), [("Time", *(_time(seconds[name]) for name in STAGES))])
 
 
-def kinds(figures: Figures) -> str:
-    ours, theirs = figures["kinds"]["ours"], figures["kinds"]["bertopic"]
-    time = _time(statistics.median(theirs["seconds"]))
-    rows = [
-        ("scglib", ours["kinds"], _time(ours["seconds"])),
-        ("BERTopic, with its outliers as one more kind", theirs["kinds"], time),
-        ("BERTopic, with each outlier given to its nearest topic", theirs["placed"], time),
-    ]
-    return _table(
-        ("Method", "AMI with the labelled kinds", "Time"),
-        ((name, f"{min(own):.3f} to {max(own):.3f}", time) for name, own, time in rows),
-    )
-
-
 def training(figures: Figures) -> str:
     names = {
         "full": "Full-batch (`--batches 1`)",
@@ -137,13 +121,12 @@ def training(figures: Figures) -> str:
 
 
 def nights(figures: Figures) -> str:
-    names = ("11 to 26", "85 to 100")
-    return _table(
-        ("Nights", "Median time of a run", "Most files"),
-        (
-            (name, _time(own["seconds"]), own["files"])
-            for name, own in zip(names, figures["nightly"].values(), strict=True)
-        ),
+    found = figures["nightly"]
+    return (
+        f"- The run's folder had at most {found['early_files']} files in nights 11 to 26, and "
+        f"{found['late_files']} in nights 85 to 100.\n"
+        f"- The median of the next eight nights took {_time(found['old'])}. In turns with those, a "
+        f"new folder with the same documents took {_time(found['new'])}."
     )
 
 
@@ -256,7 +239,7 @@ def gigaword(figures: Figures) -> str:
         ),
         ("Sketch", "shared among the cores", scaled("sketch")),
         ("Score", "the same, with more cells", scaled("score") * CELLS / 320),
-        ("Index and draw", "on the driver alone", scaled("map", 2)),
+        ("Draw", "on the driver alone", scaled("map", 2)),
     ]
     rows.append(("All", "", sum(row[2] for row in rows)))
     return _table(
