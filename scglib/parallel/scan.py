@@ -1,7 +1,7 @@
 """Let tasks read Parquet files themselves. The JVM hands lists to Python one value at a time."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from scglib.parallel.workers import Batches, R, Workers, shares_of
@@ -33,15 +33,10 @@ class Scan:
     where: Where | None = None
 
     def count(self) -> int:
-        return sum(self.map_with(["id"], lambda batches: sum(map(len, batches))))
+        return sum(replace(self, columns=["id"]).map(lambda batches: sum(map(len, batches))))
 
     def map(self, task: Callable[[Batches], R], doing: str = "") -> list[R]:
-        return self.map_with(self.columns, task, doing)
-
-    def map_with(
-        self, columns: list[str] | None, task: Callable[[Batches], R], doing: str = ""
-    ) -> list[R]:
-        pieces, sizes, where = [], [], self.where
+        pieces, sizes, columns, where = [], [], self.columns, self.where
         for file in self.files:
             count = 1 + (size := size_of(file)) // PIECE_BYTES
             pieces += [Piece(file, number, count) for number in range(count)]

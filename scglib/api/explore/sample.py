@@ -178,6 +178,6 @@ def _drawn_from_files(corpus: StoredCorpus, count: int) -> pa.Table:
         tables = (pa.Table.from_batches([batch]).cast(SAMPLED) for batch in batches)
         return pa.concat_tables([SAMPLED.empty_table(), *tables])
 
-    last = np.sort(np.concatenate(scan.map_with(["id"], lowest)))[:count][-1]
+    last = np.sort(np.concatenate(replace(scan, columns=["id"]).map(lowest)))[:count][-1]
     chosen = replace(scan, where=Where("id", lambda ids: hashes_of(ids, 0) <= last))
     return pa.concat_tables(chosen.map(taken, "Drawing a sample"))
