@@ -20,6 +20,7 @@ from typing import Any, TypeVar
 import psutil
 
 from scglib.grid.in_process import LocalEngine
+from scglib.schema import sentence_columns
 from scglib.store.kinds import ANY_KIND, CORPUS
 from scglib.store.snapshot import Snapshot
 from tools.treebank import data_folder
@@ -74,7 +75,7 @@ def corpus(name: str) -> Path:
 
 def in_memory(name: str) -> LocalEngine:
     stored = Snapshot.open(corpus(name), CORPUS)
-    columns = [f"sentences.list.element.{part}" for part in ("lemmas", "tags", "phrases")]
+    columns = sentence_columns(["lemmas", "tags", "phrases"])
     return LocalEngine(list(stored.batches("documents", columns, 2_000)))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from scglib.errors import InputError, ScgWarning
 from scglib.parallel.corpus.tally import IntakeCounts
 from scglib.readers.records.turn_advice import LOOKS_LIKE_TURNS
-from scglib.schema import ENGLISH
+from scglib.schema import ENGLISH, sentence_columns
 from scglib.settings.prepare import PrepareSettings
 from scglib.store.parquet import sample_of
 from scglib.text.english.detect import looks_english
@@ -75,7 +75,7 @@ def review_language(tally: IntakeCounts, language: str, texts: Callable[[], list
 
 def review_sentences(files: Sequence[AnyPath]) -> None:
     """Say if the new documents have no order to learn, or their sentences are only words."""
-    sample = sample_of(files, ["sentences.list.element.tags"])
+    sample = sample_of(files, sentence_columns(["tags"]))
     lengths = [[len(own["tags"]) for own in row["sentences"]] for row in sample]
     sizes = [size for own in lengths for size in own]
     if 2 * sum(len(own) == 1 for own in lengths) > len(lengths):

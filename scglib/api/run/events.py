@@ -7,7 +7,7 @@ from scglib.api.corpus.source import StoredSource
 from scglib.api.outputs.drafts import draft_for
 from scglib.api.sketches.build import update_sketches
 from scglib.api.sketches.index import SketchIndex
-from scglib.schema import ENGLISH, MANIFESTS, language_of
+from scglib.schema import ENGLISH, MANIFESTS, language_of, sentence_columns
 from scglib.settings.sketches import SketchSettings
 from scglib.store.kinds import ANY_KIND, SKETCH_SET
 from scglib.store.parquet import sample_of
@@ -37,7 +37,7 @@ def update_events(
 def _has_events(corpus: StoredCorpus) -> bool:
     """Tell whether most documents are in English, or came with their own dependencies."""
     is_english = language_of(corpus.manifest["annotator"]) == ENGLISH
-    lead, columns = 0, ["text", "sentences.list.element.dependencies"]
+    lead, columns = 0, ["text", *sentence_columns(["dependencies"])]
     for row in sample_of(corpus.files("documents"), columns):
         is_parsed = any(sentence["dependencies"] for sentence in row.get("sentences", ()))
         lead += {True: 1, None: 0, False: -1}[

@@ -11,6 +11,7 @@ import pyarrow as pa
 
 from scglib.api.outputs.spark_policy import on_spark, use_spark
 from scglib.errors import InputError
+from scglib.schema import sentence_columns
 from scglib.settings.sketches import SketchSettings
 from scglib.sketch.hashing import hashes_of
 from scglib.sketch.precedence import longest_in_order
@@ -87,7 +88,7 @@ class Evidence:
 
         Unless `whole`, they may lack any of its terms but the one that is `required`.
         """
-        columns = [*self.kind.parquet_columns, "sentences.list.element.text"]
+        columns = [*self.kind.parquet_columns, *sentence_columns(["text"])]
         return self.examples_with_rows(groups, most, whole, required, columns)[0]
 
     def examples_with_rows(
