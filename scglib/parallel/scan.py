@@ -5,14 +5,11 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from scglib.parallel.workers import Batches, R, Workers, shares_of
-from scglib.schema import sentence_columns
-from scglib.store.parquet import Where, open_parquet, read_group
+from scglib.store.parquet import TOKENS, Where, open_parquet, read_group
 from scglib.util.paths import AnyPath, size_of
 
 PIECE_BYTES = 16 << 20  # a larger file's row groups are shared out
 LEAST_TASK_BYTES, MOST_TASK_BYTES = 32 << 20, 256 << 20
-# A task that names these gets them as Parquet holds them, as codes, and need not hash them again.
-TOKENS = sentence_columns(["words", "lemmas", "tags"])
 
 
 class Piece(NamedTuple):
@@ -25,7 +22,7 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Scan:
-    """`Rows` in some files."""
+    """`Rows` in some files. Those of the `TOKENS` that `columns` names come as codes."""
 
     workers: Workers
     files: Sequence[AnyPath]
@@ -47,7 +44,7 @@ class Scan:
 
 
 def _read(pieces: list[Piece], columns: list[str] | None, where: Where | None) -> Batches:
-    coded = [f"{name}.list.element" for name in TOKENS if name in (columns or ())]
+    coded = [name for name in TOKENS if name in (columns or ())]
     for path, number, count in pieces:
         with open_parquet(path, coded) as file:
             groups = file.num_row_groups

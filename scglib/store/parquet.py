@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from scglib.errors import InputError, ScgError
+from scglib.schema import sentence_columns
 from scglib.util.paths import AnyPath, Uri, why
 
 CHECKSUMS = int(pa.__version__.partition(".")[0]) >= 15  # Databricks 15.4 has pyarrow 14
@@ -18,6 +19,8 @@ VERIFIED = {"page_checksum_verification": True} if CHECKSUMS else {}
 SUMMED = {"write_page_checksum": True} if CHECKSUMS else {}
 SAMPLED_FILES, SAMPLED_ROWS = 8, 50
 BATCH_BYTES = 8 << 20  # of all columns, before compression
+# Parquet holds these as codes. To spell them all out takes twice as long as to read them.
+TOKENS = sentence_columns(["words", "lemmas", "tags"])
 
 
 class Where(NamedTuple):
@@ -32,12 +35,13 @@ class Where(NamedTuple):
 
 
 @contextmanager
-def open_parquet(path: AnyPath, coded: list[str] | None = None) -> Iterator[pq.ParquetFile]:
-    """The `coded` columns of strings are read as dictionary arrays."""
+def open_parquet(path: AnyPath, coded: Iterable[str] = ()) -> Iterator[pq.ParquetFile]:
+    """The `coded` lists of strings are read as lists of dictionary arrays."""
+    leaves = [f"{name}.list.element" for name in coded]
     with reading(path), ExitStack() as stack:
         try:
             source = stack.enter_context(path.open("rb")) if isinstance(path, Uri) else path
-            file = stack.enter_context(pq.ParquetFile(source, read_dictionary=coded, **VERIFIED))
+            file = stack.enter_context(pq.ParquetFile(source, read_dictionary=leaves, **VERIFIED))
         except FileNotFoundError:  # it was there when it was listed
             raise overtaken(path) from None
         yield file
@@ -67,6 +71,23 @@ def read_group(
         wanted, left = left[: len(batch)], left[len(batch) :]
         if wanted.any():
             yield batch if wanted.all() else batch.filter(pa.array(wanted))
+
+
+def read_where(path: AnyPath, columns: list[str], where: Where) -> Iterator[pa.RecordBatch]:
+    """Yield the rows of a corpus's file that pass a test. Only their tokens are spelled out."""
+    with open_parquet(path, TOKENS) as file:
+        for group in range(file.num_row_groups):
+            for batch in read_group(file, group, columns, where):
+                plain = [column.cast(_decoded(column.type)) for column in batch.columns]
+                yield pa.RecordBatch.from_arrays(plain, batch.schema.names)
+
+
+def _decoded(kind: pa.DataType) -> pa.DataType:
+    if pa.types.is_list(kind):
+        return pa.list_(kind.value_field.with_type(_decoded(kind.value_type)))
+    if pa.types.is_struct(kind):
+        return pa.struct([field.with_type(_decoded(field.type)) for field in kind])
+    return kind.value_type if pa.types.is_dictionary(kind) else kind
 
 
 def rows_in(path: AnyPath) -> int:

@@ -24,15 +24,7 @@ from scglib.store.kinds import (
     SketchesManifest,
 )
 from scglib.store.manifests import current
-from scglib.store.parquet import (
-    Where,
-    damaged,
-    open_parquet,
-    overtaken,
-    read_batches,
-    read_group,
-    reading,
-)
+from scglib.store.parquet import Where, damaged, overtaken, read_batches, read_where, reading
 from scglib.util.paths import AnyPath, PathLike, Uri, sizes_in, to_path
 
 CACHE = "_cache"
@@ -128,9 +120,7 @@ class Snapshot(Generic[M]):
     def rows_where(self, table: str, where: Where, columns: list[str]) -> Iterator[pa.RecordBatch]:
         """Yield the rows that pass a test, with the column that it is of."""
         for path in self.files(table):
-            with open_parquet(path) as file:
-                for group in range(file.num_row_groups):
-                    yield from read_group(file, group, [where.column, *columns], where)
+            yield from read_where(path, [where.column, *columns], where)
 
     @property
     def cache(self) -> Path:

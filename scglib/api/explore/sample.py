@@ -21,7 +21,7 @@ from scglib.grid.documents import lots_of
 from scglib.parallel.workers import Batches
 from scglib.report.members import Members, place_members
 from scglib.report.storylines import describe
-from scglib.schema import SAMPLED
+from scglib.schema import SAMPLED, Sentence, sentence_columns
 from scglib.settings.prepare import Selection
 from scglib.sketch.hashing import hashes_of
 from scglib.store.models import TrainedModel
@@ -168,7 +168,7 @@ def source_for(model: TrainedModel, corpus: Any) -> Source:
 
 
 def _drawn_from_files(corpus: StoredCorpus, count: int) -> pa.Table:
-    scan = StoredSource(corpus).scan(SAMPLED.names)
+    scan = StoredSource(corpus).scan(["id", *sentence_columns(Sentence._fields), "columns"])
 
     def lowest(batches: Batches) -> np.ndarray:
         hashes = [np.zeros(0, np.int64), *(hashes_of(batch["id"], 0) for batch in batches)]
