@@ -52,17 +52,14 @@ class RankIndex:
             ranks[places] = found = ranks_among(hashes, own)
             terms = np.repeat(terms, lengths[first:last])
             keys[places] = (found << POSITION_BITS | positions) << width | terms
+        names, df = (sketches[name].take(order) for name in ("term", "df"))
+        documents = len(hashes)
+        del sketches, hashes  # they are as large as all the rest
         keys.sort()
-        document_starts = _document_starts(keys, len(hashes), POSITION_BITS + width)
+        document_starts = _document_starts(keys, documents, POSITION_BITS + width)
         keys &= np.uint64((1 << width) - 1)
-        return cls(
-            sketches["term"].take(order).to_pylist(),
-            sketches["df"].take(order).to_numpy(),
-            starts,
-            Packed.of(ranks, len(hashes)),
-            document_starts,
-            Packed.of(keys, count),
-        )
+        packed = Packed.of(ranks, documents), document_starts, Packed.of(keys, count)
+        return cls(names.to_pylist(), df.to_numpy(), starts, *packed)
 
     @classmethod
     def from_arrays(cls, terms: list[str], arrays: list[np.ndarray]) -> "RankIndex":

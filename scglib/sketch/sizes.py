@@ -24,7 +24,7 @@ class Sizes(NamedTuple):
 
     @classmethod
     def of(cls, index: RankIndex, sizes: np.ndarray) -> "Sizes":
-        sizes = np.minimum(sizes, LARGEST).astype(np.uint8)
+        sizes = np.minimum(sizes, LARGEST).astype(np.uint8, copy=False)
         bands, count = BANDS[sizes], len(_EDGES) + 1
         spreads = np.zeros((len(index.terms), count))
         for term in range(len(spreads)):

@@ -1,6 +1,6 @@
 """The participants that sketches of events count: each document's cast."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +9,15 @@ import pyarrow as pa
 from scglib.schema import CASTS
 from scglib.sketch import bottomk
 from scglib.sketch.hashing import participant_hashes, ranks_among
+from scglib.sketch.sizes import LARGEST
 from scglib.store.parquet import read_batches
 from scglib.store.snapshot import StoredSketches
 from scglib.text.events.derive import Events
 from scglib.util.paths import AnyPath
-from scglib.util.ragged import lists_of, starts_of
+from scglib.util.ragged import lists_of, starts_from, starts_of
 
 BATCH_ROWS = 16_384
+BUCKETS, BUCKET_SHIFT = 1 << 18, 63 - 18  # of hashes, by their first bits
 
 
 class Casts(NamedTuple):
@@ -48,7 +50,7 @@ def cast_rows(events: Events, hashes: np.ndarray) -> tuple[pa.RecordBatch, botto
 def sorted_hashes(sketches: StoredSketches) -> np.ndarray:
     """Return every participant's hash, rising. There may be far more of them than documents."""
     hashes, first = np.empty(sketches.manifest["participants"], np.int64), 0
-    for own in map(_hashes, sketches.batches("documents", ["hash", "sizes"], BATCH_ROWS)):
+    for own in map(_hashes, _sizes(sketches)):
         hashes[first : first + len(own)] = own
         first += len(own)
     hashes.sort()
@@ -58,7 +60,7 @@ def sorted_hashes(sketches: StoredSketches) -> np.ndarray:
 class Facts(NamedTuple):
     """What is stored of each participant, by rank."""
 
-    sizes: np.ndarray
+    sizes: np.ndarray  # up to LARGEST
     openings: np.ndarray
     nouns: np.ndarray  # places among the `names`
     names: list[str]  # "" is for no noun
@@ -66,30 +68,49 @@ class Facts(NamedTuple):
     @classmethod
     def read(cls, sketches: StoredSketches) -> "Facts":
         hashes = sorted_hashes(sketches)
-        sizes, openings, nouns = (np.empty(len(hashes), kind) for kind in ("i2", "i2", "i4"))
+        sizes, openings, nouns = (np.zeros(len(hashes), kind) for kind in ("u1", "i2", "u2"))
         codes: dict[str, int] = {}
         for batch in sketches.batches("documents", CASTS.names, BATCH_ROWS):
             ranks = ranks_among(hashes, _hashes(batch))
-            sizes[ranks], openings[ranks] = (batch[n].flatten() for n in ("sizes", "openings"))
+            sizes[ranks] = np.minimum(batch["sizes"].flatten(), LARGEST)
+            openings[ranks] = batch["openings"].flatten()
             coded = batch["nouns"].flatten().fill_null("").dictionary_encode()
             own = [codes.setdefault(name, len(codes)) for name in coded.dictionary.to_pylist()]
-            nouns[ranks] = np.array(own, np.int32).take(coded.indices)
+            nouns = nouns.astype(np.result_type(nouns, np.min_scalar_type(len(codes))), copy=False)
+            nouns[ranks] = np.array(own, nouns.dtype).take(coded.indices)
         return cls(sizes, openings, nouns, list(codes))
 
 
-def locate(sketches: StoredSketches, wanted: np.ndarray) -> dict[int, tuple[int, int]]:
-    """Return the document's hash, and the number in it, of the participants with these hashes."""
-    found = {}
-    for batch in sketches.batches("documents", ["hash", "sizes"], BATCH_ROWS):
-        hashes, starts = _hashes(batch), starts_of(batch["sizes"])
-        for place in np.flatnonzero(np.isin(hashes, wanted)).tolist():
-            row = int(np.searchsorted(starts, place, "right")) - 1
-            found[int(hashes[place])] = batch["hash"][row].as_py(), place - int(starts[row])
-    return found
+def locate(sketches: StoredSketches, ranks: np.ndarray) -> list[tuple[int, int]]:
+    """Return the document's hash, and the number in it, of the participants with these ranks.
+
+    Only those whose hashes begin as one of theirs does are held and sorted.
+    """
+    counts = np.zeros(BUCKETS, np.int64)
+    for batch in _sizes(sketches):
+        counts += np.bincount(_hashes(batch) >> BUCKET_SHIFT, minlength=BUCKETS)
+    starts, is_wanted = starts_from(counts), np.zeros(BUCKETS, bool)
+    buckets = np.searchsorted(starts, ranks, "right") - 1
+    is_wanted[buckets] = True
+
+    parts = [np.zeros((0, 3), np.int64)]
+    for batch in _sizes(sketches):
+        hashes, firsts = _hashes(batch), starts_of(batch["sizes"])
+        places = np.flatnonzero(is_wanted[hashes >> BUCKET_SHIFT])
+        rows = np.searchsorted(firsts, places, "right") - 1
+        owners = batch["hash"].to_numpy()[rows]
+        parts.append(np.column_stack([hashes[places], owners, places - firsts[rows]]))
+    held = np.concatenate(parts)
+    among_held = ranks - starts[buckets] + starts_from(counts * is_wanted)[buckets]
+    return [(key, number) for _, key, number in held[np.argsort(held[:, 0])[among_held]].tolist()]
 
 
 def count_participants(files: Iterable[AnyPath]) -> int:
     return sum(len(batch["sizes"].flatten()) for batch in read_batches(files, ["sizes"]))
+
+
+def _sizes(sketches: StoredSketches) -> Iterator[pa.RecordBatch]:
+    return sketches.batches("documents", ["hash", "sizes"], BATCH_ROWS)
 
 
 def _hashes(batch: pa.RecordBatch) -> np.ndarray:

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from scglib.schema import HASHES, SKETCHES
 from scglib.sketch.packed import Packed
@@ -41,7 +42,7 @@ class Participants(NamedTuple):
 
 def load_index(snapshot: StoredSketches) -> RankIndex:
     def build() -> Cached:
-        index = RankIndex.build(snapshot.read("sketches", SKETCHES), read_unit_hashes(snapshot))
+        index = RankIndex.build(snapshot.read("sketches", SKETCHES), _unit_hashes(snapshot))
         return index.terms, index.to_arrays()
 
     return RankIndex.from_arrays(*_cached(snapshot.cache / LAYOUT, ARRAYS, build))
@@ -63,7 +64,7 @@ def read_hashes(snapshot: StoredSketches) -> np.ndarray:
     return np.sort(np.array(snapshot.read("documents", HASHES)["hash"]))
 
 
-def read_unit_hashes(snapshot: StoredSketches) -> np.ndarray:
+def _unit_hashes(snapshot: StoredSketches) -> np.ndarray:
     """Return the hash of every document or, for events, of every participant: by rank."""
     if "participants" not in snapshot.manifest:
         return read_hashes(snapshot)
@@ -97,6 +98,7 @@ def _cached(folder: Path, names: Sequence[str], build: Callable[[], Cached]) -> 
             terms = json.loads((folder / files[0]).read_bytes())
             return terms, [map_array(folder / name) for name in files[1:]]
     terms, arrays = build()
+    pa.default_memory_pool().release_unused()  # numpy, which builds the next, cannot use it
     for other in children(folder.parent.parent):  # left when another machine wrote the sketches
         if other != folder.parent:
             remove_tree(other)

@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import groupby, zip_longest
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from scglib.sketch.precedence import longest_in_order
 from scglib.sketch.ranks import RankIndex
 from scglib.sketch.tallies import Tally, Totals, tally
 from scglib.store.casts import locate
-from scglib.store.index_cache import read_hashes, read_unit_hashes
+from scglib.store.index_cache import read_hashes
 from scglib.store.kinds import CORPUS
 from scglib.store.parquet import Where
 from scglib.store.snapshot import Snapshot, StoredSketches
@@ -101,15 +100,11 @@ class Evidence:
     ) -> tuple[list[tuple[Example, ...]], list[pa.RecordBatch]]:
         """Return `examples`, and their documents' `columns`, which must hold what those need."""
         chosen = [
-            self._units[self._best(group, most, whole, own)].tolist()
+            self._best(group, most, whole, own).tolist()
             for group, own in zip_longest(groups, required)
         ]
-        units = np.array([unit for own in chosen for unit in own], np.int64)
-        # A unit is a document's hash, and a participant's number in it.
-        if self.kind is EVENTS:
-            places = locate(self.sketches, units)
-        else:
-            places = {unit: (unit, 0) for unit in units.tolist()}
+        ranks = [rank for own in chosen for rank in own]
+        places = dict(zip(ranks, self._located(np.array(ranks, np.int64)), strict=True))
         wanted = np.unique(np.array([key for key, _ in places.values()], np.int64))
         rows, batches = {}, _joined(self._rows(wanted, columns))
         for batch in batches:
@@ -151,9 +146,11 @@ class Evidence:
             )
         return found
 
-    @cached_property
-    def _units(self) -> np.ndarray:
-        return read_unit_hashes(self.sketches)
+    def _located(self, ranks: np.ndarray) -> list[tuple[int, int]]:
+        """Return each unit's document, as its hash, and a participant's number in that."""
+        if self.kind is EVENTS:
+            return locate(self.sketches, ranks)
+        return [(key, 0) for key in read_hashes(self.sketches)[ranks].tolist()]
 
     def _best(self, terms: list[int], most: int, whole: bool, required: int | None) -> np.ndarray:
         """Prefer units with more of the terms, and then those with little else.

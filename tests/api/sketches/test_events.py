@@ -3,12 +3,15 @@ import math
 import shutil
 from collections import Counter
 
+import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
 import scglib
 from scglib import Corpus, InputError, SketchIndex, build_sketches
 from scglib.api.sketches import build, evidence
+from scglib.api.sketches.index import snapshot_of
+from scglib.store import casts
 from tests.support import write_lines
 from tests.trials import trials
 
@@ -214,3 +217,20 @@ def test_conllu_dependencies_are_stored_and_used(spark, tmp_path):
     (document,) = corpus.export(events=True)
     found = [(event["role"], event["mention"]) for event in document["sentences"][0]["events"]]
     assert found == [("subj", "Anna"), ("obj", "Ihn")]
+
+
+@pytest.mark.parametrize("bits", [2, 18])
+def test_a_rank_leads_to_its_participant(folder, monkeypatch, bits):
+    monkeypatch.setattr(casts, "BUCKETS", 1 << bits)
+    monkeypatch.setattr(casts, "BUCKET_SHIFT", 63 - bits)
+    monkeypatch.setattr(casts, "BATCH_ROWS", 70)
+    stored = snapshot_of(SketchIndex.open(folder / "40"))
+    everyone = casts.Casts.read(stored)
+    named = [
+        (row["hash"], number)
+        for row in everyone.rows.to_pylist()
+        for number in range(len(row["sizes"]))
+    ]
+    by_rank = [named[place] for place in np.argsort(everyone.hashes())]
+    for ranks in ([], [len(named) - 1, 0, 17, 17], range(0, len(named), 3)):
+        assert casts.locate(stored, np.array(ranks, np.int64)) == [by_rank[n] for n in ranks]
