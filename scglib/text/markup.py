@@ -9,8 +9,7 @@ from html.entities import html5
 
 from scglib.text.characters import collapse, compose
 
-_LIGATURE = re.compile("[\ufb00-\ufb06]")
-_LETTERS = dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", ["ff", "fi", "fl", "ffi", "ffl", "st", "st"], strict=True))
+_LIGATURES = dict(zip("ﬀﬁﬂﬃﬄﬅﬆ", ["ff", "fi", "fl", "ffi", "ffl", "st", "st"], strict=True))
 _SOFT_BREAK = re.compile(r"\xad[ \t]*\n[ \t]*(\S+)[ \t]*\n?")
 
 # "\n" after a stop or before a capital is no part of C:\new, nor of LaTeX's \nu.
@@ -53,14 +52,17 @@ def readable(text: str) -> str:
     text = _without_tags(text)
     if "&" in text and (plain := _ENTITY.sub(_character, text)) != text:
         text = _without_tags(plain)  # feeds escape their HTML
+    if "](" in text:
+        text = _LINK.sub(r"\1", text)
     if "]" in text:
-        text = _EDITORS_NOTE.sub("", _LINK.sub(r"\1", text))
+        text = _EDITORS_NOTE.sub("", text)
     if ">" in text:
         text = _unquoted(text)
     if "\xad" in text:
         text = _SOFT_BREAK.sub("\\1\n", text)
     if not text.isascii():
-        text = _LIGATURE.sub(lambda found: _LETTERS[found[0]], text)
+        for ligature, letters in _LIGATURES.items():
+            text = text.replace(ligature, letters)
     return compose(text)
 
 
