@@ -71,10 +71,13 @@ def of_moves(members: Members) -> dict[Move, np.ndarray]:
     return {(names[move // (count + 1)], names[move % (count + 1)]): own for move, own in ranked}
 
 
-def words_of(members: Members, sentences: np.ndarray) -> str:
-    """Label some sentences, as a step is labelled."""
+def words_of(members: Members, sentences: np.ndarray) -> tuple[str, Quote]:
+    """Label some ranked sentences, as a step is labelled, and quote the first that bears it out."""
     groups = np.isin(np.arange(len(members.steps)), sentences, invert=True).astype(int)
-    return ", ".join(word.form for word in name_steps(members.wording, groups, 2)[0].words)
+    words = name_steps(members.wording, groups, 2)[0].words
+    counts, lemmas = members.wording.lemmas.tally(members.wording.sentence_starts)
+    held = in_columns(counts[sentences], lemmas, [word.lemma for word in words]).getnnz(axis=1)
+    return ", ".join(word.form for word in words), quote(members, sentences[(held > 0).argmax()])
 
 
 def _merit(members: Members, fit: np.ndarray, sentences: np.ndarray) -> np.ndarray:

@@ -110,7 +110,8 @@ def _quote_moves(transitions: list[Difference], fork: Fork | None, each: list[Me
                 sentences = ranked[row.from_, row.to]
                 row.plus(example=quotes.quote(members, sentences[0]).text)
                 if fork and any(row is branch for branch in fork.branches):
-                    row.plus(words=quotes.words_of(members, sentences))
+                    words, example = quotes.words_of(members, sentences)
+                    row.plus(words=words, example=example.text)
 
 
 def _cells(column: str, batch: pa.RecordBatch) -> Cells:

@@ -2,11 +2,16 @@ import csv
 from collections import Counter
 from itertools import pairwise
 
+import numpy as np
 import pandas as pd
 import pytest
 
 import scglib
+from scglib.api.corpus.corpus import source_of
 from scglib.api.explore import scan
+from scglib.api.explore.sample import Sample
+from scglib.report import quotes
+from scglib.store.models import trained_of
 from scglib.synthetic import chats
 
 TURNS = pd.DataFrame(chats.turns(300))
@@ -115,3 +120,16 @@ def test_events_are_counted_in_documents(finished):
             for d in corpus.export(events=True)
         )
     )
+
+
+def test_a_branchs_example_has_one_of_its_words(chat_run):
+    model = trained_of(chat_run / "model")
+    checked = 0
+    for members in Sample(model, source_of(chat_run / "corpus")).members(model.structure):
+        for step in set(members.steps.tolist()):
+            # The first sentence in the ranking is of another step.
+            own, others = (np.flatnonzero((members.steps == step) == side) for side in (1, 0))
+            words, example = quotes.words_of(members, np.append(others[0], own))
+            assert any(word in example.text.lower() for word in words.lower().split(", "))
+            checked += bool(words)
+    assert checked > 5
