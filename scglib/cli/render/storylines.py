@@ -21,9 +21,11 @@ LEGEND = (
 )
 
 
-def format_storylines(found: Row) -> list[str]:
+def format_storylines(found: Row, documents: int) -> list[str]:
+    """`documents` is the number in the whole corpus."""
     lines = [line for row in found["storylines"] for line in (*_in_full(row), "")]
-    return [*lines, *LEGEND, _totals(found, "a sample of {}")]
+    which = "all {}" if found["sampled"] == documents else "a sample of {}"
+    return [*lines, *LEGEND, _totals(found, which)]
 
 
 def format_main(found: Row) -> list[str]:
