@@ -120,6 +120,7 @@ def _in_view(
     wanted, best, found = sorts[n], 0.0, NONE
     barred = _root(parents, m.other[n]) if m.other[n] != NONE else NONE
     is_person = wanted & PERSON > 0
+    is_acted_on = m.ways[n] == PRONOUN and m.other[n] != NONE
     has_skipped_voice = False
     for other in range(n - 1, max(first, n - MOST_SEEN) - 1, -1):
         root, gap = _root(parents, other), m.sentences[n] - m.sentences[other]
@@ -135,7 +136,7 @@ def _in_view(
         if is_person and sorts[root] & ~PERSON:  # a name that may be anything's
             fit *= 0.35
         elif wanted & THING and sorts[root] & PERSON:
-            fit *= 0.5
+            fit *= 0.0 if is_acted_on else 0.5  # "Ito appealed, and the court upheld it"
         elif wanted & THING and not sorts[root] & THING:
             fit *= 2
         if fit > best:
