@@ -7,9 +7,11 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.speed.tools import WORK, Figures, biographies, scg
+from benchmarks.speed.tools import WORK, Figures, biographies, scg, timed
+from scglib import SketchIndex
+from scglib.store.snapshot import CACHE
 
-TOKENS = {"small": 10_000_000, "large": 100_000_000}
+TOKENS = {"small": 100_000_000, "large": 1_000_000_000}
 FILE_TOKENS = 2_500_000
 
 
@@ -40,4 +42,12 @@ def measure() -> Figures:
         found[name] = scg("run", source, "--out", out)
         summary = json.loads((out / "summary.json").read_bytes())
         found[name] |= {"stages": summary["seconds"], "documents": summary["documents"]}
+        found[name]["index"] = sum(map(_indexing, (out / "sketches", out / "events")))
+        found[name]["stored"] = sum(file.stat().st_size for file in out.rglob("*")) / 2**20
     return found
+
+
+def _indexing(sketches: Path) -> float:
+    """Return the seconds that the driver takes, alone, to build an index again."""
+    shutil.rmtree(sketches / CACHE)
+    return timed(lambda: SketchIndex.open(sketches))[0]

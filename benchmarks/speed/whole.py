@@ -23,6 +23,8 @@ def measure() -> Figures:
     source, out = data_folder() / "biographies", WORK / "whole"
     found = {"demo": _demo(Path.cwd()), "released_demo": _demo(_release())}
     shutil.rmtree(out, ignore_errors=True)
+    found["on_spark"] = scg("run", source, "--out", out, SCG_WORKERS="spark")["seconds"]
+    shutil.rmtree(out)
     found["ours"] = scg("run", source, "--out", out)["seconds"]
     found["stages"] = json.loads((out / "summary.json").read_bytes())["seconds"]
     found["annotator"] = _annotator_alone()
