@@ -1,17 +1,20 @@
 """A collection's scripts as the page and the figure show them, each event with its evidence."""
 
+import logging
 from bisect import bisect_left
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from scglib.api.corpus.source import Source, StoredSource
-from scglib.api.sketches.evidence import Example
+from scglib.api.sketches.evidence import Example, why_outdated
 from scglib.api.sketches.index import SketchIndex, examples_of, snapshot_of, strongest_scripts
 from scglib.api.sketches.scripts import Script
 from scglib.settings.sketches import EVENTS_MIN_DF, ScriptSettings
 from scglib.text.events.sentences import predicate_of, verb_of
 from scglib.util.rows import to_builtins
+
+logger = logging.getLogger(__name__)
 
 Scripts = list[dict[str, Any]]  # as JSON takes them
 EXAMPLES = 3  # of a script, and of each of its events
@@ -32,6 +35,9 @@ def scripts_for_page(choices: list[SketchIndex], source: Source | None) -> PageS
             break
     scripts = [to_builtins(script) | {"events": _events(script)} for script in found]
     if not isinstance(source, StoredSource):
+        return PageScripts(scripts, [])
+    if reason := why_outdated(snapshot_of(sketches)):
+        logger.warning(reason)
         return PageScripts(scripts, [])
     return PageScripts(scripts, _add_examples(scripts, sketches, str(source.corpus.root)))
 

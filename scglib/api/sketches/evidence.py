@@ -64,6 +64,17 @@ class Example(Extended, _Example):
     participant: str | None = None
 
 
+def why_outdated(sketches: StoredSketches) -> str | None:
+    """Say why the sketches' terms cannot be found in their corpus again, if they cannot."""
+    version = sketches.manifest.get("events_version")
+    if version is None or version == events_version():
+        return None
+    return (
+        f"{sketches.path} was made by a release that finds events differently. "
+        "Run scg sketch on it again, for examples or --exact."
+    )
+
+
 class Evidence:
     """Only the documents that were sketched are read, so the corpus may have more."""
 
@@ -74,11 +85,8 @@ class Evidence:
         self.sketches, self.index, self.corpus = sketches, index, Snapshot.open(path, CORPUS)
         self.settings = SketchSettings(**sketches.manifest["settings"])
         self.kind = term_kind(self.settings.terms)
-        if self.kind is EVENTS and sketches.manifest["events_version"] != events_version():
-            raise InputError(
-                f"{sketches.path} was made by a release that finds events differently. "
-                "Run scg sketch on it again, for examples or --exact."
-            )
+        if reason := why_outdated(sketches):
+            raise InputError(reason)
 
     def examples(
         self, groups: list[list[int]], most: int, whole: bool, required: Sequence[int | None] = ()

@@ -9,8 +9,11 @@ import pytest
 
 import scglib
 from scglib import Corpus, InputError, SketchIndex, build_sketches
+from scglib.api.corpus.source import StoredSource
+from scglib.api.explore.page_scripts import scripts_for_page
 from scglib.api.sketches import build, evidence
 from scglib.api.sketches.index import snapshot_of
+from scglib.settings.prepare import Selection
 from scglib.store import casts
 from tests.support import write_lines
 from tests.trials import trials
@@ -109,6 +112,20 @@ def test_events_of_another_version_are_rebuilt_and_never_mixed(folder, tmp_path,
     assert scglib.info(old)["events_version"] == "later"
     with pytest.raises(InputError, match="find events differently"):
         scglib.merge_sketches([old, folder / "40"], tmp_path / "merged")
+
+
+def test_a_page_has_the_scripts_of_another_version_without_examples(folder, monkeypatch, caplog):
+    index, source = (
+        SketchIndex.open(folder / "all"),
+        StoredSource.open(folder / "corpus", Selection()),
+    )
+    current = scripts_for_page([index], source).scripts
+    monkeypatch.setattr(evidence, "events_version", lambda: "later")
+    outdated = scripts_for_page([index], source).scripts
+    assert [script["text"] for script in outdated] == [script["text"] for script in current]
+    assert current[0]["examples"]
+    assert not outdated[0].get("examples")
+    assert "Run scg sketch on it again" in caplog.text
 
 
 def test_a_script_reads_as_sentences_with_its_branch_and_its_counts(folder, chains):
