@@ -12,6 +12,7 @@ CASES = {
     "John Smith sang. Mary Jones danced. He left. She cried.": "sing leave | dance cry",
     "Acme Widget Corp merged. Acme grew. The company collapsed.": "merge grow collapse",
     "Acme Corp said it expanded.": "say expand",
+    "Zenith Corp struggled, but a rival bought it.": "struggle buy | buy",
     "Gordela Fendelson appealed, but a court upheld it.": "appeal | uphold | uphold",
     "Acme Corp merged. Zenith Corp collapsed.": "merge | collapse",
     "A man fled. The man was arrested. A man died.": "flee arrest | die",
