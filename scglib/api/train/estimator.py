@@ -135,7 +135,7 @@ class SequentialGrid:
     def fit(
         self, corpus: "Corpus | PathLike | DataFrame | Iterable[Document]"
     ) -> GridModel | GridEnsemble:
-        """Train the grid by EM: on Spark, or in this process if the documents are lists.
+        """Train the grid by EM. A DataFrame or a selection needs Spark, and lists never do.
 
         Args:
             corpus: A Corpus, its path, or a DataFrame from `prepare`. Or a list of documents, each
