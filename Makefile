@@ -6,6 +6,7 @@ NEW := .venv-newest
 PYTHON_OLD ?= python3.10
 PYTHON_NEW ?= python3.13
 AIRFLOW := .venv-airflow
+BERTOPIC := .venv-bertopic
 INSTALLED := $(VENV)/.installed
 PIP := pip install --quiet --disable-pip-version-check --no-compile
 # Installs for the slower tiers. pip takes minutes over them, and can search for hours among Airflow's.
@@ -97,7 +98,14 @@ $(AIRFLOW)/.installed:
 	@$(call UV,$(AIRFLOW)) 'apache-airflow>=3.1,<4'
 	@touch $@
 
-bench: $(VENV)/.with-dev-bench ## measure beside the peers, into docs/performance.md (BENCH=NAME for one)
+$(BERTOPIC)/.installed:
+	@$(PYTHON) -m venv $(BERTOPIC)
+	@$(call UV,$(BERTOPIC)) 'bertopic>=0.17,<0.18'
+	@touch $@
+
+PEERS := $(if $(filter kinds,$(or $(BENCH),kinds)),$(BERTOPIC)/.installed)
+
+bench: $(VENV)/.with-dev-bench $(PEERS) ## measure beside the peers, into docs/performance.md (BENCH=NAME for one)
 	$(BIN)/python -m benchmarks.speed $(BENCH)
 
 lint: install ## check style, types and the layering of packages; the page's code needs npx
@@ -113,4 +121,4 @@ format: install ## format the code
 	$(BIOME) --write
 
 clean: ## remove the environments and what the demo and the benchmarks wrote
-	rm -rf $(VENV) $(OLD) $(NEW) $(AIRFLOW) .venv-tools scg-demo scg-bench
+	rm -rf $(VENV) $(OLD) $(NEW) $(AIRFLOW) $(BERTOPIC) .venv-tools scg-demo scg-bench

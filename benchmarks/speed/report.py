@@ -1,20 +1,18 @@
 """Write the figures into docs/performance.md, between its marks."""
 
-import math
 import re
 from collections import defaultdict
-from collections.abc import Iterable
 from pathlib import Path
+from statistics import median
 
-from benchmarks.speed import costs, scaling
+from benchmarks.speed import scaling
+from benchmarks.speed.estimates import cost_checks, gigaword, iterations
+from benchmarks.speed.formats import as_minutes, as_range, as_ratio, as_size, as_time, table
 from benchmarks.speed.tools import Figures
-from scglib.grid.sampling import growing_samples
-from scglib.settings.train import TrainSettings
 
 PAGE = Path(__file__).parents[2] / "docs" / "performance.md"
-GIGAWORD, CORES, RATE = 4e9, 256, 100e6  # words; and the bytes a second of one process
-BIOGRAPHIES, WORDS, CELLS = 27e6, 20_000, 1_350  # their words; and the model of conf/cluster.toml
 STAGES = ("prepare", "train", "sketch", "score", "map")
+COMPARED = ("Work", "Against", "Ours", "Theirs", "Times as fast")
 QUERIES = {
     "any": "any one term",
     "1": "1 common term",
@@ -27,9 +25,11 @@ def write(figures: Figures) -> None:
     page = PAGE.read_text("utf-8")
     for part in (
         machines,
+        whole,
         peers,
         notes,
         stages,
+        kinds,
         training,
         limits,
         growth,
@@ -52,14 +52,25 @@ def machines(figures: Figures) -> str:
     return "\n".join(f"- {machine}: {', '.join(names)}" for machine, names in parts.items())
 
 
+def whole(figures: Figures) -> str:
+    pairs = (
+        ("`scg run` on all biographies", "MLlib's LDA", "ours", "mllib"),
+        ("The same, with its tasks on Spark", "the same", "on_spark", "mllib"),
+        ("`prepare`, in the first of those", "our annotator alone", "prepare", "annotator"),
+        ("`scg demo`", "the first release", "demo", "released_demo"),
+    )
+    rows = []
+    for what, peer, *names in pairs:
+        ours, theirs = (figures["whole"][name] for name in names)
+        ratios = [b / a for a, b in zip(ours, theirs, strict=True)]
+        ratio = f"{median(ratios):.2f} ({as_range(ratios, '.2f')})"
+        rows.append((what, peer, as_time(median(ours)), as_time(median(theirs)), ratio))
+    return table(COMPARED, rows)
+
+
 def peers(figures: Figures) -> str:
-    whole, em, built = figures["whole"], figures["iteration"], figures["building"]
+    em, built = figures["iteration"], figures["building"]
     rows = [
-        ("`scg run` on all biographies", "MLlib's LDA", whole["ours"], whole["mllib"]),
-        ("Its `prepare`", "our annotator alone", whole["stages"]["prepare"], whole["annotator"]),
-        ("`scg demo`", "the first release", whole["demo"], whole["released_demo"]),
-    ]
-    rows += [
         (f"EM iteration, {stage}", "dense matrices in BLAS", em[stage]["ours"], em[stage]["dense"])
         for stage in ("early", "late")
     ]
@@ -76,9 +87,9 @@ def peers(figures: Figures) -> str:
     rows.append(("Annotating a million tokens", "spaCy", *million))
     million = (1e6 / figures["deriving"][name] for name in ("ours", "spacy"))
     rows.append(("Events of a million stored tokens", "spaCy's tagger and parser", *million))
-    return _table(
-        ("Work", "Against", "Ours", "Theirs", "Times as fast"),
-        ((what, peer, _time(a), _time(b), _ratio(b / a)) for what, peer, a, b in rows),
+    return table(
+        COMPARED,
+        ((what, peer, as_time(a), as_time(b), as_ratio(b / a)) for what, peer, a, b in rows),
     )
 
 
@@ -87,19 +98,34 @@ def notes(figures: Figures) -> str:
     return (
         f"- The paper's size is {paper['documents']:,} documents and "
         f"{paper['exact_postings'] / 1e6:.0f}M postings. One `scg sketch` with a 4 GB heap takes "
-        f"{_time(paper['seconds'])}, and keeps {paper['postings'] / 1e6:.0f}M. Its JVM peaks at "
-        f"{_size(paper['jvm'])}, the Python driver at {_size(paper['driver'])} and the workers at "
-        f"{_size(paper['workers'])}. A whole `scg pmi` then takes {_time(paper['command'])}.\n"
+        f"{as_time(paper['seconds'])}, and keeps {paper['postings'] / 1e6:.0f}M. Its JVM peaks at "
+        f"{as_size(paper['jvm'])}, the Python driver at {as_size(paper['driver'])} and the "
+        f"workers at {as_size(paper['workers'])}. A whole `scg pmi` then takes "
+        f"{as_time(paper['command'])}.\n"
         f"- Over its first 4M tokens, while its caches fill, the annotator is "
-        f"{_ratio(text['at_first'] / text['spacy'])} times as fast as spaCy. Their verbs' lemmas "
+        f"{as_ratio(text['at_first'] / text['spacy'])} times as fast as spaCy. Their verbs' lemmas "
         f"agree with an F1 of {text['agreement']:.2f}.\n"
         f"- Our events agree with those from spaCy's trees at an F1 of {events['agreement']:.2f}."
     )
 
 
 def stages(figures: Figures) -> str:
-    seconds = figures["whole"]["stages"]
-    return _table(("Stage", *STAGES), [("Time", *(_time(seconds[name]) for name in STAGES))])
+    times = (as_time(median(figures["whole"][name])) for name in STAGES)
+    return table(("Stage", *STAGES), [("Time", *times)])
+
+
+def kinds(figures: Figures) -> str:
+    rows = []
+    for side, name in (("ours", "scglib"), ("bertopic", "BERTopic")):
+        found = figures["kinds"][side]
+        default, told = found["default"], found["told"]
+        ranges = (
+            as_range(default["found"], "d"),
+            as_range(default["kinds"]),
+            as_range(told["kinds"]),
+        )
+        rows.append((name, as_time(found["seconds"]), *ranges))
+    return table(("", "Time", "Kinds found", "AMI", "AMI when told that there are 24"), rows)
 
 
 def training(figures: Figures) -> str:
@@ -110,12 +136,13 @@ def training(figures: Figures) -> str:
     }
     rows = []
     for case, name in names.items():
-        own = figures["sampling"][case]
-        order = f"{own['accuracy']:.3f} ({own['low']:.3f} to {own['high']:.3f})"
-        rows.append(
-            (name, _time(own["seconds"]), f"{own['gap']:+.4f}", order, f"{own['depth']:.3f}")
+        seconds, gaps, orders, depths = (
+            [run[key] for run in figures["sampling"][case]]
+            for key in ("seconds", "gap", "accuracy", "depth")
         )
-    return _table(
+        gap = "" if case == "full" else as_range(gaps, "+.4f")
+        rows.append((name, as_time(median(seconds)), gap, as_range(orders), as_range(depths)))
+    return table(
         ("EM", "Time", "Held-out nats a token, against full-batch", "Order", "Depth"), rows
     )
 
@@ -125,8 +152,8 @@ def nights(figures: Figures) -> str:
     return (
         f"- The run's folder had at most {found['early_files']} files in nights 11 to 26, and "
         f"{found['late_files']} in nights 85 to 100.\n"
-        f"- The median of the next eight nights took {_time(found['old'])}. In turns with those, a "
-        f"new folder with the same documents took {_time(found['new'])}."
+        f"- The median of the next eight nights took {as_time(found['old'])}. In turns with "
+        f"those, a new folder with the same documents took {as_time(found['new'])}."
     )
 
 
@@ -141,127 +168,23 @@ def limits(figures: Figures) -> str:
             gigabytes / em["memory_gb_a_second"],
         ),
     ]
-    header = ("Limit, on one core", "Would take", f"Our E-step ({_time(own)}), as a multiple")
-    return _table(header, ((what, _time(least), _ratio(own / least)) for what, least in rows))
+    header = ("Limit, on one core", "Would take", f"Our E-step ({as_time(own)}), as a multiple")
+    return table(header, ((what, as_time(least), as_ratio(own / least)) for what, least in rows))
 
 
 def growth(figures: Figures) -> str:
     small, large = figures["scaling"].values()
-    rows = [("Time", "seconds", _time), ("Python driver", "driver", _size)]
-    rows += [("Python workers", "workers", _size), ("All at once", "all", _size)]
-    return _table(
+    rows = [
+        ("Time", "seconds", as_minutes),
+        ("Memory", "all", as_size),
+        ("of the driver, at its own peak", "driver", as_size),
+        ("of the two workers, at theirs", "workers", as_size),
+        ("The run's folder", "stored", as_size),
+    ]
+    return table(
         ("", *(f"{count / 1e6:,.0f}M tokens" for count in scaling.TOKENS.values()), "Growth"),
         (
             (what, show(small[k]), show(large[k]), f"{large[k] / small[k]:.2f}")
             for what, k, show in rows
         ),
     )
-
-
-def cost_checks(figures: Figures) -> str:
-    found, rows = figures["costs"], []
-    for name, (grid, sentences) in costs.CASES.items():
-        cells, own = math.prod(grid), found[name]
-        expected = sum(
-            _modelled(figures, costs.TOKENS, costs.TOKENS / costs.SENTENCE, costs.WORDS, cells)
-        )
-        most = 8 * own["table_mb"] + 24 * cells * sentences / 2**20
-        rows.append(
-            (
-                f"{cells:,}",
-                f"{sentences:,}",
-                _time(own["seconds"]),
-                _time(expected),
-                _size(own["mb"]),
-                _size(most),
-            )
-        )
-    header = (
-        "Cells",
-        "Sentences in a document",
-        "An iteration",
-        "Predicted",
-        "Memory",
-        "At most",
-    )
-    c, m = (seconds * 1e9 for seconds in _modelled(figures, 1, 0, 1, 1))
-    return f"{_table(header, rows)}\n\nThe first row sets c at {c:.2f} ns, and m at {m:.0f} ns."
-
-
-def _modelled(
-    figures: Figures, tokens: float, sentences: float, words: int, cells: int
-) -> tuple[float, float]:
-    """Return the seconds of an E-step on one core, and of an M-step."""
-    base, wider = figures["costs"]["base"], cells / math.prod(costs.CASES["base"][0])
-    more = (tokens + 7 * sentences) / (costs.TOKENS * (1 + 7 / costs.SENTENCE))
-    maximizing = base["seconds"] - base["e_step"]
-    return base["e_step"] * more * wider, maximizing * words / costs.WORDS * wider
-
-
-def _on_gigaword(figures: Figures, case: str) -> tuple[float, float]:
-    """Return the seconds that a full-batch iteration computes, and that it moves tables."""
-    found = figures["sampling"]
-    # The biographies' E-step is on two cores, and on the default grid.
-    scale = GIGAWORD / BIOGRAPHIES * 2 / CORES * CELLS / 320
-    computing = found[case]["e_step"] * scale + _modelled(figures, 0, 0, WORDS, CELLS)[1]
-    return computing, found[case]["tables"] * 4 * WORDS * CELLS / RATE
-
-
-def iterations(figures: Figures) -> str:
-    rows = []
-    for bits, case in ((32, "sampled"), (16, "narrow")):
-        computing, moving = _on_gigaword(figures, case)
-        tables, share = figures["sampling"][case]["tables"], moving / (moving + computing)
-        rows.append((bits, f"{tables:.1f}", _time(moving), _time(computing), f"{share:.0%}"))
-    header = "`--table-bits`", "Tables moved (measured)", "Moving", "Computing", "Moving's share"
-    return _table(header, rows)
-
-
-def gigaword(figures: Figures) -> str:
-    small, large = (run["stages"] for run in figures["scaling"].values())
-    more = scaling.TOKENS["large"] - scaling.TOKENS["small"]
-
-    def scaled(stage: str, cores: int = CORES) -> float:
-        return large[stage] + (large[stage] - small[stage]) * GIGAWORD / more * 2 / cores
-
-    computing, moving = _on_gigaword(figures, "narrow")
-    tokens = round(figures["sampling"]["tokens"] * GIGAWORD / BIOGRAPHIES)
-    plan = growing_samples(TrainSettings(), tokens, 9_900_000, WORDS * CELLS, is_warm=False)
-    passes = sum(stretch.share for stretch in plan.stretches)
-    maximizing = _modelled(figures, 0, 0, WORDS, CELLS)[1]
-    iterating = passes * computing + len(plan.stretches) * (moving + maximizing)
-    rows = [
-        ("Prepare", "shared among the cores", scaled("prepare")),
-        (
-            "Train",
-            f"the same, and EM: {passes:.1f} passes in 30 iterations",
-            scaled("train") + iterating,
-        ),
-        ("Sketch", "shared among the cores", scaled("sketch")),
-        ("Score", "the same, with more cells", scaled("score") * CELLS / 320),
-        ("Draw", "on the driver alone", scaled("map", 2)),
-    ]
-    rows.append(("All", "", sum(row[2] for row in rows)))
-    return _table(
-        ("Stage", "How it is scaled", "Minutes"),
-        ((stage, how, f"{seconds / 60:.0f}") for stage, how, seconds in rows),
-    )
-
-
-def _table(header: Iterable[object], rows: Iterable[Iterable[object]]) -> str:
-    lines = ["| " + " | ".join(map(str, row)) + " |" for row in (header, *rows)]
-    return "\n".join([lines[0], "|---" * (lines[0].count("|") - 1) + "|", *lines[1:]])
-
-
-def _ratio(value: float) -> str:
-    if value < 2:
-        return f"{value:.2f}"
-    return f"{value:.1f}" if value < 20 else f"{value:,.0f}"
-
-
-def _time(seconds: float) -> str:
-    return f"{_ratio(seconds * 1e3)} ms" if seconds < 1 else f"{_ratio(seconds)} s"
-
-
-def _size(megabytes: float) -> str:
-    return f"{megabytes:,.0f} MB"

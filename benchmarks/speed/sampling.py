@@ -23,31 +23,44 @@ from scglib.settings.train import TrainSettings
 
 SETTINGS = TrainSettings(reserve=1_600)  # a twentieth of the biographies
 CASES = {"sampled": {}, "full": {"batches": 1}, "narrow": {"table_bits": 16}}
+SEEDS = 3
 PARTITIONS = 64  # with which the bytes of an iteration are counted
 
 
 def measure() -> Figures:
-    source, found = StoredSource.open(corpus("biographies"), Selection()), {}
-    for name, changes in CASES.items():
-        settings = replace(SETTINGS, **changes)
-        recipe = recipe_for(settings)
-        rows = source.scan(["id", *sentence_columns(recipe.fields)])
-        with tempfile.TemporaryDirectory(dir=WORK) as work:
-            engine = TaskEngine(rows, Path(work), None, settings.table_bits)
-            seconds, model = timed(lambda: fitting.fit(engine, settings, recipe))  # noqa: B023
-            parameters = model.fit.parameters
-            held = sum(len(own.tokens) for own in chunks.held_out(engine.chunks))
-            hmm = parameters.trainer(parameters.histograms(np.float32), settings.anchor)
-            found[name] = {
-                "seconds": seconds,
-                "held_out": round(_held_out_likelihood(engine, parameters.hmm()) / held, 4),
-                **{key: model.order[key] for key in ("accuracy", "low", "high", "depth")},
-                "e_step": timed(lambda: engine.expect(hmm), 3)[0],  # noqa: B023
-                "tables": _moved(engine, hmm) / parameters.words.nbytes,
-            }
-    for own in found.values():  # the figures are stored with four digits
-        own["gap"] = own["held_out"] - found["full"]["held_out"]
-    return found | {"tokens": float(model.fit.cell_tokens.sum()), "sentences": model.sentences}
+    """Return each case's figures for each seed. All hold out the same documents."""
+    source = StoredSource.open(corpus("biographies"), Selection())
+    found = {
+        name: [_trained(source, replace(SETTINGS, seed=seed, **changes)) for seed in range(SEEDS)]
+        for name, changes in CASES.items()
+    }
+    for runs in found.values():  # the figures are stored with four digits
+        for own, full in zip(runs, found["full"], strict=True):
+            own["gap"] = own["held_out"] - full["held_out"]
+    return found
+
+
+def _trained(source: StoredSource, settings: TrainSettings) -> Figures:
+    recipe = recipe_for(settings)
+    rows = source.scan(["id", *sentence_columns(recipe.fields)])
+    with tempfile.TemporaryDirectory(dir=WORK) as work:
+        engine = TaskEngine(rows, Path(work), None, settings.table_bits)
+        seconds, model = timed(lambda: fitting.fit(engine, settings, recipe))
+        parameters = model.fit.parameters
+        held = sum(len(own.tokens) for own in chunks.held_out(engine.chunks))
+        found = {
+            "seconds": seconds,
+            "held_out": round(_held_out_likelihood(engine, parameters.hmm()) / held, 4),
+            **{key: model.order[key] for key in ("accuracy", "depth")},
+        }
+        if settings.seed or settings.batches:  # the cost of an iteration is needed only once
+            return found
+        hmm = parameters.trainer(parameters.histograms(np.float32), settings.anchor)
+        return found | {
+            "e_step": timed(lambda: engine.expect(hmm), 3)[0],
+            "tables": _moved(engine, hmm) / parameters.words.nbytes,
+            "tokens": float(model.fit.cell_tokens.sum()),
+        }
 
 
 class _Counting(Here):

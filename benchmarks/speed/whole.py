@@ -17,21 +17,35 @@ from scglib.util.batching import in_groups
 from tools.treebank import data_folder
 
 RELEASE = "6c4944b"  # the first one
+TURNS = 3  # since a shared machine's speed drifts from one minute to the next
 
 
 def measure() -> Figures:
-    source, out = data_folder() / "biographies", WORK / "whole"
-    found = {"demo": _demo(Path.cwd()), "released_demo": _demo(_release())}
-    shutil.rmtree(out, ignore_errors=True)
-    found["on_spark"] = scg("run", source, "--out", out, SCG_WORKERS="spark")["seconds"]
-    shutil.rmtree(out)
-    found["ours"] = scg("run", source, "--out", out)["seconds"]
-    found["stages"] = json.loads((out / "summary.json").read_bytes())["seconds"]
-    found["annotator"] = _annotator_alone()
+    codes = {"demo": Path.cwd(), "released_demo": _release()}
+    for code in codes.values():
+        _demo(code)  # which may compile
+    turns = [_turn() | {name: _demo(code) for name, code in codes.items()} for _ in range(TURNS)]
+    return {name: [turn[name] for turn in turns] for name in turns[0]}
+
+
+def _turn() -> Figures:
+    source = data_folder() / "biographies"
+    found = {"annotator": _annotator_alone(), **_run(source), "mllib": _mllib(source)}
+    return found | {"on_spark": _run(source, SCG_WORKERS="spark")["ours"]}
+
+
+def _run(source: Path, **environment: str) -> Figures:
+    """Return the seconds of a whole run, and of each stage."""
+    shutil.rmtree(out := WORK / "whole", ignore_errors=True)
+    seconds = scg("run", source, "--out", out, **environment)["seconds"]
+    return {"ours": seconds, **json.loads((out / "summary.json").read_bytes())["seconds"]}
+
+
+def _mllib(source: Path) -> float:
     command = [sys.executable, "-m", mllib.__name__, source, WORK / "topics"]
-    found["mllib"] = timed(lambda: subprocess.run(command, check=True, capture_output=True))[0]
+    seconds = timed(lambda: subprocess.run(command, check=True, capture_output=True))[0]
     require(len(pq.read_table(WORK / "topics")) == mllib.TOPICS, "the number of topics")
-    return found
+    return seconds
 
 
 def _annotator_alone() -> float:
@@ -56,12 +70,6 @@ def _release() -> Path:
 
 
 def _demo(code: Path) -> float:
-    """Time the second run, since the first may compile."""
     command = [sys.executable, "-m", "scglib", "demo", "--out", WORK / "demo"]
-
-    def run() -> None:
-        shutil.rmtree(WORK / "demo", ignore_errors=True)
-        subprocess.run(command, cwd=code, check=True, capture_output=True)
-
-    run()
-    return timed(run)[0]
+    shutil.rmtree(WORK / "demo", ignore_errors=True)
+    return timed(lambda: subprocess.run(command, cwd=code, check=True, capture_output=True))[0]

@@ -1,0 +1,114 @@
+"""The cost model beside what was measured, and what it predicts for Gigaword."""
+
+import math
+
+from benchmarks.speed import costs, scaling
+from benchmarks.speed.formats import as_size, as_time, table
+from benchmarks.speed.tools import Figures
+from scglib.grid.sampling import growing_samples
+from scglib.settings.train import TrainSettings
+
+GIGAWORD, CORES, RATE = 4e9, 256, 100e6  # words; and the bytes a second of one process
+BIOGRAPHIES, WORDS, CELLS = 27e6, 20_000, 1_350  # their words; and the model of conf/cluster.toml
+
+
+def cost_checks(figures: Figures) -> str:
+    found, rows = figures["costs"], []
+    for name, (grid, sentences) in costs.CASES.items():
+        cells, own = math.prod(grid), found[name]
+        expected = sum(
+            _modelled(figures, costs.TOKENS, costs.TOKENS / costs.SENTENCE, costs.WORDS, cells)
+        )
+        most = 8 * own["table_mb"] + 24 * cells * sentences / 2**20
+        rows.append(
+            (
+                f"{cells:,}",
+                f"{sentences:,}",
+                as_time(own["seconds"]),
+                as_time(expected),
+                as_size(own["mb"]),
+                as_size(most),
+            )
+        )
+    header = (
+        "Cells",
+        "Sentences in a document",
+        "An iteration",
+        "Predicted",
+        "Memory",
+        "At most",
+    )
+    c, m = (seconds * 1e9 for seconds in _modelled(figures, 1, 0, 1, 1))
+    return f"{table(header, rows)}\n\nThe first row sets c at {c:.2f} ns, and m at {m:.0f} ns."
+
+
+def _modelled(
+    figures: Figures, tokens: float, sentences: float, words: int, cells: int
+) -> tuple[float, float]:
+    """Return the seconds of an E-step on one core, and of an M-step."""
+    base, wider = figures["costs"]["base"], cells / math.prod(costs.CASES["base"][0])
+    more = (tokens + 7 * sentences) / (costs.TOKENS * (1 + 7 / costs.SENTENCE))
+    maximizing = base["seconds"] - base["e_step"]
+    return base["e_step"] * more * wider, maximizing * words / costs.WORDS * wider
+
+
+def _on_gigaword(figures: Figures, case: str) -> tuple[float, float]:
+    """Return the seconds that a full-batch iteration computes, and that it moves tables."""
+    found = figures["sampling"][case][0]
+    # The biographies' E-step is on two cores, and on the default grid.
+    scale = GIGAWORD / BIOGRAPHIES * 2 / CORES * CELLS / 320
+    computing = found["e_step"] * scale + _modelled(figures, 0, 0, WORDS, CELLS)[1]
+    return computing, found["tables"] * 4 * WORDS * CELLS / RATE
+
+
+def iterations(figures: Figures) -> str:
+    rows = []
+    for bits, case in ((32, "sampled"), (16, "narrow")):
+        computing, moving = _on_gigaword(figures, case)
+        tables, share = figures["sampling"][case][0]["tables"], moving / (moving + computing)
+        rows.append((bits, f"{tables:.1f}", as_time(moving), as_time(computing), f"{share:.0%}"))
+    header = "`--table-bits`", "Tables moved (measured)", "Moving", "Computing", "Moving's share"
+    return table(header, rows)
+
+
+def gigaword(figures: Figures) -> str:
+    small, large = (
+        run["stages"] | {"index": run["index"], "sketch": run["stages"]["sketch"] - run["index"]}
+        for run in figures["scaling"].values()
+    )
+    fewer, more = scaling.TOKENS.values()
+
+    def scaled(stage: str, cores: float) -> float:
+        """Follow the line through the two runs. Only what grows with the text is shared."""
+        each = (large[stage] - small[stage]) / (more - fewer)
+        return max(small[stage] - each * fewer, 0) + each * GIGAWORD * 2 / cores
+
+    computing, moving = _on_gigaword(figures, "narrow")
+    tokens = round(figures["sampling"]["sampled"][0]["tokens"] * GIGAWORD / BIOGRAPHIES)
+    plan = growing_samples(TrainSettings(), tokens, 9_900_000, WORDS * CELLS, is_warm=False)
+    passes = sum(stretch.share for stretch in plan.stretches)
+    maximizing = _modelled(figures, 0, 0, WORDS, CELLS)[1]
+    iterating = passes * computing + len(plan.stretches) * (moving + maximizing)
+    stages = {
+        "prepare": ("shared among the cores", scaled("prepare", CORES)),
+        "train": (
+            f"the same, and EM: {passes:.1f} passes in 30 iterations",
+            scaled("train", CORES) + iterating,
+        ),
+        "sketch": ("shared among the cores", scaled("sketch", CORES)),
+        "index": ("on the driver alone", scaled("index", 2)),
+        "score": ("shared, with more cells", scaled("score", CORES) * CELLS / 320),
+        "map": ("only its fixed part: it finds no examples", scaled("map", math.inf)),
+    }
+    rows = [(name, large[name], scaled(name, 2), *own[::-1]) for name, own in stages.items()]
+    rows.append(("All", *(sum(row[column] for row in rows) for column in (1, 2, 3)), ""))
+    return table(
+        (
+            "Minutes",
+            "A billion (measured)",
+            "Gigaword: the same settings and cores",
+            "Gigaword: `cluster.toml`, 256 cores",
+            "How the last is scaled",
+        ),
+        ((name, *(f"{own / 60:.1f}" for own in seconds), how) for name, *seconds, how in rows),
+    )
