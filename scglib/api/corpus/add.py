@@ -4,17 +4,17 @@ import logging
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from scglib.api.corpus.add_report import review, review_language, review_sentences
-from scglib.api.corpus.intake import Intake, foreign_texts
+from scglib.api.corpus.intake import Intake
 from scglib.api.corpus.unchanged import SourceFiles, cache_of
 from scglib.api.outputs.settings import Given, inheriting
 from scglib.api.outputs.spark_policy import annotator_identity, on_spark, start_for
 from scglib.errors import InputError, ScgError
 from scglib.parallel.corpus.column_types import in_common, narrowest, widened
+from scglib.parallel.corpus.staging import sampled_texts
 from scglib.parallel.corpus.tally import IntakeCounts
 from scglib.readers.files.discover import InputFile, find_inputs
 from scglib.readers.read import read_file
@@ -98,7 +98,7 @@ def add_documents(
         sources.add_unread(tally)
         tally.passed_over = dict.fromkeys(strays, "not a document") | tally.passed_over
         review(tally, settings, paths)
-        review_language(tally, language_of(annotator), partial(foreign_texts, tally))
+        review_language(sampled_texts(tally.pieces), language_of(annotator))
         read, new = tally.counts.total(), tally.counts[None]
         skipped = {reason: tally.counts[reason] for reason in sorted(filter(None, tally.counts))}
         columns = _write(intake, tally, before["columns"])

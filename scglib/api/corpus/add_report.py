@@ -2,7 +2,8 @@
 
 import logging
 import warnings
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from scglib.errors import InputError, ScgWarning
 from scglib.parallel.corpus.tally import IntakeCounts
@@ -17,6 +18,7 @@ from scglib.util.wording import counted
 
 logger = logging.getLogger(__name__)
 
+FOREIGN_TEXTS, FOREIGN_CHARACTERS = 50, 2_000  # by which the language is named
 BAD = ("malformed", "conflict")
 # A few of these are no cause for a warning. Many are a sign of the wrong column.
 HARMLESS = ("empty", "repeated", "superseded")
@@ -56,12 +58,14 @@ def review(tally: IntakeCounts, settings: PrepareSettings, paths: list[str] | No
         logger.warning(line)
 
 
-def review_language(tally: IntakeCounts, language: str, texts: Callable[[], list[str]]) -> None:
-    """`texts` gives some that do not look like English. Short ones are judged together."""
-    if language == ENGLISH and 2 * tally.english < tally.counts.get(None, 0):
-        sample = texts()
-        is_foreign = tally.not_english > tally.english or looks_english(" ".join(sample)) is False
-        if not is_foreign:
+def review_language(texts: Sequence[str], language: str) -> None:
+    """Judge a sample of the new texts. Those that are too short to tell are judged together."""
+    guesses = list(map(looks_english, texts))
+    english, foreign = guesses.count(True), guesses.count(False)
+    if language == ENGLISH and 2 * english < len(texts):
+        others = (text for text, guess in zip(texts, guesses, strict=True) if not guess)
+        sample = [text[:FOREIGN_CHARACTERS] for text in islice(others, FOREIGN_TEXTS)]
+        if foreign <= english and looks_english(" ".join(sample)) is not False:
             return
         code = likely_language(sample)
         advice = f"It may be {code}: give --language {code}" if code else "Give --language CODE"
@@ -69,7 +73,7 @@ def review_language(tally: IntakeCounts, language: str, texts: Callable[[], list
             "Most of the new text does not look like English, so expect poor lemmas and few verbs. "
             f"{advice}, in a new folder."
         )
-    elif language != ENGLISH and tally.english > tally.not_english:
+    elif language != ENGLISH and english > foreign:
         _warn(f"Most of the new text looks like English, and --language is {language}.")
 
 

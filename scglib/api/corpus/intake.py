@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,7 +20,6 @@ from scglib.sketch.hashing import hashes_of
 from scglib.store.draft import Draft
 from scglib.store.parquet import read_batches
 from scglib.text.annotators.registry import needs_spark
-from scglib.text.english.detect import looks_english
 from scglib.util.paths import AnyPath
 
 if TYPE_CHECKING:
@@ -29,7 +27,6 @@ if TYPE_CHECKING:
 
 LEAST_TASK_CHARACTERS, MOST_TASK_CHARACTERS = 8_000_000, 32_000_000
 SLOWER = 20  # about how many times as long as ours a trained annotator takes
-FOREIGN_TEXTS, FOREIGN_CHARACTERS = 50, 2_000
 
 
 class Intake:
@@ -124,14 +121,6 @@ class Intake:
                 if (new.take(new.searchsorted(held), mode="clip") == held).any():
                     return True
         return False
-
-
-def foreign_texts(tally: IntakeCounts) -> list[str]:
-    """Return the start of some new texts that do not look like English, and came unannotated."""
-    batches = staging.read_pieces(tally.pieces)
-    texts = (b["text"].filter(b["sentences"].is_null()).to_pylist() for b in batches)
-    foreign = (text for part in texts for text in part if not looks_english(text))
-    return [text[:FOREIGN_CHARACTERS] for text in islice(foreign, FOREIGN_TEXTS)]
 
 
 def _hashes(parts: Iterable[pa.Array]) -> np.ndarray:

@@ -10,7 +10,6 @@ from scglib.readers.files.discover import InputFile, printable
 from scglib.readers.read import read_file
 from scglib.schema import DOCUMENTS, STRINGS, Note, Record, Skip, row_of
 from scglib.settings.prepare import ReadSettings
-from scglib.text.english.detect import looks_english
 from scglib.util.batching import in_groups
 
 # The `reason` of a row that is no record, and carries a reader's note in `detail`.
@@ -19,7 +18,6 @@ RECORDS = pa.schema(
     [
         *DOCUMENTS,  # `sentences` is null until the text is annotated
         ("split", STRINGS),  # the source's own sentences
-        ("english", pa.bool_()),
         ("file", pa.int64()),  # with `position`, the order of reading
         ("position", pa.int64()),
         ("reason", pa.string()),  # null unless the record is set aside
@@ -52,9 +50,7 @@ def read_records(
 def row_for(item: Record | Skip | Note, blanks: bool) -> dict[str, Any]:
     if isinstance(item, Note):
         return {"reason": item.kind, "detail": printable(item.text)}
-    if isinstance(item, Skip) or item.annotated:
-        return row_of(item, blanks)
-    return row_of(item, blanks) | {"english": looks_english(item.text)}
+    return row_of(item, blanks)
 
 
 def batches_of(rows: Iterable[dict[str, Any]]) -> Batches:

@@ -1,6 +1,7 @@
 """Records in scratch files, so that their source is read only once."""
 
 import uuid
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
@@ -21,6 +22,7 @@ from scglib.util.paths import AnyPath
 STAGED = pa.schema(
     [*RECORDS, ("characters", pa.int64()), ("part", pa.string()), ("row", pa.int64())]
 )
+SAMPLED_PLACES, TEXTS_AT_EACH = 12, 25
 
 
 class Piece(NamedTuple):
@@ -61,6 +63,20 @@ def read_pieces(pieces: Iterable[Piece]) -> Batches:
                 if kept is not None:
                     rows = rows.filter(np.unpackbits(kept, count=len(rows)).astype(bool))
                 yield from rows.to_batches()
+
+
+def sampled_texts(pieces: Sequence[Piece]) -> list[str]:
+    """Return some unannotated texts, from places that are spread evenly through all the text."""
+    if not pieces:
+        return []
+    ends = np.cumsum([piece.characters for piece in pieces])
+    places = (np.arange(SAMPLED_PLACES) + 0.5) / SAMPLED_PLACES * ends[-1]
+    sample = []
+    for number, count in Counter(ends.searchsorted(places)).items():
+        rows = pa.Table.from_batches(read_pieces([pieces[number]]))
+        texts = rows["text"].filter(rows["sentences"].is_null())
+        sample += texts[:: 1 + len(texts) // (count * TEXTS_AT_EACH)].to_pylist()
+    return sample
 
 
 def write_documents(

@@ -36,9 +36,7 @@ class IntakeCounts:
     listed: pa.Table = field(default_factory=SKIPPED.empty_table)  # what is set aside, in order
     replaced: int = 0  # of the corpus's documents
     outdated: int = 0  # those, and the ones whose new text is a duplicate
-    pieces: list[Piece] = field(default_factory=list)  # this and the next two are of the new ones
-    english: int = 0
-    not_english: int = 0
+    pieces: list[Piece] = field(default_factory=list)  # of the new ones
     turns: int = 0  # the rows that were read, if they are grouped
 
 
@@ -47,9 +45,7 @@ def tally_of(staged: Sequence[AnyPath], verdicts: pa.Table) -> IntakeCounts:
     tally, aside = IntakeCounts(), [ASIDE.empty_table()]
     for path in staged:
         own = verdicts.filter(pc.equal(verdicts["part"], path.name))
-        for group, rows in enumerate(
-            read_groups(path, [*ASIDE.names, "row", "english", "characters"])
-        ):
+        for group, rows in enumerate(read_groups(path, [*ASIDE.names, "row", "characters"])):
             rows = _with_verdicts(rows, own)
             _count(tally, rows)
             _keep_new(tally, rows, path, group)
@@ -89,9 +85,6 @@ def _keep_new(tally: IntakeCounts, rows: pa.Table, path: AnyPath, group: int) ->
         return
     new, kept = rows.filter(is_new), None if is_new.all() else np.packbits(is_new)
     tally.pieces.append(Piece(path, group, kept, pc.sum(new["characters"]).as_py()))
-    languages = Counter(new["english"].to_pylist())
-    tally.english += languages[True]
-    tally.not_english += languages[False]
 
 
 def _take_notes(tally: IntakeCounts, rows: list[dict[str, Any]]) -> None:

@@ -54,7 +54,7 @@ def from_frame(
                 and isinstance(item, Record)
                 and (own := batch["sentences"][number].as_py())
             ):
-                row |= {"sentences": own, "english": None}
+                row["sentences"] = own
             yield row
 
     def read(batches: Batches) -> Batches:

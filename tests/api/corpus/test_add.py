@@ -138,6 +138,30 @@ def test_mostly_foreign_text_draws_a_warning(corpus, tmp_path):
         corpus.add(write_lines(tmp_path / "a.jsonl", {"text": text}))
 
 
+@pytest.mark.parametrize(
+    ("english", "foreign", "is_warned"), [(2_100, 4_200, True), (4_200, 2_100, False)]
+)
+@pytest.mark.parametrize("step", [1, -1])
+def test_the_language_is_judged_from_all_through_the_text(
+    corpus, tmp_path, recwarn, english, foreign, is_warned, step
+):
+    texts = english * [
+        "The police said that they had arrested the man, who was wanted for years with his wife."
+    ] + foreign * [
+        "Die Polizei hat am Montag einen Mann festgenommen, der seit Jahren nicht zu finden ist."
+    ]
+    rows = ({"id": number, "text": text} for number, text in enumerate(texts[::step]))
+    corpus.add(write_lines(tmp_path / "a.jsonl", *rows))
+    assert any("give --language de" in str(own.message) for own in recwarn) == is_warned
+
+
+def test_english_under_another_language_draws_a_warning(tmp_path):
+    text = "The police said that they had arrested the man, who was wanted for years with his wife."
+    corpus = Corpus.open(tmp_path / "corpus", create=True)
+    with pytest.warns(ScgWarning, match="looks like English, and --language is de"):
+        corpus.add(write_lines(tmp_path / "a.jsonl", {"text": text}), language="de")
+
+
 def test_another_version_of_the_annotator_draws_a_warning(corpus, tmp_path):
     corpus.add(write_lines(tmp_path / "a.jsonl", {"text": TEXTS[0]}))
     path = max((corpus.path / "_manifests").iterdir())
