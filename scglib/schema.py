@@ -148,6 +148,7 @@ class Note:
     kind: Literal["note", "warning", "passed_over"] = "note"  # the last says what its file is
 
 
+_OTHER_SPACES = [own for own in map(chr, range(0x3001)) if own.isspace() and own != " "]
 _MOST_MARKS = 256  # no writing has so many in a row
 _MARKS = re.compile(rf"[^\w\s\x00-\x7f]{{2,{_MOST_MARKS}}}")  # \w leaves out combining marks
 
@@ -171,9 +172,11 @@ def list_in(cell: str | None) -> list[Any] | None:
 
 def text_digest(text: str) -> str:
     """Return the id of a document that has none: 128 bits of SHA-256 over its normalised text."""
-    normal = nfc(text).replace("\n\n", " ").replace("\n", " ").strip()
-    if "  " in normal or not normal.isprintable():  # a space is the only printable white space
-        normal = " ".join(normal.split())
+    spaced = nfc(text)
+    for space in _OTHER_SPACES:
+        spaced = spaced.replace(space, " ")
+    # This is " ".join(spaced.split()), without a string for each word.
+    normal = " ".join(filter(None, map(str.strip, spaced.split("  "))))
     return hashlib.sha256(normal.encode()).hexdigest()[:32]
 
 

@@ -1,3 +1,7 @@
+import hashlib
+import random
+import sys
+
 import pytest
 
 from scglib.schema import nfc, text_digest
@@ -14,6 +18,14 @@ from scglib.schema import nfc, text_digest
 )
 def test_the_ids_of_texts_are_frozen(text, digest):
     assert text_digest(text) == digest
+
+
+def test_any_run_of_white_space_counts_as_one_space_in_an_id():
+    spaces = list(filter(str.isspace, map(chr, range(sys.maxunicode + 1))))
+    rng = random.Random(0)
+    for _ in range(2_000):
+        text = "".join(rng.choices([*spaces, *" aé" * 15], k=rng.randrange(12)))
+        assert text_digest(text) == hashlib.sha256(" ".join(text.split()).encode()).hexdigest()[:32]
 
 
 def test_a_long_run_of_marks_is_normalised_in_parts_and_none_is_lost():
