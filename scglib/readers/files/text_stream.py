@@ -2,16 +2,14 @@
 
 import io
 import json
-import re
 from collections.abc import Callable, Iterator
 
 from scglib.errors import InputError
 from scglib.readers.files.byte_stream import BLOCK, ByteStream
-from scglib.readers.records.build import MAX_RECORD
+from scglib.readers.records.build import MAX_RECORD, has_surrogates
 
 # From the stand-in that "surrogateescape" gives a byte, to that byte in Windows-1252.
 _WINDOWS = {0xDC00 + byte: bytes([byte]).decode("cp1252", "replace") for byte in range(128, 256)}
-_STAND_IN = re.compile("[\udc80-\udcff]")
 
 
 class LongLine(str):
@@ -51,7 +49,7 @@ class TextStream:
             raise InputError(
                 f"{self.file.path} is not {self._stream.encoding} ({error}). Check --encoding."
             ) from None
-        if self._stream.errors == "replace" or text.isascii() or not _STAND_IN.search(text):
+        if self._stream.errors == "replace" or text.isascii() or not has_surrogates(text):
             return text
         self.guessed = True
         return text.translate(_WINDOWS)

@@ -22,12 +22,18 @@ def clean(text: str) -> str:
     if "\0" in text:
         text = text.replace("\0", "")
     if not text.isascii():
-        try:
-            text.encode()
-        except UnicodeEncodeError:
+        if has_surrogates(text):
             text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
         text = nfc(text.replace("\ufeff", ""))
     return text.strip()
+
+
+def has_surrogates(text: str) -> bool:
+    try:
+        text.encode()  # several times as quick as a search
+    except UnicodeEncodeError:
+        return True
+    return False
 
 
 def shorten(text: str, most: int = 60) -> str:
