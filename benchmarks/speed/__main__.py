@@ -18,6 +18,7 @@ from benchmarks.speed.tools import CORPORA, corpus, machine
 BENCHMARKS = {
     "iteration": ("iteration:measure", 1),
     "whole": ("whole:measure", 2),
+    "preparing": ("preparing:measure", 2),
     "kinds": ("kinds:measure", 2),
     "sampling": ("sampling:measure", 2),
     "nightly": ("nightly:measure", 1),

@@ -53,15 +53,15 @@ def machines(figures: Figures) -> str:
 
 
 def whole(figures: Figures) -> str:
+    run, prepare = figures["whole"], figures["preparing"]
     pairs = (
-        ("`scg run` on all biographies", "MLlib's LDA", "ours", "mllib"),
-        ("The same, with its tasks on Spark", "the same", "on_spark", "mllib"),
-        ("`prepare`, in the first of those", "our annotator alone", "prepare", "annotator"),
-        ("`scg demo`", "the first release", "demo", "released_demo"),
+        ("`scg run` on all biographies", "MLlib's LDA", run["ours"], run["mllib"]),
+        ("The same, with its tasks on Spark", "the same", run["on_spark"], run["mllib"]),
+        ("`scg prepare` on the same", "our annotator alone", prepare["ours"], prepare["annotator"]),
+        ("`scg demo`", "the first release", run["demo"], run["released_demo"]),
     )
     rows = []
-    for what, peer, *names in pairs:
-        ours, theirs = (figures["whole"][name] for name in names)
+    for what, peer, ours, theirs in pairs:
         ratios = [b / a for a, b in zip(ours, theirs, strict=True)]
         ratio = f"{median(ratios):.2f} ({as_range(ratios, '.2f')})"
         rows.append((what, peer, as_time(median(ours)), as_time(median(theirs)), ratio))

@@ -1,4 +1,4 @@
-"""What a user waits for: a whole run beside MLlib's LDA, and `prepare` beside the annotator."""
+"""What a user waits for: a whole run beside MLlib's LDA, and the demo."""
 
 import json
 import shutil
@@ -9,11 +9,7 @@ from pathlib import Path
 import pyarrow.parquet as pq
 
 from benchmarks.speed import mllib
-from benchmarks.speed.tools import WORK, Figures, biographies, require, scg, timed
-from scglib.parallel.corpus.records import BATCH_CHARACTERS, BATCH_ROWS
-from scglib.parallel.workers import Processes
-from scglib.text.annotators.registry import load_annotator
-from scglib.util.batching import in_groups
+from benchmarks.speed.tools import WORK, Figures, require, scg, timed
 from tools.treebank import data_folder
 
 RELEASE = "6c4944b"  # the first one
@@ -30,7 +26,7 @@ def measure() -> Figures:
 
 def _turn() -> Figures:
     source = data_folder() / "biographies"
-    found = {"annotator": _annotator_alone(), **_run(source), "mllib": _mllib(source)}
+    found = {**_run(source), "mllib": _mllib(source)}
     return found | {"on_spark": _run(source, SCG_WORKERS="spark")["ours"]}
 
 
@@ -45,19 +41,6 @@ def _mllib(source: Path) -> float:
     command = [sys.executable, "-m", mllib.__name__, source, WORK / "topics"]
     seconds = timed(lambda: subprocess.run(command, check=True, capture_output=True))[0]
     require(len(pq.read_table(WORK / "topics")) == mllib.TOPICS, "the number of topics")
-    return seconds
-
-
-def _annotator_alone() -> float:
-    """Texts that are in memory become Arrow arrays, in new processes, and are thrown away."""
-
-    def annotate(texts: list[str]) -> int:
-        return len(load_annotator("default").annotate_many(texts))
-
-    texts = biographies("long") + biographies("short")
-    batches = list(in_groups(texts, BATCH_ROWS, len, BATCH_CHARACTERS))
-    seconds, counts = timed(lambda: Processes().map(annotate, batches))
-    require(sum(counts) == len(texts), "the number of documents")
     return seconds
 
 
