@@ -5,6 +5,7 @@ import sys
 from collections.abc import Sequence
 
 from scglib.errors import InputError, ScgError, shell_message
+from scglib.util.interrupts import unmasking_interrupts
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
@@ -14,7 +15,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
 
     try:
         options = parse(arguments)
-        with reporting(options.quiet):
+        with reporting(options.quiet), unmasking_interrupts():
             options.command(options)
         sys.stdout.flush()
     except BrokenPipeError:  # `scg export | head`; Python flushes once more as it exits

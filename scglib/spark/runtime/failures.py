@@ -10,6 +10,7 @@ from pyspark.errors import PySparkException
 from scglib.errors import InputError, ScgError
 from scglib.spark.runtime import jars, session
 from scglib.store.parquet import damaged, overtaken
+from scglib.util.interrupts import unmasking_interrupts
 
 SPARK_ERRORS: tuple[type[Exception], ...] = (PySparkException,)
 with suppress(ImportError):  # pyspark-client has no JVM to talk to
@@ -23,7 +24,8 @@ TOO_LATE = "If scglib started it, use this storage first in a new process."
 def translate_spark_errors() -> Iterator[None]:
     """Raise a task's InputError again on the driver, and cut other failures to their cause."""
     try:
-        yield
+        with unmasking_interrupts():
+            yield
     except KeyboardInterrupt:
         session.cancel_jobs()
         raise

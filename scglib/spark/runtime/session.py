@@ -24,6 +24,7 @@ from xxhash import xxh3_64_hexdigest
 from scglib.errors import InputError, ScgError
 from scglib.spark.runtime import jars
 from scglib.util import machine
+from scglib.util.interrupts import unmasking_interrupts
 
 logger = logging.getLogger(__name__)
 
@@ -54,7 +55,7 @@ def get_session(
         return SparkSession.active()
     if "SPARK_REMOTE" in os.environ:
         _require_connect()
-    with _keeping_interrupts():
+    with _keeping_interrupts(), unmasking_interrupts():
         if "PYSPARK_GATEWAY_PORT" in os.environ or "SPARK_REMOTE" in os.environ:
             _send_query_logs_to(Path(os.devnull))
             _started = SparkSession.builder.getOrCreate()

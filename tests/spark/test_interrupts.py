@@ -1,0 +1,57 @@
+"""Py4J answers Ctrl-C by dropping its connections, so the next call to the JVM may fail."""
+
+from unittest.mock import Mock
+
+import pytest
+from py4j.protocol import Py4JNetworkError
+
+import scglib
+from scglib.errors import ScgError
+from scglib.spark.runtime import session
+from scglib.spark.runtime.failures import translate_spark_errors
+
+DROPPED = "Answer from Java side is empty"
+
+
+def interrupt_and_fail_to_clean_up(*_, **__):
+    try:
+        raise KeyboardInterrupt
+    finally:
+        raise Py4JNetworkError(DROPPED)
+
+
+@pytest.fixture
+def cancel(monkeypatch):
+    """What cancels the jobs of a session that scglib started."""
+    monkeypatch.setattr(session, "_started", started := Mock())
+    return started.sparkContext.cancelAllJobs
+
+
+def test_ctrl_c_in_a_job_stays_an_interrupt_and_cancels_the_job(cancel):
+    with pytest.raises(KeyboardInterrupt), translate_spark_errors():
+        interrupt_and_fail_to_clean_up()
+    assert cancel.call_count == 1
+
+
+def test_ctrl_c_as_spark_starts_stays_an_interrupt(monkeypatch):
+    monkeypatch.setattr(
+        session.SparkSession, "active", Mock(side_effect=session.PySparkException(""))
+    )
+    monkeypatch.setattr(session, "_start_local", interrupt_and_fail_to_clean_up)
+    with pytest.raises(KeyboardInterrupt):
+        session.get_session()
+
+
+def test_a_command_exits_with_130_whatever_clean_up_fails(scg, monkeypatch, tmp_path):
+    monkeypatch.setattr(scglib.Corpus, "open", interrupt_and_fail_to_clean_up)
+    ran = scg("export", tmp_path)
+    assert (ran.code, ran.err) == (130, "scg: interrupted. What was stored before is unchanged.\n")
+
+
+def test_a_failure_after_an_interrupt_that_the_caller_caught_is_a_failure(cancel):
+    try:
+        raise KeyboardInterrupt
+    except KeyboardInterrupt:
+        with pytest.raises(ScgError, match=DROPPED), translate_spark_errors():
+            raise Py4JNetworkError(DROPPED) from None
+    assert cancel.call_count == 0
