@@ -55,3 +55,10 @@ def test_a_failure_after_an_interrupt_that_the_caller_caught_is_a_failure(cancel
         with pytest.raises(ScgError, match=DROPPED), translate_spark_errors():
             raise Py4JNetworkError(DROPPED) from None
     assert cancel.call_count == 0
+
+
+def test_jobs_are_cancelled_though_the_first_call_is_dropped(cancel):
+    cancel.side_effect = [Py4JNetworkError(DROPPED), None]
+    with pytest.raises(KeyboardInterrupt), translate_spark_errors():
+        raise KeyboardInterrupt
+    assert cancel.call_count == 2

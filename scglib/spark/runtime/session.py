@@ -99,11 +99,13 @@ def _limit_batches(spark: SparkSession) -> list[str]:
 
 def cancel_jobs() -> None:
     """Stop what Ctrl-C left running, so that no task writes to a folder that is cleared."""
-    with suppress(Exception):  # the JVM may have got the signal too
-        if _started and is_connect(_started):
-            _started.interruptAll()
-        elif _started:
-            _started.sparkContext.cancelAllJobs()
+    for _ in range(2):  # Py4J drops its connections once, perhaps in the middle of this call
+        with suppress(Exception):  # the JVM may have got the signal too
+            if _started and is_connect(_started):
+                _started.interruptAll()
+            elif _started:
+                _started.sparkContext.cancelAllJobs()
+            return
 
 
 @contextmanager
