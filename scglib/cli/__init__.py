@@ -11,9 +11,10 @@ from scglib.util.interrupts import unmasking_interrupts
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run one command. Return 0, or 2 for a usage or input error, or 1 for any other."""
     from scglib.cli.console import escape_controls, reporting
-    from scglib.cli.parser import parse
 
     try:
+        from scglib.cli.parser import parse  # slow enough to meet a Ctrl-C
+
         options = parse(arguments)
         with reporting(options.quiet), unmasking_interrupts():
             options.command(options)
