@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from scglib.errors import ScgError
 from scglib.util import machine
+from scglib.util.interrupts import shielding_children
 from scglib.util.paths import AnyPath
 from scglib.util.progress import Progress
 
@@ -112,7 +113,8 @@ class Processes(Here):
         )
         progress = Progress(doing, len(items), self.cores)
         try:
-            futures = [pool.submit(task, item) for item in items]
+            with shielding_children():  # which cannot ignore Ctrl-C until they have started
+                futures = [pool.submit(task, item) for item in items]
             for future in as_completed(futures):
                 future.result()
                 progress.advance()

@@ -1,5 +1,6 @@
 """Keep Ctrl-C from being reported as a failure."""
 
+import signal
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -21,3 +22,19 @@ def unmasking_interrupts() -> Iterator[None]:
                 raise behind from None
             behind = behind.__context__
         raise
+
+
+@contextmanager
+def shielding_children() -> Iterator[None]:
+    """Hold Ctrl-C back for a moment. A process that is started meanwhile never gets it."""
+    if sys.platform == "win32":  # which has no masks
+        yield
+        return
+    from multiprocessing import resource_tracker
+
+    resource_tracker.ensure_running()  # as it starts, it clears the mask
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)

@@ -2,6 +2,8 @@ import logging
 import multiprocessing
 import os
 import signal
+import subprocess
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -105,3 +107,21 @@ def test_the_time_left_leaves_out_the_first_tasks_which_compile(monkeypatch, cap
     counter.advance(), counter.advance(), counter.advance(2), counter.advance(), counter.advance()
     monkeypatch.undo()
     assert caplog.messages == ["Scoring: 10%", "Scoring: 40%, 0:30 left", "Scoring: 60%, 0:20 left"]
+
+
+def test_ctrl_c_does_not_reach_a_worker_that_is_starting(tmp_path):
+    # Python runs this file as it starts, long before a worker can say what it ignores.
+    (tmp_path / "sitecustomize.py").write_text(
+        "import os, signal\n"
+        "if 'ARROW_DEFAULT_MEMORY_POOL' in os.environ: os.kill(os.getpid(), signal.SIGINT)\n"
+    )
+    code = "from scglib.parallel.workers import Processes; print(Processes().map(abs, [-1, -2]))"
+    environment = {key: value for key, value in os.environ.items() if not key.startswith("ARROW")}
+    ran = subprocess.run(
+        [sys.executable, "-c", code],
+        env=environment | {"PYTHONPATH": str(tmp_path)},
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),  # CI may ignore it
+    )
+    assert (ran.stdout, ran.stderr) == ("[1, 2]\n", "")
