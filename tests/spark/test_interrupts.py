@@ -1,5 +1,6 @@
 """Py4J answers Ctrl-C by dropping its connections, so the next call to the JVM may fail."""
 
+import os
 from unittest.mock import Mock
 
 import pytest
@@ -40,6 +41,20 @@ def test_ctrl_c_as_spark_starts_stays_an_interrupt(monkeypatch):
     monkeypatch.setattr(session, "_start_local", interrupt_and_fail_to_clean_up)
     with pytest.raises(KeyboardInterrupt):
         session.get_session()
+
+
+def test_ctrl_c_that_sparks_own_handler_fails_on_stays_an_interrupt(monkeypatch, tmp_path):
+    def start(_):
+        os.write(2, b'  File "pyspark/core/context.py", line 408, in signal_handler\n')
+        raise Py4JNetworkError(DROPPED)
+
+    monkeypatch.setattr(session.SparkSession.Builder, "getOrCreate", start)
+    monkeypatch.setattr(session.tempfile, "tempdir", str(tmp_path))
+    monkeypatch.setattr(session, "require_java", Mock())
+    monkeypatch.setattr(session, "_send_query_logs_to", Mock())
+    monkeypatch.setattr(session, "log_file", None)
+    with pytest.raises(KeyboardInterrupt):
+        session._start_local((), {})
 
 
 def test_a_command_exits_with_130_whatever_clean_up_fails(scg, monkeypatch, tmp_path):

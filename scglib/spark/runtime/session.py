@@ -160,7 +160,10 @@ def _start_local(storage: Collection[str], settings: Mapping[str, str]) -> Spark
         with _fetching(packages), log_file.open("ab") as log, _output_to(log.fileno()):
             return builder.getOrCreate()
     except Exception as error:
-        if missing := _missing_jars(log_file.read_text("utf-8", "replace")):
+        logged = log_file.read_text("utf-8", "replace")
+        if ", in signal_handler" in logged:  # Spark's own for Ctrl-C, which has failed
+            raise KeyboardInterrupt from None
+        if missing := _missing_jars(logged):
             raise MissingJarsError(
                 f"Spark could not fetch {', '.join(missing[:5])}. Its log is {log_file}."
             ) from None
