@@ -152,6 +152,16 @@ class Selection(Settings):
         "all", count_or_all(1), "N|all", "use this many documents, chosen by a hash of their ids"
     )
 
+    @property
+    def in_words(self) -> str:
+        """Such as "where year > 2000, containing arrest". It is empty for all documents."""
+        parts = {
+            "where": self.where,
+            "containing": " ".join(self.containing),
+            "a sample of": "" if self.sample == "all" else f"{self.sample:,}",
+        }
+        return ", ".join(f"{name} {value}" for name, value in parts.items() if value)
+
 
 @dataclass(frozen=True)
 class ExportSettings(Settings):

@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from scglib import Corpus, GridModel
 from scglib.synthetic.generator import stories, write_jsonl
 from tests.support import contents, write_lines
 
@@ -132,3 +133,17 @@ def test_a_mistake_gives_exit_2_and_one_message_and_touches_no_output(
 
 def test_control_characters_do_not_reach_the_terminal(scg, finished):
     assert "\\x1b[2j" in scg("pmi", finished / "sketches", "\x1b[2j").err
+
+
+def test_storylines_of_a_model_of_a_selection_name_that_selection(scg, finished, tmp_path):
+    corpus, model, where = finished / "corpus", tmp_path / "model", "kind IN ('trial', '{}')"
+    trials = sum(story.kind == "trial" for story in stories(400))
+    options = "--grid", "3x3x3", "--iterations", 2, "--storylines", 1
+    assert scg("train", corpus, "--out", model, "--where", where, *options).code == 0
+    ran = scg("storylines", model, corpus)
+    assert f"Of {trials} documents drawn from the selection (where {where}), " in ran.out
+    assert f"only the model's own selection of the corpus: where {where}\n" in ran.err
+    assert GridModel.load(model).storylines().selection == f"where {where}"
+    whole = Corpus.open(corpus)
+    assert GridModel.load(model).storylines(whole).selection == ""
+    assert "Of all 400 documents, " in scg("storylines", finished / "model", corpus).out

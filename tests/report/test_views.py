@@ -37,6 +37,13 @@ def quoted(page, rows):
     return found
 
 
+def test_shares_of_a_selection_say_so(visit, chat_run, chats, tmp_path):
+    chosen = Corpus.open(chat_run / "corpus").select(where="id != '<b>'", sample=200)
+    page = visit(chats[0].map(chosen).save(tmp_path / "selected.html"))
+    said = "200 documents drawn from the selection (where id != '<b>', a sample of 200)."
+    assert said in page.inner_text(".lead")
+
+
 def test_it_opens_on_the_kinds_and_one_click_shows_how_one_goes(visit, chat_page, chat_run, chats):
     lines, page = chats[0].storylines(chat_run / "corpus"), visit(chat_page)
     assert page.inner_text("h2") == "3 kinds of document"

@@ -182,7 +182,7 @@ class Showing:
             reasons.update(batch["reason"].to_pylist())
         return {
             "documents": corpus.manifest["documents"],
-            "selected": not self.source.is_whole,
+            "selection": self.source.selection.in_words,
             "skipped": sorted(reasons.items()),
         }
 

@@ -163,8 +163,12 @@ def source_for(model: TrainedModel, corpus: Any) -> Source:
     source = source_of(corpus)
     if not isinstance(source, StoredSource) or isinstance(corpus, Corpus):
         return source
-    own = model.inputs.get("origin") == source.inputs["origin"]
-    return StoredSource(source.corpus, Selection(**model.inputs["selection"])) if own else source
+    if model.inputs.get("origin") != source.inputs["origin"]:
+        return source
+    selection = Selection(**model.inputs["selection"])
+    if selection.in_words:
+        logger.info("Using only the model's own selection of the corpus: %s", selection.in_words)
+    return StoredSource(source.corpus, selection)
 
 
 def _drawn_from_files(corpus: StoredCorpus, count: int) -> pa.Table:

@@ -14,7 +14,7 @@ from scglib.api.outputs.spark_policy import on_spark
 from scglib.errors import InputError
 from scglib.settings.apply import FollowSettings
 from scglib.settings.explore import StorylineSettings
-from scglib.settings.prepare import ReadSettings
+from scglib.settings.prepare import ReadSettings, Selection
 from scglib.store.csv_export import write_csv
 from scglib.store.kinds import ResultsFields
 from scglib.store.models import TrainedModel
@@ -34,6 +34,8 @@ class Storylines(Rows[Storyline]):
 
     Attributes:
         sampled: The size of the sample that the shares are of.
+        selection: Which of the corpus's documents it was drawn from, in words. It is empty if it
+            was drawn from all of them, or from a DataFrame.
         unassigned: The share of the documents that follow no storyline.
     """
 
@@ -49,6 +51,7 @@ class Storylines(Rows[Storyline]):
             raise InputError("These storylines are not stored in the model. Give a corpus.")
         super().__init__(Storyline, listing.storylines)
         self.sampled, self.unassigned = listing.sampled, listing.unassigned
+        self.selection = Selection(**(source or model).inputs.get("selection", {})).in_words
         self._source = source
         self._task = Task(TASKS["storylines"], model, FollowSettings(), found=structure)
 

@@ -24,7 +24,11 @@ LEGEND = (
 def format_storylines(found: Row, documents: int) -> list[str]:
     """`documents` is the number in the whole corpus."""
     lines = [line for row in found["storylines"] for line in (*_in_full(row), "")]
-    which = "all {}" if found["sampled"] == documents else "a sample of {}"
+    sampled = counted(found["sampled"], "document")
+    if found["selection"]:
+        which = f"{sampled} drawn from the selection ({found['selection']})"
+    else:
+        which = f"all {sampled}" if found["sampled"] == documents else f"a sample of {sampled}"
     return [*lines, *LEGEND, _totals(found, which)]
 
 
@@ -35,11 +39,11 @@ def format_main(found: Row) -> list[str]:
     for row in rows[:MAIN]:
         lines += [_title(row), *_brief(row), ""]
     more = f"{counted(len(rows), 'storyline')} in all. " if rows[MAIN:] else ""
-    return [*lines, more + _totals(found, "{} that the model learned from")]
+    which = f"{counted(found['sampled'], 'document')} that the model learned from"
+    return [*lines, more + _totals(found, which)]
 
 
-def _totals(found: Row, sample: str) -> str:
-    documents = sample.format(counted(found["sampled"], "document"))
+def _totals(found: Row, documents: str) -> str:
     return f"Of {documents}, {_percent(found['unassigned'])} follow no storyline."
 
 
@@ -106,5 +110,6 @@ def as_json(storylines: Any) -> Row:
     return {
         "storylines": to_builtins(storylines),
         "sampled": storylines.sampled,
+        "selection": storylines.selection,
         "unassigned": storylines.unassigned,
     }

@@ -67,7 +67,9 @@ export function sampleText() {
   const { corpus, sampled } = data;
   if (!sampled) return `the ${counted(listedFrom, "document")} that they were learned from`;
   if (corpus?.documents === sampled) return `all ${counted(sampled, "document")}`;
-  if (!corpus || corpus.selected) return `${number(sampled)} sampled documents`;
+  if (!corpus) return `${number(sampled)} sampled documents`;
+  if (corpus.selection)
+    return `${counted(sampled, "document")} drawn from the selection (${corpus.selection})`;
   return `a sample of ${number(sampled)} of the ${number(corpus.documents)} documents`;
 }
 
