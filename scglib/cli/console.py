@@ -7,6 +7,7 @@ import sys
 import warnings
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from statistics import median_low
 from typing import TYPE_CHECKING, Any
 
@@ -76,8 +77,15 @@ def reporting(quiet: bool) -> Iterator[None]:
 
 
 def _is_not_of_an_interrupt(record: logging.LogRecord) -> bool:
-    """Py4J logs a traceback for Ctrl-C."""
-    return not (record.exc_info and record.exc_info[0] is KeyboardInterrupt)
+    """Py4J logs a traceback for Ctrl-C, and then one for each connection that it has dropped.
+
+    Its own thread can log those until the process ends, so it is silenced for good.
+    """
+    if not (record.exc_info and record.exc_info[0] is KeyboardInterrupt):
+        return True
+    logging.getLogger("py4j").setLevel(logging.CRITICAL)
+    logging.root.addFilter(lambda later: "py4j" not in Path(later.pathname).parts)
+    return False
 
 
 def end_progress() -> None:

@@ -1,6 +1,8 @@
 """Py4J answers Ctrl-C by dropping its connections, so the next call to the JVM may fail."""
 
 import os
+import subprocess
+import sys
 from unittest.mock import Mock
 
 import pytest
@@ -77,3 +79,29 @@ def test_jobs_are_cancelled_though_the_first_call_is_dropped(cancel):
     with pytest.raises(KeyboardInterrupt), translate_spark_errors():
         raise KeyboardInterrupt
     assert cancel.call_count == 2
+
+
+def test_py4j_prints_nothing_of_the_connections_that_it_drops():
+    code = """
+import logging
+from unittest.mock import Mock
+from py4j.clientserver import ClientServerConnection
+from py4j.java_gateway import GatewayClient
+from py4j.protocol import Py4JNetworkError
+from scglib.cli.console import reporting
+
+def call(error):
+    client = GatewayClient()
+    client._get_connection = lambda: Mock(socket=None, send_command=Mock(side_effect=error))
+    client.send_command("")
+
+with reporting(quiet=False):
+    try:
+        call(KeyboardInterrupt)
+    except KeyboardInterrupt:
+        ClientServerConnection.shutdown_socket(Mock(close=Mock(side_effect=OSError)), 1, 2)
+call(Py4JNetworkError("dropped"))
+logging.error("of another library")
+"""
+    ran = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert (ran.returncode, ran.stderr) == (0, "ERROR:root:of another library\n")
