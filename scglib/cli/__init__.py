@@ -13,11 +13,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     from scglib.cli.console import escape_controls, reporting
 
     try:
-        from scglib.cli.parser import parse  # slow enough to meet a Ctrl-C
+        with unmasking_interrupts():
+            from scglib.cli.parser import parse  # slow enough to meet a Ctrl-C
 
-        options = parse(arguments)
-        with reporting(options.quiet), unmasking_interrupts():
-            options.command(options)
+            options = parse(arguments)
+            with reporting(options.quiet):
+                options.command(options)
         sys.stdout.flush()
     except BrokenPipeError:  # `scg export | head`; Python flushes once more as it exits
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
