@@ -26,15 +26,16 @@ def unmasking_interrupts() -> Iterator[None]:
 
 @contextmanager
 def shielding_children() -> Iterator[None]:
-    """Hold Ctrl-C back for a moment. A process that is started meanwhile never gets it."""
+    """A process that this thread starts meanwhile never gets Ctrl-C."""
     if sys.platform == "win32":  # which has no masks
         yield
         return
     from multiprocessing import resource_tracker
 
     resource_tracker.ensure_running()  # as it starts, it clears the mask
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, ())
     try:
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})  # may itself be interrupted
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)

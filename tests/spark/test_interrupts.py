@@ -1,6 +1,7 @@
 """Py4J answers Ctrl-C by dropping its connections, so the next call to the JVM may fail."""
 
 import os
+import signal
 import subprocess
 import sys
 from unittest.mock import Mock
@@ -36,13 +37,19 @@ def test_ctrl_c_in_a_job_stays_an_interrupt_and_cancels_the_job(cancel):
     assert cancel.call_count == 1
 
 
-def test_ctrl_c_as_spark_starts_stays_an_interrupt(monkeypatch):
+def test_ctrl_c_as_spark_starts_stays_an_interrupt_and_keeps_its_handler(monkeypatch):
+    def start(*_):
+        signal.signal(signal.SIGINT, Mock())
+        interrupt_and_fail_to_clean_up()
+
+    handler = signal.getsignal(signal.SIGINT)
     monkeypatch.setattr(
         session.SparkSession, "active", Mock(side_effect=session.PySparkException(""))
     )
-    monkeypatch.setattr(session, "_start_local", interrupt_and_fail_to_clean_up)
+    monkeypatch.setattr(session, "_start_local", start)
     with pytest.raises(KeyboardInterrupt):
         session.get_session()
+    assert signal.getsignal(signal.SIGINT) is handler
 
 
 def test_ctrl_c_that_sparks_own_handler_fails_on_stays_an_interrupt(monkeypatch, tmp_path):

@@ -112,9 +112,11 @@ def cancel_jobs() -> None:
 def _keeping_interrupts() -> Iterator[None]:
     """Spark's own handler of Ctrl-C calls the JVM in the middle of another call, which fails."""
     handler = signal.getsignal(signal.SIGINT)
-    yield
-    if handler is not None and threading.current_thread() is threading.main_thread():
-        signal.signal(signal.SIGINT, handler)
+    try:
+        yield
+    finally:
+        if handler is not None and threading.current_thread() is threading.main_thread():
+            signal.signal(signal.SIGINT, handler)
 
 
 def _require_connect() -> None:
