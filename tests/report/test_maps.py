@@ -74,6 +74,9 @@ def test_the_sample_is_bounded_and_the_same_on_spark(model, finished, tmp_path, 
     every = Corpus.open(finished / "corpus").select(where="true")  # a DataFrame draws these
     selected = content_of(model.map(every, color_by="kind").save(tmp_path / "c.html"))
     assert selected["documents"] == content_of(here)["documents"]
+    assert selected["corpus"]["selection"] == "where true"
+    private = content_of(model.map(every, examples=False).save(tmp_path / "d.html"))["corpus"]
+    assert (private["selected"], private["selection"]) == (True, "")
     assert here.read_bytes() == there.read_bytes()
     assert content_of(here)["sampled"] == 50
 

@@ -182,7 +182,9 @@ class Showing:
             reasons.update(batch["reason"].to_pylist())
         return {
             "documents": corpus.manifest["documents"],
-            "selection": self.source.selection.in_words,
+            "selected": not self.source.is_whole,
+            # A condition can quote ids and titles.
+            "selection": self.source.selection.in_words if self.settings.examples else "",
             "skipped": sorted(reasons.items()),
         }
 

@@ -68,8 +68,10 @@ export function sampleText() {
   if (!sampled) return `the ${counted(listedFrom, "document")} that they were learned from`;
   if (corpus?.documents === sampled) return `all ${counted(sampled, "document")}`;
   if (!corpus) return `${number(sampled)} sampled documents`;
-  if (corpus.selection)
-    return `${counted(sampled, "document")} drawn from the selection (${corpus.selection})`;
+  if (corpus.selected) {
+    const which = corpus.selection ? `the selection (${corpus.selection})` : "a selection";
+    return `${counted(sampled, "document")} drawn from ${which}`;
+  }
   return `a sample of ${number(sampled)} of the ${number(corpus.documents)} documents`;
 }
 
