@@ -154,10 +154,10 @@ class Selection(Settings):
 
     @property
     def in_words(self) -> str:
-        """Such as "where year > 2000, containing arrest". It is empty for all documents."""
+        """Such as: where year > 2000, containing "arrest". It is empty for all documents."""
         parts = {
             "where": self.where,
-            "containing": " ".join(self.containing),
+            "containing": " and ".join(f'"{term}"' for term in self.containing),
             "a sample of": "" if self.sample == "all" else f"{self.sample:,}",
         }
         return ", ".join(f"{name} {value}" for name, value in parts.items() if value)

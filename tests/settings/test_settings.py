@@ -1,6 +1,7 @@
 import pytest
 
 from scglib import InputError
+from scglib.settings.prepare import Selection
 from scglib.settings.run import RUN_STAGES
 from scglib.settings.sketches import PmiSettings
 from scglib.settings.toml import read_config
@@ -68,3 +69,10 @@ def test_a_mistake_anywhere_in_the_file_is_an_error(tmp_path, text, message):
     (tmp_path / "scg.toml").write_text(text)
     with pytest.raises(InputError, match=message):
         read_config(tmp_path / "scg.toml", PmiSettings)
+
+
+def test_a_selection_in_words_tells_a_phrase_from_two_terms():
+    assert Selection().in_words == ""
+    assert Selection(containing=("new york",)).in_words == 'containing "new york"'
+    both = Selection("n > 1", ("new", "york"), 2000)
+    assert both.in_words == 'where n > 1, containing "new" and "york", a sample of 2,000'
