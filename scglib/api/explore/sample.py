@@ -165,10 +165,10 @@ def source_for(model: TrainedModel, corpus: Any) -> Source:
         return source
     if model.inputs.get("origin") != source.inputs["origin"]:
         return source
-    selection = Selection(**model.inputs["selection"])
-    if selection.in_words:
-        logger.info("Using only the model's own selection of the corpus: %s", selection.in_words)
-    return StoredSource(source.corpus, selection)
+    own = StoredSource(source.corpus, Selection(**model.inputs["selection"]))
+    if not own.is_whole:
+        logger.info(f"Using only the model's own selection of the corpus: {own.selection.in_words}")
+    return own
 
 
 def _drawn_from_files(corpus: StoredCorpus, count: int) -> pa.Table:
