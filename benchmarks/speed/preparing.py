@@ -6,7 +6,7 @@ import loky
 
 from benchmarks.speed.tools import WORK, Figures, biographies, require, scg, timed
 from scglib.parallel.corpus.records import BATCH_CHARACTERS, BATCH_ROWS
-from scglib.parallel.workers import Processes
+from scglib.parallel.processes import Processes
 from scglib.text.annotators.registry import load_annotator
 from scglib.util.batching import in_groups
 from tools.treebank import data_folder

@@ -1,36 +1,21 @@
-"""Where tasks run: in this process, or in one process for each core. Spark is the third place."""
+"""What a stage needs of the place where its tasks run, and the simplest one: this process."""
 
-import os
-import signal
-import sys
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import as_completed
-from pathlib import Path
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain
 from typing import Protocol, TypeVar
 
 import pyarrow as pa
 
-from scglib.errors import ScgError
 from scglib.util import machine
-from scglib.util.interrupts import shielding_children
 from scglib.util.paths import AnyPath
 from scglib.util.progress import Progress
 
 T = TypeVar("T")
 R = TypeVar("R")
 Batches = Iterator[pa.RecordBatch]
-
-IDLE_SECONDS = 60  # after which a worker ends, as it does when its driver was killed
-THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
-ENVIRONMENT = {
-    **dict.fromkeys(THREADS, "1"),  # each core has a process already
-    "LOKY_MAX_MEMORY_LEAK_SIZE": "1e15",  # a worker's caches fill, and that is no leak
-    # Each batch frees large arrays, and the next needs them again. These keep glibc from handing
-    # them back to the system in between, and let Arrow reuse them too.
-    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
-    "MALLOC_TRIM_THRESHOLD_": str(256 << 20),
-    "ARROW_DEFAULT_MEMORY_POOL": "system",
-}
+Sent = Iterable[tuple[int, pa.RecordBatch]]  # each batch with the number of its bucket
+Receiver = Callable[[Batches], R]
 
 
 class Workers(Protocol):
@@ -45,6 +30,15 @@ class Workers(Protocol):
         """Return each item's result, which is small. A task may be run more than once.
 
         `doing` names the work in reports of progress.
+        """
+
+    def exchange(
+        self, send: Callable[[T], Sent], items: Sequence[T], receive: Receiver[R], buckets: int
+    ) -> list[R]:
+        """Regroup rows. A task for each item sends batches, each to one of so many buckets.
+
+        A task for each bucket that got any then receives them, in the order of the items and of
+        their sending. Return those tasks' results, in the order of the buckets.
         """
 
     def sees(self, file: AnyPath) -> bool:
@@ -80,6 +74,14 @@ class Here:
             progress.advance()
         return results
 
+    def exchange(
+        self, send: Callable[[T], Sent], items: Sequence[T], receive: Receiver[R], buckets: int
+    ) -> list[R]:
+        held = defaultdict(list)
+        for bucket, batch in chain.from_iterable(map(send, items)):
+            held[bucket].append(batch)
+        return [receive(iter(held.pop(bucket))) for bucket in sorted(held)]
+
     def sees(self, file: AnyPath) -> bool:
         return True
 
@@ -89,49 +91,6 @@ class Here:
     def task_memory(self) -> int | None:
         total = machine.memory()
         return total and total // self.cores
-
-
-class Processes(Here):
-    """For one machine. They are kept from stage to stage, with what they have loaded."""
-
-    def __init__(self) -> None:
-        import loky
-
-        self.cores = loky.cpu_count()
-
-    def map(self, task: Callable[[T], R], items: Sequence[T], doing: str = "") -> list[R]:
-        import loky
-
-        # loky starts new workers if these arguments change, as they must to follow this process.
-        surroundings = str(Path.cwd()), *sys.path, *sorted(os.environ.items())
-        pool = loky.get_reusable_executor(
-            self.cores,
-            timeout=IDLE_SECONDS,
-            initializer=_start_worker,
-            initargs=(hash(surroundings),),
-            env=ENVIRONMENT,
-        )
-        progress = Progress(doing, len(items), self.cores)
-        try:
-            with shielding_children():  # which cannot ignore Ctrl-C until they have started
-                futures = [pool.submit(task, item) for item in items]
-            for future in as_completed(futures):
-                future.result()
-                progress.advance()
-        except BaseException as error:
-            pool.shutdown(kill_workers=True)  # so that no task writes to a folder that is cleared
-            if isinstance(error, loky.BrokenProcessPool):
-                raise ScgError(
-                    "A worker process died, perhaps for want of memory. "
-                    "Set LOKY_MAX_CPU_COUNT to run fewer at once."
-                ) from error
-            raise
-        return [future.result() for future in futures]
-
-
-def _start_worker(_: int) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is the driver's to answer
-    os.dup2(2, 1)  # standard output is for the command's result
 
 
 def in_slices(batches: Batches, rows: int) -> Batches:

@@ -7,12 +7,14 @@ import sys
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 import pytest
 
 import scglib
 from scglib import InputError, ScgError
 from scglib.api.outputs.spark_policy import SMALL, workers_for
-from scglib.parallel.workers import Here, Processes, shares_of
+from scglib.parallel.processes import Processes
+from scglib.parallel.workers import Here, shares_of
 from scglib.util import progress
 from tests import nights
 
@@ -39,6 +41,19 @@ def test_a_run_is_the_same_wherever_its_tasks_run(place, monkeypatch, tmp_path):
     here = run_in("here", monkeypatch, tmp_path / "in", tmp_path / "here")
     assert here["order"] == [f"d{number}" for number in range(140)]
     assert run_in(place, monkeypatch, tmp_path / "in", tmp_path / "there") == here
+
+
+@pytest.mark.parametrize("place", ["here", *PLACES])
+def test_an_exchange_gives_each_bucket_its_batches_in_the_order_of_sending(place, monkeypatch):
+    def send(tens):
+        return ((n % 3 * 2, pa.record_batch([[tens + n]], ["n"])) for n in range(5))
+
+    def receive(batches):
+        return [batch["n"][0].as_py() for batch in batches]
+
+    monkeypatch.setenv("SCG_WORKERS", place)
+    found = workers_for(0).exchange(send, [20, 10], receive, buckets=5)
+    assert found == [[20, 23, 10, 13], [21, 24, 11, 14], [22, 12]]
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -115,7 +130,7 @@ def test_ctrl_c_does_not_reach_a_worker_that_is_starting(tmp_path):
         "import os, signal\n"
         "if 'ARROW_DEFAULT_MEMORY_POOL' in os.environ: os.kill(os.getpid(), signal.SIGINT)\n"
     )
-    code = "from scglib.parallel.workers import Processes; print(Processes().map(abs, [-1, -2]))"
+    code = "from scglib.parallel.processes import Processes; print(Processes().map(abs, [-1, -2]))"
     environment = {key: value for key, value in os.environ.items() if not key.startswith("ARROW")}
     ran = subprocess.run(
         [sys.executable, "-c", code],

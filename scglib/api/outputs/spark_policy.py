@@ -8,7 +8,8 @@ from contextlib import contextmanager, nullcontext
 from importlib.util import find_spec
 
 from scglib.errors import InputError
-from scglib.parallel.workers import Here, Processes, Workers
+from scglib.parallel.processes import Processes
+from scglib.parallel.workers import Here, Workers
 from scglib.schema import ENGLISH, Identity
 from scglib.store.draft import Draft
 from scglib.store.snapshot import Storage
@@ -29,14 +30,14 @@ SMALL = 4_000_000  # bytes of text or of a corpus, that are done before other wo
 def workers_for(size: float, *storage: Storage) -> Workers:
     """Choose this process for little work, then the user's Spark, or else this machine's cores.
 
-    SCG_WORKERS overrules that. Storage that needs jars starts Spark, which cannot get them later.
+    SCG_WORKERS overrules that. A Spark that this starts gets the jars for the `storage`.
     """
-    start_for(*storage)
     usual = "here" if size < SMALL else "spark" if _has_spark() else "processes"
     place = os.environ.get("SCG_WORKERS") or usual
     if place == "spark":
         from scglib.spark.runtime import session, workers
 
+        start_spark(*storage)
         return workers.SparkWorkers(session.get_session())
     if place not in ("here", "processes"):
         raise InputError(f"SCG_WORKERS must be here, processes or spark, not {place!r}.")
@@ -58,6 +59,13 @@ def start_for(*storage: Storage, annotator: str = "") -> None:
             nlp_session(parse_name(annotator), needed)
         else:
             session.get_session(needed)
+
+
+def start_spark(*storage: Storage) -> None:
+    from scglib.spark.runtime import failures, session
+
+    with failures.translate_spark_errors():
+        session.get_session(frozenset[str]().union(*storage))
 
 
 def annotator_identity(name: str, language: str | None = None) -> Identity:
