@@ -130,12 +130,15 @@ class Record:
         return columns
 
 
+Reason = Literal["empty", "malformed", "too_large", "other_type", "repeated", "changed"]
+
+
 @dataclass
 class Skip:
     """A record that a reader set aside."""
 
     line: int
-    reason: Literal["empty", "malformed", "too_large", "other_type", "repeated", "changed"]
+    reason: Reason
     detail: str
     id: str | None = None
 
@@ -145,7 +148,8 @@ class Note:
     """Something that a reader decided, and that the user should hear once."""
 
     text: str
-    kind: Literal["note", "warning", "passed_over"] = "note"  # the last says what its file is
+    # "passed_over" says what its file is. A "sign" of the rows' form is for grouping, not the user.
+    kind: Literal["note", "warning", "passed_over", "sign"] = "note"
 
 
 _OTHER_SPACES = [own for own in map(chr, range(0x3001)) if own.isspace() and own != " "]
@@ -168,6 +172,17 @@ def list_in(cell: str | None) -> list[Any] | None:
         with suppress(ValueError, RecursionError):
             return json.loads(cell)
     return None
+
+
+def free_names(names: Iterable[str], own: Iterable[str]) -> dict[str, str]:
+    """Prefix the names that are taken. Spark tells no upper case from lower."""
+    taken, free = set(own), {}
+    for name in names:
+        free[name] = name
+        while free[name].lower() in taken:
+            free[name] = f"input_{free[name]}"
+        taken.add(free[name].lower())
+    return free
 
 
 def text_digest(text: str) -> str:
@@ -215,6 +230,7 @@ REPORT, SUMMARY, SUMMARIES = OF_A_RUN = "report.html", "summary.json", "runs"  #
 OTHER = "(other)"  # the label of a step that no words mark
 ENGLISH = "en"
 WORD, STOP = "WORD", "STOP"  # the tags of a language that has no tagger
+OWN_COLUMNS = ("id", "text", "sentences")  # of a corpus as a DataFrame, before the user's
 SPEAKER = "speaker"  # among the user's columns, the name that --speaker-column is stored under
 TURNS = "scg_turns"  # beside them, how a document that was made of rows comes apart again
 BATCH = "scg_batch"  # a column that names the state which wrote each row
@@ -230,8 +246,9 @@ DOCUMENTS = pa.schema(
         ("line", pa.int64()),
     ]
 )
+IDS = pa.schema([("id", pa.string())])
 STORED = DOCUMENTS.append(pa.field(BATCH, pa.string()))
-REMOVED = pa.schema([("id", pa.string()), ("removed", pa.string())])
+REMOVED = pa.schema(dict.fromkeys(("id_digest", "digest", "removed"), pa.string()))
 SKIPPED = pa.schema(
     [
         ("id", pa.string()),

@@ -6,7 +6,7 @@ from itertools import takewhile
 import pyarrow as pa
 
 from scglib.store.kinds import FileEntry
-from scglib.store.parquet import open_parquet, read_batches, write_parquet
+from scglib.store.parquet import read_batches, schema_of, write_parquet
 from scglib.util.batching import in_groups
 from scglib.util.paths import AnyPath
 
@@ -19,20 +19,14 @@ def mergeable(root: AnyPath, entries: Sequence[FileEntry]) -> int:
     small = list(takewhile(lambda entry: entry["bytes"] < SMALL, reversed(entries)))
     if len(small) < MOST_SMALL:
         return 0
-    schemas = [_schema_of(root / entry["path"]) for entry in small]
+    schemas = [schema_of(root / entry["path"]) for entry in small]
     alike = len(list(takewhile(schemas[0].equals, schemas)))
     return alike if alike >= MOST_SMALL else 0
 
 
 def merge(files: Sequence[AnyPath], target: AnyPath) -> None:
-    schema = _schema_of(files[-1])
+    schema = schema_of(files[-1])
     batches = (pa.Table.from_batches([own]) for own in read_batches(files, None, GROUP_ROWS))
     groups = in_groups(batches, GROUP_ROWS, lambda rows: rows.nbytes, GROUP_BYTES)
     tables = (pa.concat_tables(own.cast(schema) for own in group) for group in groups)
     write_parquet(target, schema, tables)
-
-
-def _schema_of(path: AnyPath) -> pa.Schema:
-    """Spark and pyarrow differ in which columns they say may be null."""
-    with open_parquet(path) as file:
-        return pa.schema((field.name, field.type) for field in file.schema_arrow)

@@ -29,6 +29,7 @@ DATA = "data"
 WORK = "_work"
 ALIVE = "alive"  # in a draft's work folder, until a vacuum takes the draft for abandoned
 KEPT = "kept"  # the folder for what is left of the files that lost rows
+DROPPED = "dropped"  # in Delta, the folder for the ids of the rows to delete
 
 
 def now() -> str:

@@ -49,6 +49,7 @@ class Fields(TypedDict):
 
 class CorpusFields(Fields):
     columns: dict[str, str]
+    form: list[str]  # what its rows of turns have shown; formats 1 and 2 lack it
 
 
 class StorylinesField(TypedDict):
@@ -138,7 +139,7 @@ class Kind(Generic[M]):
     format_version: int = 1  # that it is written in
 
 
-CORPUS = Kind[CorpusManifest]("corpus", "a corpus", "prepare", ("origin", "columns"))
+CORPUS = Kind[CorpusManifest]("corpus", "a corpus", "prepare", ("origin", "columns"), 3)
 MODEL = Kind[ModelManifest]("model", "a model", "train", ("id", "members", "history", "recipe"), 2)
 SKETCH_SET = Kind[SketchesManifest](
     "sketches", "a set of sketches", "sketch", ("terms", "postings", "exact_postings")

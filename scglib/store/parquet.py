@@ -1,7 +1,7 @@
 """Open Parquet files, so that damage to one is noticed and named."""
 
 import uuid
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple
 
@@ -55,29 +55,32 @@ def read_batches(
             yield from file.iter_batches(rows, columns=columns)
 
 
+def passing(file: pq.ParquetFile, group: int, where: Sequence[Where]) -> np.ndarray:
+    """Tell which rows of a row group pass all of the tests."""
+    wanted = np.ones(file.metadata.row_group(group).num_rows, bool)
+    for name, test in where:
+        wanted &= test(file.read_row_group(group, [name], use_threads=False)[name].combine_chunks())
+    return wanted
+
+
 def read_group(
-    file: pq.ParquetFile, group: int, columns: list[str] | None, where: Where | None
+    file: pq.ParquetFile, group: int, columns: list[str] | None, wanted: np.ndarray
 ) -> Iterator[pa.RecordBatch]:
     about = file.metadata.row_group(group)
     rows = 1 + about.num_rows * BATCH_BYTES // (1 + about.total_byte_size)
     batches = file.iter_batches(min(rows, 16_384), [group], columns, use_threads=False)
-    if not where:
-        yield from batches
-        return
-    tested = file.read_row_group(group, [where.column], use_threads=False)[where.column]
-    left = where.test(tested.combine_chunks())
-    while left.any():
+    while wanted.any():
         batch = next(batches)
-        wanted, left = left[: len(batch)], left[len(batch) :]
-        if wanted.any():
-            yield batch if wanted.all() else batch.filter(pa.array(wanted))
+        own, wanted = wanted[: len(batch)], wanted[len(batch) :]
+        if own.any():
+            yield batch if own.all() else batch.filter(pa.array(own))
 
 
 def read_where(path: AnyPath, columns: list[str], where: Where) -> Iterator[pa.RecordBatch]:
     """Yield the rows of a corpus's file that pass a test. Only their tokens are spelled out."""
     with open_parquet(path, TOKENS) as file:
         for group in range(file.num_row_groups):
-            for batch in read_group(file, group, columns, where):
+            for batch in read_group(file, group, columns, passing(file, group, [where])):
                 plain = [column.cast(_decoded(column.type)) for column in batch.columns]
                 yield pa.RecordBatch.from_arrays(plain, batch.schema.names)
 
@@ -93,6 +96,24 @@ def _decoded(kind: pa.DataType) -> pa.DataType:
 def rows_in(path: AnyPath) -> int:
     with open_parquet(path) as file:
         return file.metadata.num_rows
+
+
+def bytes_in(files: Iterable[AnyPath], columns: Collection[str]) -> int:
+    """Return about how much room some columns take when they are not compressed."""
+    total = 0
+    for path in files:
+        with open_parquet(path) as file:
+            for group in map(file.metadata.row_group, range(file.num_row_groups)):
+                for chunk in map(group.column, range(group.num_columns)):
+                    if chunk.path_in_schema.partition(".")[0] in columns:
+                        total += chunk.total_uncompressed_size
+    return total
+
+
+def schema_of(path: AnyPath) -> pa.Schema:
+    """Spark and pyarrow differ in which columns they say may be null."""
+    with open_parquet(path) as file:
+        return pa.schema((field.name, field.type) for field in file.schema_arrow)
 
 
 def part_name() -> str:

@@ -9,6 +9,7 @@ from scglib.analysis.comparing.differences import proportions
 from scglib.analysis.comparing.findings import _foremost
 from scglib.analysis.comparing.testing import Tables, discoveries
 from scglib.analysis.comparing.values import singled_out, values_for
+from scglib.readers.records.forms import form_of
 
 
 def named(cells, bins=None, period=None):
@@ -123,3 +124,40 @@ def test_the_value_that_is_named_is_one_that_differs():
     marks = discoveries(tables, 0.05)
     assert marks.T.tolist() == [[False, False, True], [True, True, True]]
     assert _foremost(tables.strengths(), marks).tolist() == [2, 2]
+
+
+def test_a_category_is_one_however_it_is_capitalised_or_spaced():
+    cells = ["failed", "Failed", "failed", "NOT  SOLVED", "not solved", "not solved"]
+    assert named(cells) == ["failed"] * 3 + ["not solved"] * 3
+    chosen = singled_out(values_for("c", cells, None, None), "FAILED", "c", cells)
+    assert [chosen.of(cell) for cell in cells[:4]] == [{"failed"}] * 3 + [{"(all others)"}]
+
+
+@pytest.mark.parametrize("value", ["0.0", "0", "0.00"])
+@pytest.mark.parametrize("other", ["1.0", "pending"])
+def test_a_number_can_be_singled_out_as_its_file_spells_it(value, other):
+    cells = ["0.0", other] * 3
+    chosen = singled_out(values_for("c", cells, None, None), value, "c", cells)
+    assert [chosen.value in chosen.of(cell) for cell in cells] == [True, False] * 3
+
+
+def test_many_values_that_documents_share_are_not_unique():
+    assert len(set(named([f"agent {n % 120}" for n in range(5_000)]))) == 50 + 1
+
+
+@pytest.mark.parametrize("unit", [1, 1_000])
+def test_seconds_since_1970_are_dates_if_a_period_or_the_columns_name_says_so(unit):
+    cells = [str(unit * seconds) for seconds in (1704456000, 1707134400, 1709640000)]
+    assert named(cells, period="month") == ["2024-01", "2024-02", "2024-03"]
+    assert values_for("created_utc", cells, None, None).of(cells[1]) == {"2024-02"}
+    assert values_for("revenue", cells * 2, None, None).of(cells[1]) == {cells[1]}
+
+
+def test_a_date_outside_the_sample_says_which_part_is_the_day():
+    values = values_for("c", ["01/02/2024", "03/04/2024"], None, None, form_of(["01/25/2024"]))
+    assert values.of("01/02/2024") == {"2024-01"}
+
+
+def test_dates_that_cannot_be_read_are_named():
+    with pytest.raises(InputError, match=r'"3 janvier 2024" in the column "c" could not be read'):
+        named(["3 janvier 2024", "4 mars 2024"], period="month")

@@ -3,6 +3,7 @@
 import logging
 from collections import Counter
 from functools import partial
+from typing import cast
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -10,12 +11,15 @@ import pyarrow.compute as pc
 from scglib.api.apply.local_batches import annotator_for
 from scglib.api.apply.tasks import Task
 from scglib.api.corpus.source import StoredSource
-from scglib.api.outputs.spark_policy import on_spark, start_for
+from scglib.api.outputs.spark_policy import on_spark, start_for, workers_for
 from scglib.parallel.apply import write_results
+from scglib.parallel.dropping import drop_rows
+from scglib.parallel.keys import KeySet
+from scglib.parallel.scan import Scan
 from scglib.schema import BATCH, ORIGIN, sentence_columns
 from scglib.store.draft import Draft
 from scglib.store.kinds import Inputs, ResultsFields, ResultsManifest
-from scglib.store.parquet import read_batches
+from scglib.store.parquet import Where, read_batches
 from scglib.store.snapshot import StoredResults
 
 logger = logging.getLogger(__name__)
@@ -37,27 +41,47 @@ def update(draft: Draft[ResultsManifest], task: Task, source: StoredSource) -> S
             return previous
 
     logger.info("Scoring the new documents" if before else "Scoring")
-    kept = Counter[str](before["statuses"] if before and new else {})
-    if source.is_whole and (new or not before) and task.ending_columns is None:
-        start_for(source.storage, draft.storage)
-        with draft:
-            write_results(source.scan(_columns_for(task), new), task, schema_of(task), draft)
-            return publish(draft, task, source.inputs, kept, before)
+    start_for(source.storage, draft.storage)
+    with draft:
+        kept = Counter[str](before["statuses"] if before else {})
+        rows = source.scan(_columns_for(task), new)
+        if before and new is None:
+            kept, scored = _drop_stale(draft, source, list(before["inputs"]["batches"]))
+            rows = rows.only(Where("id", scored.lacks))
+        if task.ending_columns is None:
+            write_results(rows, task, schema_of(task), draft)
+        else:
+            _write_endings(draft, task, source)
+        return publish(draft, task, source.inputs, kept, before)
 
+
+def _drop_stale(
+    draft: Draft[ResultsManifest], source: StoredSource, batches: list[str]
+) -> tuple[Counter[str], KeySet]:
+    """Drop the results of documents that are gone, corrected or no longer selected.
+
+    `batches` are those of the corpus that were scored. Return the statuses and the ids that stay.
+    """
+    results = cast(StoredResults, draft.previous)
+    workers = workers_for(results.size("results"), results.storage)
+    unchanged = KeySet.of(source.scan(["id"], batches).column("id"), draft.work)
+    drop_rows(draft, "results", workers, unchanged.lacks)
+    staying = Scan(
+        workers, results.files("results"), ["id", "status"], (Where("id", unchanged.has),)
+    )
+    statuses = Counter(status for own in staying.column("status") for status in own.to_pylist())
+    return statuses, KeySet.of(staying.column("id"), draft.work)
+
+
+def _write_endings(draft: Draft[ResultsManifest], task: Task, source: StoredSource) -> None:
     from scglib.spark.corpus.frames import stored_rows
     from scglib.spark.stages import apply
     from scglib.spark.tables.stored import with_batch, write_table
 
-    with on_spark(source.storage, draft=draft):
-        rows = stored_rows(source.corpus, new)
-        if not source.is_whole:
-            rows = rows.join(source.documents().select("id"), "id", "semi")
-        if before and new is None:
-            scored = list(before["inputs"]["batches"])
-            rows, kept = apply.reconcile(rows, scored, draft, schema_of(task))
-        results = apply.of_corpus(rows, task, partial(annotator_for, task.model.annotator))
+    with on_spark():
+        annotator = partial(annotator_for, task.model.annotator)
+        results = apply.of_corpus(stored_rows(source.corpus), task, annotator)
         write_table(with_batch(results, draft.state), draft.folder("results"))
-        return publish(draft, task, source.inputs, kept, before)
 
 
 def _columns_for(task: Task) -> list[str]:
@@ -70,7 +94,7 @@ def _columns_for(task: Task) -> list[str]:
 def _goes_on(before: ResultsManifest, task: Task, source: StoredSource) -> bool:
     making = {"task": task.name, "model": task.model.id, "settings": task.settings.to_dict()}
     # The PMI of endings comes from sketches, which may have changed under the same name.
-    alike = making.items() <= before.items() and not task.sketches
+    alike = making.items() <= before.items() and task.ending_columns is None
     alike = alike and not task.described  # their examples may be of documents that are gone
     return alike and source.continues(before["inputs"])
 

@@ -7,7 +7,7 @@ from itertools import islice
 
 from scglib.errors import InputError
 from scglib.readers.records.build import Item
-from scglib.schema import Record
+from scglib.schema import SPEAKER, Record
 from scglib.settings.base import flag
 from scglib.settings.prepare import NO_ID, ReadSettings
 from scglib.store.models import TrainedModel
@@ -29,7 +29,8 @@ def as_in_training(
         added = {key: value for key, value in choice.items() if not getattr(given, key)}
         with suppress(InputError):
             settings = ReadSettings.resolve(added, given.to_dict())
-            if any(isinstance(item, Record) for item in islice(read(settings), TRIED)):
+            records = (item for item in islice(read(settings), TRIED) if isinstance(item, Record))
+            if any(SPEAKER in own.columns or not settings.speaker_column for own in records):
                 flags = " ".join(f"{flag(key)} {value}" for key, value in added.items())
                 logger.info("Reading as the model's corpus was read: %s", flags)
                 return settings

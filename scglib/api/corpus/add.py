@@ -18,11 +18,10 @@ from scglib.parallel.corpus.staging import sampled_texts
 from scglib.parallel.corpus.tally import IntakeCounts
 from scglib.readers.files.discover import InputFile, find_inputs
 from scglib.readers.read import read_file
-from scglib.schema import Identity, language_of
+from scglib.schema import SPEAKER, Identity, language_of
 from scglib.settings.prepare import PrepareSettings
 from scglib.store.draft import Draft
 from scglib.store.kinds import CorpusFields, CorpusManifest
-from scglib.store.removed_ids import bans_of, held_by
 from scglib.store.snapshot import Storage, storage_of
 from scglib.text.annotators.base import check_annotator
 from scglib.util.paths import LISTED, catalog_name, full_name, to_path
@@ -34,7 +33,7 @@ if TYPE_CHECKING:
 logger = logging.getLogger(__name__)
 
 TABLES = ["documents", "skipped", "removed"]
-EMPTY = CorpusFields(documents=0, settings={}, inputs={}, columns={}, annotator=None)
+EMPTY = CorpusFields(documents=0, settings={}, inputs={}, columns={}, form=[], annotator=None)
 # These describe particular files. Other files read by them would be garbled without a sign.
 OF_THE_FILES = ("format", "encoding")
 
@@ -97,16 +96,19 @@ def add_documents(
         tally = intake.tally()
         sources.add_unread(tally)
         tally.passed_over = dict.fromkeys(strays, "not a document") | tally.passed_over
-        review(tally, settings, paths)
+        review(tally, settings, paths, before["documents"])
         review_language(sampled_texts(tally.pieces), language_of(annotator))
         read, new = tally.counts.total(), tally.counts[None]
         skipped = {reason: tally.counts[reason] for reason in sorted(filter(None, tally.counts))}
         columns = _write(intake, tally, before["columns"])
+        if settings.speaker_column and new and SPEAKER not in columns:
+            raise InputError(f'No row has a "{settings.speaker_column}". Check --speaker-column.')
         added, total = new - tally.replaced, before["documents"] + new - draft.dropped.total()
         fields = CorpusFields(
             documents=total,
             annotator=annotator | before["annotator"] if before["annotator"] else annotator,
             columns=columns,
+            form=sorted(intake.form),
             settings=settings.to_dict(),
             inputs={"paths": places, "version": version, "read": read, "added": added},
         )
@@ -130,15 +132,10 @@ def _write(intake: Intake, tally: IntakeCounts, types: dict[str, str]) -> dict[s
         review_sentences(draft.files("documents"))
     if len(tally.listed):
         intake.write_skipped(tally)
-    if tally.outdated or _holds_removed_ids(draft):
-        return narrowest(in_common([fits, intake.drop_outdated(tally)]))
+    intake.write_removed_texts()
+    if (staying := intake.drop_outdated(tally)) is not None:
+        return narrowest(in_common([fits, staying]))
     return widened(types, narrowest(fits))
-
-
-def _holds_removed_ids(draft: Draft[CorpusManifest]) -> bool:
-    """Only in Delta can a removal stop between keeping ids out and deleting their rows."""
-    corpus = draft.previous
-    return bool(corpus and corpus.table_format == "delta" and held_by(corpus, bans_of(corpus)))
 
 
 def _paths(source: Any) -> list[str] | None:
@@ -186,4 +183,4 @@ def _from_frame(source: Any, settings: PrepareSettings) -> "tuple[DataFrame, Ide
     choice = records.columns_of(frame, settings, quiet=False)
     keep = own is not None and choice.text == "text" and not settings.is_grouped
     annotator = own if own and keep else annotator_identity(settings.annotator, settings.language)
-    return records.from_frame(frame, choice, keep), annotator
+    return records.from_frame(frame, choice, settings, keep), annotator

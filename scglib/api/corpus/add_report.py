@@ -1,12 +1,15 @@
 """Tell the user what became of their records, and refuse what must not be published."""
 
 import logging
+import math
 import warnings
 from collections.abc import Iterator, Sequence
 from itertools import islice
 
+import pyarrow.compute as pc
+
 from scglib.errors import InputError, ScgWarning
-from scglib.parallel.corpus.tally import IntakeCounts
+from scglib.parallel.corpus.tally import IntakeCounts, count_ids
 from scglib.readers.records.turn_advice import LOOKS_LIKE_TURNS
 from scglib.schema import ENGLISH, sentence_columns
 from scglib.settings.prepare import PrepareSettings
@@ -22,7 +25,9 @@ FOREIGN_TEXTS, FOREIGN_CHARACTERS = 50, 2_000  # by which the language is named
 BAD = ("malformed", "conflict")
 # A few of these are no cause for a warning. Many are a sign of the wrong column.
 HARMLESS = ("empty", "repeated", "superseded")
-MANY, ONE_WORD = 0.25, 0.8
+MANY = 0.25
+ONE_WORD = 0.8  # of the sentences, for lists to be taken for tokens
+MOST_CHANGED = 0.5  # of a file's ids
 CLASHES = ("conflict", "changed", "superseded")
 CLASHING_IDS = (
     " If the rows that share an id are the turns of one document, give that column as --group-by."
@@ -30,7 +35,10 @@ CLASHING_IDS = (
 )
 
 
-def review(tally: IntakeCounts, settings: PrepareSettings, paths: list[str] | None) -> None:
+def review(
+    tally: IntakeCounts, settings: PrepareSettings, paths: list[str] | None, held: int
+) -> None:
+    """`held` is how many documents the corpus has."""
     for note in tally.notes:
         logger.log(logging.INFO if note.kind == "note" else logging.WARNING, note.text)
     counts, read = tally.counts, tally.turns or sum(tally.counts.values())
@@ -46,6 +54,7 @@ def review(tally: IntakeCounts, settings: PrepareSettings, paths: list[str] | No
         )
     if "changed" in counts and settings.on_change == "fail":
         raise InputError(f"{next(_examples(tally, 'changed'))} Use --on-change skip or replace.")
+    _refuse_fresh_ids(tally, max(MOST_CHANGED, settings.max_bad_share), held)
     passed = [f"{path} ({what})" for path, what in tally.passed_over.items()]
     if paths and not counts.keys() & {None, "known", "changed", "duplicate", "removed"}:
         why = " ".join(_examples(tally, *filter(None, counts))) or "It holds no records."
@@ -56,6 +65,20 @@ def review(tally: IntakeCounts, settings: PrepareSettings, paths: list[str] | No
     many = [reason for reason in HARMLESS if counts.get(reason, 0) > MANY * read]
     for line in _examples(tally, *BAD, "too_large", "changed", *many):
         logger.warning(line)
+
+
+def _refuse_fresh_ids(tally: IntakeCounts, most: float, held: int) -> None:
+    """A file whose ids start afresh clashes in all of its ids, or in all of the corpus's."""
+    changed = tally.listed.filter(pc.equal(tally.listed["reason"], "changed"))
+    for source, count in count_ids(changed).items():
+        if count > 1 and count > most * min(tally.ids_by_source[source], held or math.inf):
+            remedy = "make the ids unique" if tally.turns else "give --id-column none"
+            raise InputError(
+                f"{count:,} of the {tally.ids_by_source[source]:,} ids in {source or 'the input'} "
+                "are held already with other texts, and those would be lost. If they are "
+                "corrections, give --on-change replace. If ids start afresh in each file, "
+                f"{remedy}, and use a new folder. --max-bad-share 1 sets them aside."
+            )
 
 
 def review_language(texts: Sequence[str], language: str) -> None:

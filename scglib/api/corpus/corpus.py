@@ -6,14 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-import pyarrow as pa
-
 from scglib.api.corpus.add import EMPTY, TABLES, AddSummary, add_documents
 from scglib.api.corpus.remove import Removal
 from scglib.api.corpus.source import FrameSource, Source, StoredSource
 from scglib.api.keywords import naming_keywords, public
 from scglib.api.outputs.drafts import draft_for
-from scglib.api.outputs.spark_policy import annotator_identity, on_spark
+from scglib.api.outputs.spark_policy import annotator_identity
+from scglib.parallel.workers import in_slices
 from scglib.settings.prepare import PrepareSettings, Selection
 from scglib.store.kinds import CORPUS
 from scglib.store.snapshot import Snapshot
@@ -243,7 +242,7 @@ class Corpus:
 
     @public()
     def export(self, events: bool = False) -> Iterator[dict[str, Any]]:
-        """Yield the selected documents. Only a selection needs Spark.
+        """Yield the selected documents.
 
         Args:
             events: Add each sentence's `events`: a `verb`, a `role` of "subj" or "obj", the
@@ -258,15 +257,12 @@ class Corpus:
             >>> list(next(corpus.export())["sentences"][0])
             ['text', 'lemmas', 'tags', 'features']
         """
-        recipe, chosen = Recipe(), None
-        if not self._source.is_whole:
-            with naming_keywords(), on_spark():
-                chosen = {row.id for row in self._source.rows().select("id").collect()}
-            if not chosen:
-                logger.warning("No document meets the selection.")
-        for batch in self._source.corpus.batches("documents", ["id", "sentences"], rows=256):
-            if chosen is not None:
-                batch = batch.filter(pa.array([name in chosen for name in batch["id"].to_pylist()]))
+        recipe = Recipe()
+        with naming_keywords():
+            rows = replace(self._source.selected, columns=["id", "sentences"])
+        if not self._source.is_whole and not rows.count():
+            logger.warning("No document meets the selection.")
+        for batch in in_slices((batch for share in rows.shares() for batch in share()), 256):
             features = recipe.words(batch["sentences"]).to_pylist()
             told = iter(Events.of(batch["sentences"]).by_sentence().to_pylist() if events else ())
             for row, counted in zip(batch.to_pylist(), features, strict=True):

@@ -1,24 +1,27 @@
 """Decide which records are new to a corpus, and write them into it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scglib.api.corpus.dropping import drop_documents
 from scglib.api.outputs.spark_policy import on_spark, workers_for
-from scglib.parallel.corpus import staging
+from scglib.parallel.corpus import grouping, staging, verdicts
 from scglib.parallel.corpus.column_types import Fits, in_common
 from scglib.parallel.corpus.records import Numbered, read_records, shares_of_files
-from scglib.parallel.corpus.tally import VERDICTS, IntakeCounts, tally_of
-from scglib.parallel.workers import shares_of
+from scglib.parallel.corpus.tally import IntakeCounts, count_ids, tally_of
+from scglib.parallel.keys import KeySet
+from scglib.parallel.workers import Workers, shares_of
+from scglib.readers.records.forms import SHUFFLED, Form
 from scglib.schema import SKIPPED
 from scglib.settings.prepare import PrepareSettings
-from scglib.sketch.hashing import hashes_of
-from scglib.store.draft import Draft
-from scglib.store.parquet import read_batches
+from scglib.store.draft import Draft, now
+from scglib.store.parquet import bytes_in, read_batches
+from scglib.store.removed_ids import Ban, Bans, id_digest, table_of
+from scglib.store.snapshot import StoredCorpus
 from scglib.text.annotators.registry import needs_spark
 from scglib.util.paths import AnyPath
 
@@ -26,6 +29,7 @@ if TYPE_CHECKING:
     from scglib.spark.runtime.map_tasks import DataFrame
 
 LEAST_TASK_CHARACTERS, MOST_TASK_CHARACTERS = 8_000_000, 32_000_000
+ID_BYTES = 8  # of text that takes as long as a stored id does
 SLOWER = 20  # about how many times as long as ours a trained annotator takes
 
 
@@ -35,29 +39,34 @@ class Intake:
     def __init__(
         self, source: "Sequence[Numbered] | DataFrame", draft: Draft, settings: PrepareSettings
     ) -> None:
-        self.draft, self.settings, self._turns = draft, settings, 0
+        self.draft, self.settings, self.bans = draft, settings, Bans.of(draft.previous)
+        self.form, self._turns = _known_form(draft.previous, settings), 0
+        self._removed_texts: set[tuple[str, str]] = set()
         if isinstance(source, Sequence):
-            self._staged = self._stage_files(source)
+            self._read = self._stage_files(source)
         else:
             from scglib.spark.corpus import staged
 
-            self._staged = staged.stage_frame(source, draft)
+            self._read = staged.stage_frame(source, draft)
+        self._staged = self._read
         if settings.is_grouped:
-            from scglib.spark.corpus import staged
-
-            with on_spark():
-                self._staged, self._turns = staged.grouped(self._staged, draft, settings)
+            self._turns, shown = grouping.Turns.of(self._read)
+            workers = self._workers_for(bytes_in(self._read, grouping.TURN.names))
+            form = self.form | shown
+            self._staged = grouping.stage_groups(self._read, form, draft, settings, workers)
+            self.form = form - {SHUFFLED}  # the next night's rows may be in order
             # A group now holds all of its turns, and so takes the stored one's place.
             self.settings = replace(settings, on_change="replace")
 
     def tally(self) -> IntakeCounts:
-        verdicts = VERDICTS.empty_table()
-        if self._any_clash():
-            from scglib.spark.corpus import staged
-
-            with on_spark():
-                verdicts = staged.verdicts_on(self._staged, self.draft, self.settings)
-        return replace(tally_of(self._staged, verdicts), turns=self._turns)
+        size = bytes_in(self._staged, verdicts.HEADS.names)
+        workers = self._workers_for(size)
+        judged = verdicts.judge(self._staged, size, self.draft, self.bans, self.settings, workers)
+        self._removed_texts = judged.removed_texts
+        tally = replace(tally_of(self._staged, judged.verdicts), turns=self._turns)
+        if "changed" in tally.counts:
+            tally.ids_by_source = _ids_by_source(self._read)
+        return tally
 
     def write_documents(self, tally: IntakeCounts) -> Fits:
         annotator, state = self.settings.annotator, self.draft.state
@@ -79,12 +88,22 @@ class Intake:
         self.draft.accepted["documents"] = [path for path, _ in written]
         return in_common(fits for _, fits in written)
 
-    def drop_outdated(self, tally: IntakeCounts) -> Fits:
-        """Return what fits the `columns` of the corpus's documents that stay."""
-        from scglib.spark.corpus import staged
+    def drop_outdated(self, tally: IntakeCounts) -> Fits | None:
+        """Drop the documents that are replaced. If there are any, return what fits the others.
 
-        with on_spark():
-            return staged.drop_outdated(self.draft, bool(tally.outdated))
+        Only in Delta can a removal stop between keeping ids out and deleting their rows.
+        """
+        bans = self.bans if self.draft.table_format == "delta" else Bans()
+        if not len(tally.outdated) and not bans.rows:
+            return None
+        outdated = KeySet.of([tally.outdated], self.draft.work)
+        return drop_documents(self.draft, lambda ids: outdated.has(ids) | bans.cover(ids))
+
+    def write_removed_texts(self) -> None:
+        """Remember the text of a removed id, which may be gone from the input before its copy."""
+        if texts := sorted(self._removed_texts):
+            bans = (Ban(id_digest(name), digest, now()) for name, digest in texts)
+            self.draft.write("removed", table_of(bans))
 
     def write_skipped(self, tally: IntakeCounts) -> None:
         """Write what was set aside, except the records that an earlier run has listed."""
@@ -103,28 +122,22 @@ class Intake:
             lambda own: staging.stage(read_records(own, settings), folder), shares, "Reading"
         )
 
-    def _any_clash(self) -> bool:
-        """Tell whether a record may share its id, or with --dedupe its text, with any other."""
+    def _workers_for(self, size: int) -> Workers:
+        """`size` is of what is staged. Of the corpus, little more than the ids is read."""
         previous = self.draft.previous
-        for key in ("id", "digest") if self.settings.dedupe else ("id",):
-            staged = read_batches(self._staged, [key, "reason"])
-            new = _hashes(batch[key].filter(batch["reason"].is_null()) for batch in staged)
-            if not len(new):
-                return False
-            new.sort()
-            if (new[1:] == new[:-1]).any():
-                return True
-            tables = ("documents", "removed") if key == "id" else ("documents",)
-            files = [file for table in tables if previous for file in previous.files(table)]
-            for batch in read_batches(files, [key]):
-                held = hashes_of(batch[key], 0)
-                if (new.take(new.searchsorted(held), mode="clip") == held).any():
-                    return True
-        return False
+        workers = workers_for(size + ID_BYTES * (previous.manifest["documents"] if previous else 0))
+        workers.require_shared(self.draft.work, "--out")
+        return workers
 
 
-def _hashes(parts: Iterable[pa.Array]) -> np.ndarray:
-    return np.concatenate([np.zeros(0, np.int64), *(hashes_of(part, 0) for part in parts)])
+def _known_form(corpus: StoredCorpus | None, settings: PrepareSettings) -> Form:
+    if not corpus or corpus.manifest["settings"].get("order_by") != settings.order_by:
+        return frozenset()
+    return frozenset(corpus.manifest.get("form") or ())
+
+
+def _ids_by_source(staged: Sequence[AnyPath]) -> dict[str | None, int]:
+    return count_ids(pa.Table.from_batches(read_batches(staged, ["source", "id"])))
 
 
 def _places(skipped: pa.Table) -> pa.ChunkedArray:

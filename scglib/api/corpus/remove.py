@@ -8,16 +8,19 @@ from typing import Any, cast
 import pyarrow as pa
 
 from scglib.api.corpus.add import EMPTY, TABLES
+from scglib.api.corpus.dropping import drop_documents
 from scglib.api.outputs.drafts import draft_for
-from scglib.api.outputs.spark_policy import on_spark
 from scglib.errors import InputError, ScgError
+from scglib.parallel.corpus.clashes import SAME_TEXT
 from scglib.parallel.corpus.column_types import narrowest
 from scglib.readers.records.build import clean
-from scglib.schema import REMOVED, STORED
-from scglib.store.draft import now
+from scglib.schema import SKIPPED
+from scglib.store.draft import Draft, now
 from scglib.store.kinds import CORPUS, CorpusFields
-from scglib.store.removed_ids import bans_of, held_by
+from scglib.store.parquet import Where
+from scglib.store.removed_ids import Ban, Bans, id_digest, table_of
 from scglib.store.snapshot import Snapshot, StoredCorpus
+from scglib.text.features.token_arrays import among
 from scglib.util.paths import PathLike, to_path
 
 logger = logging.getLogger(__name__)
@@ -44,44 +47,63 @@ def remove_documents(path: PathLike, ids: Any, undo: bool = False) -> Removal:
     asked = _checked(ids)
     draft = draft_for(Snapshot.open(path, CORPUS).path, CORPUS)
     corpus = cast(StoredCorpus, draft.previous)
-    fields = cast(CorpusFields, {key: corpus.manifest.get(key) for key in EMPTY})
-    earlier = bans_of(corpus)
-    if undo:
-        banned = {name: earlier[name] for name in earlier if name not in asked}
-    else:
-        banned = dict.fromkeys(asked, now()) | earlier
-    held = held_by(corpus, banned)
-    not_found = [name for name in asked if name not in held and name not in earlier]
-    if held or banned != earlier:
-        with draft:
-            draft.write("removed", pa.table([[*banned], [*banned.values()]], schema=REMOVED))
-            if held:
-                from scglib.spark.corpus import staged
-                from scglib.spark.tables import drop_rows, stored
-
-                with on_spark(draft.storage):
-                    listed = stored.read_files(draft.files("removed"), REMOVED)
-                    kept = drop_rows.drop_rows(draft, "documents", STORED, listed)
-                    fields["columns"] = narrowest(staged.fits_in(kept))
+    fields = cast(CorpusFields, {key: corpus.manifest.get(key, own) for key, own in EMPTY.items()})
+    earlier, held = Bans.of(corpus), {} if undo else _digests_held(corpus, asked)
+    bans = _lifted(earlier, asked) if undo else _added(earlier, asked, held)
+    not_found = [name for name in asked if name not in held and not earlier.has(name)]
+    with draft:
+        if (staying := drop_documents(draft, bans.cover)) is not None:
+            fields["columns"] = narrowest(staying)
             fields["documents"] -= draft.dropped.total()
-            try:
-                draft.publish(TABLES, fields, append=["documents", "skipped"])
-            except ScgError as error:
-                if draft.table_format != "delta":
-                    raise
-                raise ScgError(
-                    f"{error} (The ids may already be kept out, with their rows left.)"
-                ) from error
+        skipped = corpus.read("skipped", SKIPPED)
+        others = skipped if undo else _without_mention(skipped, asked)
+        if draft.dropped or bans != earlier or len(others) < len(skipped):
+            draft.write("removed", table_of(bans.rows))
+            draft.write("skipped", others)
+            _publish(draft, fields)
     if not_found:
         what = "were not being kept out" if undo else "are not in the corpus, and will be kept out"
         logger.warning(f'{len(not_found):,} of the ids {what}, such as "{not_found[0]}".')
-    return Removal(len(held), not_found, len(banned), fields["documents"])
+    return Removal(draft.dropped.total(), not_found, len(bans.ids), fields["documents"])
 
 
 def knows_any(path: PathLike, ids: Collection[str]) -> bool:
     """Tell whether a corpus, or a run's, holds or keeps out any of these ids."""
     corpus = Snapshot.find(to_path(path) / "corpus", CORPUS) or Snapshot.open(path, CORPUS)
-    return bool(bans_of(corpus).keys() & set(ids) or held_by(corpus, ids))
+    return any(map(Bans.of(corpus).has, ids)) or bool(_digests_held(corpus, ids))
+
+
+def _digests_held(corpus: StoredCorpus, ids: Collection[str]) -> dict[str, str]:
+    """Return the digest of the text of each of these ids that is in the corpus."""
+    batches = corpus.rows_where("documents", Where.among("id", list(ids)), ["digest"])
+    return {row["id"]: row["digest"] for batch in batches for row in batch.to_pylist()}
+
+
+def _added(earlier: Bans, asked: Collection[str], held: dict[str, str]) -> Bans:
+    new = (name for name in asked if name in held or not earlier.has(name))
+    return Bans((*earlier.rows, *(Ban(id_digest(name), held.get(name), now()) for name in new)))
+
+
+def _lifted(earlier: Bans, asked: Collection[str]) -> Bans:
+    digests = set(map(id_digest, asked))
+    return Bans(tuple(ban for ban in earlier.rows if ban.id_digest not in digests))
+
+
+def _without_mention(skipped: pa.Table, ids: Collection[str]) -> pa.Table:
+    """Leave out the records that had one of these ids, or that were copies of its text."""
+    copies = [SAME_TEXT + name for name in ids]
+    return skipped.filter(~among(skipped["id"], ids) & ~among(skipped["detail"], copies))
+
+
+def _publish(draft: Draft, fields: CorpusFields) -> None:
+    try:
+        draft.publish(TABLES, fields, append=["documents"])
+    except ScgError as error:
+        if draft.table_format != "delta":
+            raise
+        raise ScgError(
+            f"{error} (The ids may already be kept out, with their rows left.)"
+        ) from error
 
 
 def _checked(ids: Any) -> dict[str, None]:

@@ -1,8 +1,10 @@
 """The documents that a stage works on: a selection from a stored corpus, or a DataFrame."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
+from scglib.api.corpus.selection import selected
 from scglib.api.outputs.spark_policy import workers_for
 from scglib.errors import InputError
 from scglib.parallel.scan import Scan
@@ -88,30 +90,41 @@ class StoredSource:
         return new if self.is_whole or not new else None
 
     def scan(self, columns: list[str], batches: list[str] | None = None) -> Scan:
-        """Return all of the corpus's stored rows, or those of some batches, for tasks to read."""
-        manifest, size = self.corpus.manifest, self.corpus.size("documents")
-        if batches is None:
-            return Scan(workers_for(size, self.storage), self.corpus.files("documents"), columns)
-        share = sum(manifest["batches"][batch] for batch in batches) / manifest["documents"]
-        workers = workers_for(size * share, self.storage)
-        return Scan(workers, self.corpus.files("documents"), columns, Where.among(BATCH, batches))
+        """Return the selected documents, or those of them in some batches, for tasks to read."""
+        self.require_some()
+        manifest, size = self.corpus.manifest, float(self.corpus.size("documents"))
+        if batches is not None:
+            counts = (manifest["batches"].get(batch, 0) for batch in batches)
+            size *= sum(counts) / manifest["documents"]
+        rows = replace(self.selected, workers=workers_for(size, self.storage), columns=columns)
+        return rows if batches is None else rows.only(Where.among(BATCH, batches))
 
-    def rows(self, batches: list[str] | None = None) -> "DataFrame":
-        """Return the selected documents, or those of them that are in some batches."""
-        from scglib.spark.corpus import frames, selection
+    @cached_property
+    def selected(self) -> Scan:
+        """The ids of the selected documents, if there are any. The selection is resolved once."""
+        workers = workers_for(self.corpus.size("documents"), self.storage)
+        every = Scan(workers, self.corpus.files("documents"), ["id"])
+        return selected(self.corpus, every, self.selection)
 
-        frame = selection.select(frames.stored_frame(self.corpus, batches), self.selection)
-        return frames.with_annotator(frame, self.annotator, self.turns)
-
-    def documents(self, batches: list[str] | None = None) -> "DataFrame":
-        """Return `rows`, having checked that there is at least one."""
-        frame = self.rows(batches)
-        if not self.is_whole and frame.isEmpty():
+    def require_some(self) -> None:
+        if not self.is_whole and not self.selected.count():
             raise InputError(
                 f"The selection is empty: no document of {self.corpus.root} meets it. "
                 "Loosen --where or --containing."
             )
-        return frame
+
+    def rows(self, batches: list[str] | None = None) -> "DataFrame":
+        """Return the selected documents, or those of them that are in some batches."""
+        from scglib.spark.corpus import frames
+
+        frame = frames.stored_frame(self.corpus, batches)
+        frame = frame if self.is_whole else frames.among(frame, self.selected)
+        return frames.with_annotator(frame, self.annotator, self.turns)
+
+    def documents(self, batches: list[str] | None = None) -> "DataFrame":
+        """Return `rows`, having checked that there is at least one."""
+        self.require_some()
+        return self.rows(batches)
 
 
 class FrameSource:

@@ -43,12 +43,10 @@ class SourceFiles:
     ) -> None:
         self._settings, self._keys = settings, list(map(_key, files))
         earlier = _load(corpus, settings) if corpus else {}
-        usable = self._keys
-        if settings.on_change == "replace":
-            # The last record of an id wins. So the earlier files must all be there, as they were
-            # and in their order, and every file after one that is read may overrule it.
-            is_continued = list(earlier) == usable[: len(earlier)]
-            usable = list(takewhile(earlier.get, usable)) if is_continued else []
+        # The last record of an id has the last word, so every file after one that is read is too.
+        usable = list(takewhile(earlier.get, self._keys))
+        if settings.on_change == "replace" and list(earlier) != self._keys[: len(earlier)]:
+            usable = []  # a correction that is gone, or is now read earlier, gives way
         self._unread = {key: own for key in usable if (own := earlier.get(key))}
         self.to_read: list[Numbered] = [
             (number, file) for number, file in enumerate(files) if _key(file) not in self._unread

@@ -10,12 +10,13 @@ from scglib.analysis.comparing import counting
 from scglib.analysis.comparing.differences import Difference
 from scglib.analysis.comparing.findings import Findings, Fork, findings, fork_of
 from scglib.analysis.comparing.testing import LEAST
-from scglib.analysis.comparing.values import Values, singled_out, values_for
+from scglib.analysis.comparing.values import Values, entries_in, singled_out, values_for
 from scglib.api.corpus.source import Source
 from scglib.api.explore.sample import Sample, column_named
 from scglib.api.explore.scan import fold, reader_of
 from scglib.api.sketches.index import SketchIndex, snapshot_of
 from scglib.errors import InputError
+from scglib.readers.records.forms import Form, form_of
 from scglib.report import quotes
 from scglib.report.members import Members
 from scglib.report.storylines import with_quotes
@@ -32,11 +33,27 @@ logger = logging.getLogger(__name__)
 SAMPLED = 20_000  # documents by which a column's values are decided
 MOST_TERMS = 20_000  # of the sketches; the commonest
 
-Cells = list[tuple[int, str | None]]  # documents' hashes, and what they have in the column
-
 
 class OneValueError(InputError):
     pass
+
+
+class _Column(NamedTuple):
+    """What some documents show of a column."""
+
+    lowest: list[tuple[int, str]]  # the cells of those whose ids hash lowest, with the hashes
+    form: Form  # of every cell
+
+    @classmethod
+    def of(cls, name: str, batch: pa.RecordBatch) -> "_Column":
+        """Blank cells are left out, so that a column which few documents have is still seen."""
+        pairs = zip(hashes_of(batch["id"], 0).tolist(), counting.cells_of(batch, name), strict=True)
+        filled = sorted((hashed, cell) for hashed, cell in pairs if cell)
+        entries = {entry for cell in {cell for _, cell in filled} for entry in entries_in(cell)}
+        return cls(filled[:SAMPLED], form_of(entries))
+
+    def plus(self, other: "_Column") -> "_Column":
+        return _Column(sorted(self.lowest + other.lowest)[:SAMPLED], self.form | other.form)
 
 
 class Compared(NamedTuple):
@@ -65,9 +82,9 @@ def values_in(source: Source, settings: CompareSettings) -> tuple[str, Values]:
         )
     column = column_named(source.columns, settings.by, "--by")
     period = settings.period or ("year" if settings.by.lower() != column.lower() else None)
-    cells = fold(source, ["id"], [column], partial(_cells, column), _lowest)
-    sampled = [cell for _, cell in _lowest(cells, [])]
-    values = values_for(column, sampled, settings.bins, period)
+    seen = fold(source, ["id"], [column], partial(_Column.of, column), _Column.plus)
+    sampled = [cell for _, cell in seen.lowest]
+    values = values_for(column, sampled, settings.bins, period, seen.form)
     if settings.value is not None:
         values = singled_out(values, settings.value, column, sampled)
     return column, values
@@ -112,16 +129,6 @@ def _quote_moves(transitions: list[Difference], fork: Fork | None, each: list[Me
                 if fork and any(row is branch for branch in fork.branches):
                     words, example = quotes.words_of(members, sentences)
                     row.plus(words=words, example=example.text)
-
-
-def _cells(column: str, batch: pa.RecordBatch) -> Cells:
-    hashes = hashes_of(batch["id"], 0).tolist()
-    return list(zip(hashes, counting.cells_of(batch, column), strict=True))
-
-
-def _lowest(some: Cells, more: Cells) -> Cells:
-    """Blank cells are left out, so that a column which few documents have is still seen."""
-    return sorted(pair for pair in some + more if pair[1])[:SAMPLED]
 
 
 def _terms_of(sketches: SketchIndex | None) -> tuple[list[str], TermKind | None]:

@@ -183,5 +183,5 @@ def _drawn_from_files(corpus: StoredCorpus, count: int) -> pa.Table:
         return pa.concat_tables([SAMPLED.empty_table(), *tables])
 
     last = np.sort(np.concatenate(replace(scan, columns=["id"]).map(lowest)))[:count][-1]
-    chosen = replace(scan, where=Where("id", lambda ids: hashes_of(ids, 0) <= last))
+    chosen = scan.only(Where("id", lambda ids: hashes_of(ids, 0) <= last))
     return pa.concat_tables(chosen.map(taken, "Drawing a sample"))

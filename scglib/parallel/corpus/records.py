@@ -8,12 +8,13 @@ import pyarrow as pa
 from scglib.parallel.workers import Batches, shares_of
 from scglib.readers.files.discover import InputFile, printable
 from scglib.readers.read import read_file
+from scglib.readers.records.survey import surveyed
 from scglib.schema import DOCUMENTS, STRINGS, Note, Record, Skip, row_of
 from scglib.settings.prepare import ReadSettings
 from scglib.util.batching import in_groups
 
 # The `reason` of a row that is no record, and carries a reader's note in `detail`.
-NOTES = ("note", "warning", "passed_over")
+NOTES = ("note", "warning", "passed_over", "sign")
 RECORDS = pa.schema(
     [
         *DOCUMENTS,  # `sentences` is null until the text is annotated
@@ -43,7 +44,7 @@ def read_records(
     return batches_of(
         row_for(item, blanks) | {"source": file.printable, "file": number, "position": position}
         for number, file in files
-        for position, item in enumerate(read_file(file, settings))
+        for position, item in enumerate(surveyed(read_file(file, settings), settings))
     )
 
 
@@ -55,7 +56,7 @@ def row_for(item: Record | Skip | Note, blanks: bool) -> dict[str, Any]:
 
 def batches_of(rows: Iterable[dict[str, Any]]) -> Batches:
     def size(row: dict[str, Any]) -> int:
-        return len(row.get("text", "")) + sum(len(value) for _, value in row.get("columns", ()))
+        return len(row.get("text") or "") + sum(len(own) for _, own in row.get("columns") or ())
 
     groups = in_groups(rows, BATCH_ROWS, size, BATCH_CHARACTERS)
     return (pa.RecordBatch.from_pylist(group, RECORDS) for group in groups)

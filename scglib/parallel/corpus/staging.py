@@ -4,7 +4,7 @@ import uuid
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from scglib.parallel.corpus.annotation import annotated
 from scglib.parallel.corpus.column_types import Fits, fits_of, in_common
 from scglib.parallel.corpus.records import RECORDS
 from scglib.parallel.workers import Batches
-from scglib.schema import DOCUMENTS, STORED
+from scglib.schema import COLUMNS, DOCUMENTS, STORED
 from scglib.store.parquet import open_parquet, part_name, write_parquet
 from scglib.util.paths import AnyPath
 
@@ -32,6 +32,7 @@ class Piece(NamedTuple):
     group: int
     kept: np.ndarray | None  # packed bits; None keeps all
     characters: int
+    columns: dict[int, Any]  # for the few whose columns are also of other records, by their row
 
 
 def stage(batches: Iterable[pa.RecordBatch], folder: AnyPath) -> AnyPath:
@@ -58,8 +59,12 @@ def read_groups(path: AnyPath, columns: list[str]) -> Iterator[pa.Table]:
 def read_pieces(pieces: Iterable[Piece]) -> Batches:
     for path, own in groupby(pieces, lambda piece: piece.file):
         with open_parquet(path) as file:
-            for _, group, kept, _ in own:
+            for _, group, kept, _, columns in own:
                 rows = file.read_row_group(group, [*DOCUMENTS.names, "split"], use_threads=False)
+                if columns:
+                    own_columns = enumerate(rows["columns"].to_pylist())
+                    laid = pa.array([columns.get(n, cell) for n, cell in own_columns], COLUMNS)
+                    rows = rows.set_column(DOCUMENTS.names.index("columns"), "columns", laid)
                 if kept is not None:
                     rows = rows.filter(np.unpackbits(kept, count=len(rows)).astype(bool))
                 yield from rows.to_batches()

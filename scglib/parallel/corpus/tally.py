@@ -22,7 +22,11 @@ READING_ORDER = ("file", "position", "digest")
 ASIDE = pa.schema(map(STAGED.field, [*SKIPPED.names, *READING_ORDER]))
 # Of each record that clashes with another, or with the corpus. One that replaces has no reason.
 VERDICTS = pa.schema(
-    [*map(STAGED.field, ["part", "row", "reason", "detail"]), ("replaces", pa.bool_())]
+    [
+        *map(STAGED.field, ["id", "part", "row", "reason", "detail"]),
+        ("replaces", pa.bool_()),
+        STAGED.field("columns"),  # null unless they differ from the record's own
+    ]
 )
 
 
@@ -35,9 +39,11 @@ class IntakeCounts:
     passed_over: dict[str, str] = field(default_factory=dict)  # files, and what each is
     listed: pa.Table = field(default_factory=SKIPPED.empty_table)  # what is set aside, in order
     replaced: int = 0  # of the corpus's documents
-    outdated: int = 0  # those, and the ones whose new text is a duplicate
+    # The ids of those, and of the ones whose new text is a duplicate.
+    outdated: pa.Array = field(default_factory=lambda: pa.array([], pa.string()))
     pieces: list[Piece] = field(default_factory=list)  # of the new ones
     turns: int = 0  # the rows that were read, if they are grouped
+    ids_by_source: dict[str | None, int] = field(default_factory=dict)  # if any record is changed
 
 
 def tally_of(staged: Sequence[AnyPath], verdicts: pa.Table) -> IntakeCounts:
@@ -45,10 +51,11 @@ def tally_of(staged: Sequence[AnyPath], verdicts: pa.Table) -> IntakeCounts:
     tally, aside = IntakeCounts(), [ASIDE.empty_table()]
     for path in staged:
         own = verdicts.filter(pc.equal(verdicts["part"], path.name))
+        updated = own.filter(own["columns"].is_valid())
         for group, rows in enumerate(read_groups(path, [*ASIDE.names, "row", "characters"])):
             rows = _with_verdicts(rows, own)
             _count(tally, rows)
-            _keep_new(tally, rows, path, group)
+            _keep_new(tally, rows, path, group, updated)
             is_listed = pc.and_(rows["reason"].is_valid(), ~among(rows["reason"], UNLISTED))
             aside.append(rows.filter(is_listed).select(ASIDE.names))
     ordered = pa.concat_tables(aside).sort_by([(name, "ascending") for name in READING_ORDER])
@@ -59,14 +66,21 @@ def tally_of(staged: Sequence[AnyPath], verdicts: pa.Table) -> IntakeCounts:
         first = pc.index(tally.listed["reason"], reason).as_py()
         tally.examples[reason] = tally.listed.slice(first, 1).to_pylist()[0]
     replacing = verdicts.filter(verdicts["replaces"])
-    tally.outdated, tally.replaced = len(replacing), replacing["reason"].null_count
+    tally.outdated = replacing["id"].combine_chunks()
+    tally.replaced = replacing["reason"].null_count
     return tally
+
+
+def count_ids(rows: pa.Table) -> dict[str | None, int]:
+    """Return how many different ids each source has."""
+    counts = rows.group_by("source", use_threads=False).aggregate([("id", "count_distinct")])
+    return {row["source"]: row["id_count_distinct"] for row in counts.to_pylist()}
 
 
 def _with_verdicts(rows: pa.Table, verdicts: pa.Table) -> pa.Table:
     places = pc.index_in(rows["row"], verdicts["row"].combine_chunks())
     for name in ("reason", "detail"):
-        merged = pc.coalesce(rows[name], verdicts[name].take(places))
+        merged = pc.coalesce(verdicts[name].take(places), rows[name])
         rows = rows.set_column(rows.schema.get_field_index(name), name, merged)
     return rows
 
@@ -79,12 +93,17 @@ def _count(tally: IntakeCounts, rows: pa.Table) -> None:
             tally.by_file[file][reason] += count
 
 
-def _keep_new(tally: IntakeCounts, rows: pa.Table, path: AnyPath, group: int) -> None:
+def _keep_new(
+    tally: IntakeCounts, rows: pa.Table, path: AnyPath, group: int, updated: pa.Table
+) -> None:
     is_new = np.array(rows["reason"].is_null())
     if not is_new.any():
         return
     new, kept = rows.filter(is_new), None if is_new.all() else np.packbits(is_new)
-    tally.pieces.append(Piece(path, group, kept, pc.sum(new["characters"]).as_py()))
+    places = pc.index_in(updated["row"], rows["row"].combine_chunks())
+    cells = updated["columns"].filter(places.is_valid()).to_pylist()
+    columns = dict(zip(places.drop_null().to_pylist(), cells, strict=True))
+    tally.pieces.append(Piece(path, group, kept, pc.sum(new["characters"]).as_py(), columns))
 
 
 def _take_notes(tally: IntakeCounts, rows: list[dict[str, Any]]) -> None:
@@ -93,7 +112,7 @@ def _take_notes(tally: IntakeCounts, rows: list[dict[str, Any]]) -> None:
     for row in rows:
         if row["reason"] == "passed_over":
             tally.passed_over[row["source"]] = row["detail"]
-        else:
+        elif row["reason"] != "sign":
             sources[row["reason"], row["detail"]][row["source"]] = None
     for (kind, text), (first, *others) in list(sources.items())[:MOST_NOTES]:
         more = f" and {len(others):,} more" if others else ""

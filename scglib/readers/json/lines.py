@@ -121,6 +121,9 @@ def _choose(sample: Sequence[Row], settings: ReadSettings, where: str) -> Column
     inner: dict[Path, bool] = {}
     for path, value in (leaf for row in sample for leaf in leaves(row)):
         inner[path] = inner.get(path, False) or isinstance(value, str | list)
+    if settings.is_grouped:  # an object leaves out a key for which it has no value
+        held = {fold(name) for name in (*names, *map(".".join, inner))}
+        names += [name for name in settings.turns.values() if fold(name) not in held]
     return choose(names, [name for name in names if name in worded], sample, settings, where, inner)
 
 

@@ -40,6 +40,7 @@ class ColumnChoice:
     warning: str | None = None
     nested: tuple[tuple[str, Path], ...] = ()  # those of these columns that are within others
     tokens: bool = False  # whether a list holds words, and not sentences
+    where: str = "The input"  # names the table in a message
 
     def root_of(self, name: str | None) -> str | None:
         """Return the table's own column that holds a chosen one."""
@@ -92,7 +93,8 @@ def choose(
     table, warning = _Table(names, [*textual, *worded], sample, where, paths), None
     if isinstance(settings, IdReading):
         only = table.of_ids(settings.id_column)
-        return ColumnChoice(only, only, nested=((only, paths[only]),) if only in paths else ())
+        within = ((only, paths[only]),) if only in paths else ()
+        return ColumnChoice(only, only, nested=within, where=where)
     named_id = None if settings.id_column == NO_ID else settings.id_column
     key = table.required(named_id, "--id-column") if named_id else None
     order = None
@@ -145,8 +147,9 @@ def choose(
         warning = advice_for({fold(name): name for name in names if name != text}, key, sample)
     note = " ".join(notes) or None
     nested = tuple((name, paths[name]) for name in roles if name in paths)
+    grouped = settings.is_grouped
     return ColumnChoice(
-        text, key, note, numbered, settings.is_grouped, order, speaker, warning, nested, is_tokens
+        text, key, note, numbered, grouped, order, speaker, warning, nested, is_tokens, where
     )
 
 

@@ -1,16 +1,19 @@
 """Make a record of a table's row, once its columns are chosen."""
 
-from collections.abc import Mapping
+import re
 from typing import Any
 
+from scglib.errors import InputError
 from scglib.readers.records.build import from_sentences, from_text, shorten
 from scglib.readers.records.columns import ColumnChoice, Row
 from scglib.readers.records.listed import EMPTY_LISTS, as_json, joined_tokens, written_list
 from scglib.readers.records.nesting import dig, without
-from scglib.readers.records.values import as_string
-from scglib.schema import Record, Skip, list_in
+from scglib.readers.records.values import Ranked, as_string
+from scglib.schema import TURNS, Record, Skip, list_in
 
 ONE_EACH = 'Save one record for each document, as pandas does with orient="records".'
+EXACT_FLOATS = 2**53  # a float holds every whole number below this
+_EXPONENT = re.compile(r"\d([.,]\d+)?[eE]\+\d\d")  # 1.79123E+18
 
 
 def read_row(line: int, row: Row, choice: ColumnChoice) -> Record | Skip:
@@ -19,6 +22,12 @@ def read_row(line: int, row: Row, choice: ColumnChoice) -> Record | Skip:
     if choice.id is not None and isinstance(row.get(choice.id), list):
         return Skip(line, "malformed", f'"{shorten(choice.id)}" is a list. {ONE_EACH}')
     key = as_string(row.get(choice.id)) or None if choice.id is not None else None
+    if key and _is_rounded(key, row[choice.id or ""]):
+        raise InputError(
+            f'{choice.where}, line {line}: the id {key} in "{shorten(choice.id or "")}" has lost '
+            "digits, so that different ids may look alike. A spreadsheet, or a column of floats, "
+            "rounds long numbers. Export the ids again, as text."
+        )
     if choice.id == choice.text and not isinstance(row.get(choice.text), str | list):
         return from_text(line, key or "", key)
     used = {choice.text, choice.id, *choice.sentences}
@@ -43,8 +52,10 @@ def read_row(line: int, row: Row, choice: ColumnChoice) -> Record | Skip:
         for name, other in row.items()
         if name not in used and (string := as_string(other))
     }
-    if choice.grouped and (fault := _turn_fault(key, value, columns, choice)):
+    if choice.grouped and (fault := _turn_fault(key, value, row, choice)):
         return Skip(line, "malformed", fault, key)
+    if choice.order and isinstance(category := row.get(choice.order[0]), Ranked):
+        columns[TURNS] = str(category.rank)
     if isinstance(value, str):
         return from_text(line, value, key, columns)
     if isinstance(value, list) and all(isinstance(part, str | None) for part in value):
@@ -55,15 +66,22 @@ def read_row(line: int, row: Row, choice: ColumnChoice) -> Record | Skip:
     return Skip(line, "malformed", detail, key)
 
 
-def _turn_fault(
-    key: str | None, value: Any, columns: Mapping[str, str], choice: ColumnChoice
-) -> str | None:
+def _is_rounded(key: str, cell: Any) -> bool:
+    return bool(_EXPONENT.fullmatch(key)) or (isinstance(cell, float) and abs(cell) >= EXACT_FLOATS)
+
+
+def _turn_fault(key: str | None, value: Any, row: Row, choice: ColumnChoice) -> str | None:
     if not key:
-        return f'it has no "{shorten(choice.id or "")}" to be grouped by'
+        return _lacking(row, choice.id or "", "grouped")
     if isinstance(value, list):
         return f'"{shorten(choice.text)}" is a list, and with --group-by each row is one sentence'
     if choice.order and as_string(value):
-        order = columns.get(choice.order[1])
+        order = as_string(row.get(choice.order[0]))
         if not order or list_in(order) is not None:
-            return f'it has no one value of "{shorten(choice.order[0])}" to be ordered by'
+            return _lacking(row, choice.order[0], "ordered")
     return None
+
+
+def _lacking(row: Row, name: str, purpose: str) -> str:
+    fault = f'it has no one value of "{shorten(name)}" to be {purpose} by'
+    return fault if name in row else f"{fault}; its columns are {shorten(', '.join(row), 200)}"

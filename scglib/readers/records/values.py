@@ -10,6 +10,18 @@ from typing import Any
 from scglib.readers.records.build import clean
 
 
+class Ranked(str):
+    """A value of an ordered category, which sorts by its rank and not by its spelling."""
+
+    rank: int
+
+    @classmethod
+    def of(cls, value: Any, rank: int) -> "Ranked":
+        ranked = cls(as_string(value))
+        ranked.rank = rank
+        return ranked
+
+
 def as_string(value: Any) -> str:
     """Return the value's canonical form, or "" for a null."""
     if isinstance(value, str):

@@ -12,7 +12,7 @@ from scglib.readers.records.build import MAX_RECORD, Item, shorten, too_large
 from scglib.readers.records.columns import SAMPLE, ColumnChoice, choose
 from scglib.readers.records.nesting import leaves, typed_leaves
 from scglib.readers.records.rows import read_row
-from scglib.readers.records.values import as_string
+from scglib.readers.records.values import Ranked, as_string
 from scglib.schema import Note, Record, Skip
 from scglib.settings.prepare import ReadSettings
 
@@ -157,6 +157,8 @@ def _values(column: pa.Array) -> list[Any]:
     if pa.types.is_dictionary(column.type):  # rows with one value share one object
         used = column.indices.unique().drop_null()
         entries = (_values(column.dictionary.slice(n, 1))[0] for n in used.to_pylist())
+        if column.type.ordered:
+            entries = (Ranked.of(*pair) for pair in zip(entries, used.to_pylist(), strict=True))
         return list(
             map(dict(zip(used.to_pylist(), entries, strict=True)).get, column.indices.to_pylist())
         )

@@ -1,18 +1,21 @@
 """A corpus as users see it in a DataFrame: `id`, `text`, `sentences` and their own columns."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import logging
+from collections.abc import Mapping, Sequence
 
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
 from scglib.errors import InputError, suggest
-from scglib.schema import BATCH, STORED, TURNS, Identity
-from scglib.spark.runtime.map_tasks import column, require_frame
+from scglib.parallel.scan import Scan
+from scglib.schema import BATCH, IDS, OWN_COLUMNS, STORED, TURNS, Identity, free_names
+from scglib.spark.runtime.map_tasks import column, map_items, require_frame
 from scglib.spark.tables.stored import read_stored
 from scglib.store.snapshot import StoredCorpus
 from scglib.text.features.recipe import Recipe
 
-OWN = ("id", "text", "sentences")
+logger = logging.getLogger(__name__)
+
 ANNOTATOR = "scg_annotator"
 
 
@@ -26,9 +29,17 @@ def stored_frame(corpus: StoredCorpus, batches: list[str] | None = None) -> Data
     rows, types = stored_rows(corpus, batches), corpus.manifest["columns"]
     extra = [
         F.col("columns")[name].cast(types[name]).alias(free)
-        for name, free in free_names(types, OWN).items()
+        for name, free in free_names(types, OWN_COLUMNS).items()
     ]
-    return rows.select(*OWN, *extra)
+    return rows.select(*OWN_COLUMNS, *extra)
+
+
+def among(frame: DataFrame, selected: Scan) -> DataFrame:
+    """Return the rows whose ids a scan gives."""
+    if not (shares := selected.shares()):
+        return frame.limit(0)
+    ids = map_items(frame.sparkSession, shares, lambda share: share(), IDS)
+    return frame.join(ids, "id", "left_semi")
 
 
 def with_annotator(
@@ -67,6 +78,17 @@ def distinct_documents(frame: DataFrame) -> DataFrame:
     if usable.isEmpty():
         raise InputError("The DataFrame is empty: none of its rows has any text.")
     rows = usable.withColumn("id", F.col("id").cast("string"))
+    texts = F.count_distinct(F.xxhash64("sentences.text")).alias("texts")
+    shared = rows.groupBy("id").agg(texts, F.count("*").alias("rows")).where("rows > 1")
+    if not (worst := shared.orderBy(F.desc("texts"), "id").first()):
+        return rows
+    if worst.texts > 1:
+        raise InputError(
+            f'{worst.rows:,} rows of the DataFrame have the id "{worst.id}", with different texts. '
+            "If they are the turns of one document, give prepare --group-by. Otherwise give each "
+            "its own id, or give prepare --id-column none."
+        )
+    logger.warning(f'Rows with the same id and text count once, as those of "{worst.id}" do.')
     place = F.row_number().over(Window.partitionBy("id").orderBy(F.col("sentences.text")))
     return rows.withColumn("scg_place", place).where("scg_place = 1").drop("scg_place")
 
@@ -106,7 +128,7 @@ def as_columns(
 def own_column(frame: DataFrame, name: str) -> str:
     """Return the name under which the frame holds one of the user's columns."""
     renamed, names = f"input_{name}", frame.columns
-    found = renamed if name in OWN and renamed in names else name
+    found = renamed if name in OWN_COLUMNS and renamed in names else name
     if found not in names:
         known = ", ".join(other for other in names if other != "sentences")
         raise InputError(
@@ -127,14 +149,3 @@ def with_unique_ids(value: object) -> DataFrame:
     if frame.isEmpty():
         raise InputError("The table is empty.")
     return frame
-
-
-def free_names(names: Iterable[str], own: Iterable[str]) -> dict[str, str]:
-    """Prefix the names that are taken. Spark tells no upper case from lower."""
-    taken, free = set(own), {}
-    for name in names:
-        free[name] = name
-        while free[name].lower() in taken:
-            free[name] = f"input_{free[name]}"
-        taken.add(free[name].lower())
-    return free

@@ -12,11 +12,11 @@ from scglib.errors import ScgWarning
 from scglib.parallel.corpus.records import NOTES
 from scglib.parallel.workers import Batches
 from scglib.readers.tabular.arrow import ColumnChoice, read_batch
-from scglib.schema import Identity, row_of
+from scglib.schema import OWN_COLUMNS, Identity, free_names, row_of
 from scglib.settings.prepare import ReadSettings
 from scglib.spark.corpus import grouping, records
 from scglib.spark.corpus.annotation import annotate
-from scglib.spark.corpus.frames import OWN, free_names, with_annotator
+from scglib.spark.corpus.frames import with_annotator
 from scglib.spark.runtime.map_tasks import map_batches
 
 BLANKS = pa.field("blanks", pa.list_(pa.int32()))
@@ -29,20 +29,22 @@ def prepared_frame(frame: DataFrame, settings: ReadSettings, annotator: Identity
     used, kinds = (choice.text, choice.id, *choice.sentences), dict(frame.dtypes)
     paths = {name: (name,) for name in frame.columns} | dict(choice.nested)
     stored = {choice.stored_name(name): name for name in paths if name not in used}
-    free = free_names(stored, (*OWN, "status"))
+    free = free_names(stored, (*OWN_COLUMNS, "status"))
     for name in (name for name in free if free[name] != name):
         warnings.warn(f'The column "{name}" is kept as "{free[name]}".', ScgWarning, stacklevel=3)
     if settings.is_grouped:
-        groups = grouping.for_task(records.from_frame(frame, choice, False), settings)
+        groups = grouping.for_task(records.from_frame(frame, choice, settings), settings)
         groups = groups.where(~F.coalesce("reason", F.lit("")).isin(*NOTES))
-        rows = annotate(groups.select(*OWN, "split", "reason", "columns"), annotator["name"])
+        rows = annotate(
+            groups.select(*OWN_COLUMNS, "split", "reason", "columns"), annotator["name"]
+        )
         others = [F.col("columns")[name] for name in free]
     else:
         rows = annotate_beside(frame, choice, annotator["name"])
         others = [_without_blanks(paths[stored[name]], kinds) for name in free]
     status = F.coalesce("reason", F.lit("ok")).alias("status")
     named = (value.alias(name) for value, name in zip(others, free.values(), strict=True))
-    return with_annotator(rows.select(*OWN, status, *named), annotator, settings.turns)
+    return with_annotator(rows.select(*OWN_COLUMNS, status, *named), annotator, settings.turns)
 
 
 def annotate_beside(
@@ -52,7 +54,7 @@ def annotate_beside(
 
     `blanks` keeps the blank sentences. The column of that name has their numbers.
     """
-    read = pa.schema([*map(records.RECORDS.field, (*OWN, "split", "reason")), BLANKS])
+    read = pa.schema([*map(records.RECORDS.field, (*OWN_COLUMNS, "split", "reason")), BLANKS])
     packed, used = frame.select(F.struct("*").alias("given")), _used(frame, choice)
     schema = read.append(to_arrow_schema(packed.schema).field("given"))
 

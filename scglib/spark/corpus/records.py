@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from itertools import chain
 from typing import Any
 
 import pyarrow as pa
@@ -20,8 +19,8 @@ from scglib.parallel.corpus.records import (
 from scglib.parallel.workers import Batches
 from scglib.readers.files.discover import InputFile
 from scglib.readers.records.columns import SAMPLE, names_text
+from scglib.readers.records.survey import surveyed
 from scglib.readers.tabular.arrow import ColumnChoice, choose_columns, read_batch
-from scglib.schema import Record
 from scglib.settings.prepare import ReadSettings
 from scglib.spark.runtime.map_tasks import column, map_batches, map_items
 from scglib.spark.runtime.session import cores
@@ -40,25 +39,28 @@ def from_files(
 
 
 def from_frame(
-    frame: DataFrame, choice: ColumnChoice, annotated: bool, blanks: bool = False
+    frame: DataFrame,
+    choice: ColumnChoice,
+    settings: ReadSettings,
+    annotated: bool = False,
+    blanks: bool = False,
 ) -> DataFrame:
     """Read rows. If they are `annotated`, their column `sentences` is taken as it is."""
     names = [name for name in frame.columns if name != "sentences"]
 
-    def rows_of(batch: pa.RecordBatch) -> Iterator[dict[str, Any]]:
-        items = read_batch(batch.select(names) if annotated else batch, choice)
-        for number, item in enumerate(items):
-            row = row_for(item, blanks) | {"line": None}  # its rows have no place to report
-            if (
-                annotated
-                and isinstance(item, Record)
-                and (own := batch["sentences"][number].as_py())
-            ):
-                row["sentences"] = own
-            yield row
+    def with_annotation(batch: pa.RecordBatch) -> Iterator[dict[str, Any]]:
+        items = read_batch(batch.select(names), choice)
+        for item, sentences in zip(items, batch["sentences"], strict=True):
+            row = row_for(item, blanks)
+            yield row | {"sentences": sentences.as_py() or None} if "text" in row else row
 
     def read(batches: Batches) -> Batches:
-        return batches_of(chain.from_iterable(map(rows_of, batches)))
+        if annotated:
+            rows = (row for batch in batches for row in with_annotation(batch))
+        else:
+            items = (item for batch in batches for item in read_batch(batch, choice))
+            rows = (row_for(item, blanks) for item in surveyed(items, settings, in_order=False))
+        return batches_of(row | {"line": None} for row in rows)  # they have no place to report
 
     return map_batches(frame, read, RECORDS)
 

@@ -1,54 +1,45 @@
-"""Choose documents from a corpus."""
+"""Evaluate any condition in Spark SQL on a corpus."""
 
-import re
-from functools import reduce
-from operator import or_
+from collections.abc import Callable, Mapping
 
+import pyarrow as pa
 from pyspark.errors import AnalysisException
-from pyspark.sql import Column, DataFrame
+from pyspark.sql import DataFrame
 from pyspark.sql import functions as F
 
 from scglib.errors import InputError
-from scglib.settings.prepare import Selection
-from scglib.spark.corpus.dated import meeting
+from scglib.parallel.workers import Batches
+from scglib.spark.corpus.frames import stored_frame
 from scglib.spark.runtime.failures import SPARK_ERRORS, cause_of
-from scglib.text.characters import tidy
-from scglib.text.english.tokens import tokenize
+from scglib.spark.runtime.map_tasks import column, map_batches
+from scglib.store.snapshot import StoredCorpus
+
+Rewrite = Callable[[str], str | None]
+REWRITTEN = pa.schema({"scg_typed": pa.string(), "scg_read": pa.string()})
 
 
-def select(frame: DataFrame, selection: Selection) -> DataFrame:
-    if selection.where:
-        frame = _where(frame, selection.where)
-    for term in selection.containing:
-        choices = [choice for choice in re.split(r",(?!\d)", term) if choice.strip()]
-        frame = frame.where(reduce(or_, map(_holds, choices), F.lit(False)))
-    if isinstance(selection.sample, int):
-        order = F.xxhash64(F.lit("sample"), "id")
-        chosen = frame.select("id").orderBy(order, "id").limit(selection.sample)
-        frame = frame.join(chosen, "id", "left_semi")
-    return frame
-
-
-def _where(frame: DataFrame, condition: str) -> DataFrame:
+def ids_meeting(corpus: StoredCorpus, condition: str, rewrites: Mapping[str, Rewrite]) -> pa.Array:
+    """The condition sees the named columns with their values rewritten."""
+    frame = stored_frame(corpus)
+    names = frame.columns
+    for name, rewrite in rewrites.items():
+        frame = _rewritten(frame, name, rewrite)
     try:
-        selected = meeting(frame, condition)
-        selected.count()  # a condition can also fail on a value, and that is best found out now
+        ids = [row.id for row in frame.where(condition).select("id").collect()]
     except SPARK_ERRORS as error:
-        names = isinstance(error, AnalysisException)
-        known = f" The columns are {', '.join(frame.columns)}." if names else ""
-        raise InputError(f'--where "{condition}" failed: {cause_of(error)}.{known}') from None
-    return selected
+        known = f" The columns are {', '.join(names)}."
+        advice = known if isinstance(error, AnalysisException) else ""
+        raise InputError(f'--where "{condition}" failed: {cause_of(error)}.{advice}') from None
+    return pa.array(ids, pa.string())
 
 
-def _holds(term: str) -> Column:
-    """Whether a sentence has the term, which may be several tokens, as lemmas or as written."""
-    # Cut as the text was, "hip-hop" is three tokens. Another annotator may have left it whole.
-    written = tidy(term).replace("’", "'")
-    spellings = sorted({written.lower(), " ".join(tokenize(written)).lower()})
+def _rewritten(frame: DataFrame, name: str, rewrite: Rewrite) -> DataFrame:
+    def read(batches: Batches) -> Batches:
+        for batch in batches:
+            typed = batch.column(0).to_pylist()
+            yield pa.RecordBatch.from_arrays([typed, list(map(rewrite, typed))], schema=REWRITTEN)
 
-    def found(tokens: Column) -> Column:
-        text = F.concat(F.lit(" "), F.array_join(tokens, " "), F.lit(" "))
-        text = F.translate(F.lower(text), "’", "'")
-        return reduce(or_, (text.contains(f" {spelling} ") for spelling in spellings))
-
-    return F.exists("sentences.lemmas", found) | F.exists("sentences.words", found)
+    cells = column(name).cast("string")
+    pairs = map_batches(frame.select(cells).dropna().distinct(), read, REWRITTEN)
+    joined = frame.join(pairs, cells == F.col("scg_typed"), "left")
+    return joined.withColumn(name, F.col("scg_read")).drop(*REWRITTEN.names)

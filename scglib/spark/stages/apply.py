@@ -1,8 +1,6 @@
 """Run a model's task on the executors."""
 
-from collections import Counter
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import pyarrow as pa
 from pyspark.sql import DataFrame
@@ -15,16 +13,13 @@ from scglib.parallel.corpus.records import NOTES
 from scglib.parallel.workers import Batches, in_slices
 from scglib.readers.files.discover import InputFile
 from scglib.readers.records import candidates
-from scglib.schema import BATCH, ORIGIN, SENTENCES, SPEAKER, STRINGS
+from scglib.schema import ORIGIN, SENTENCES, SPEAKER, STRINGS
 from scglib.settings.prepare import ReadSettings
 from scglib.spark.corpus import frames, grouping, prepared, records
 from scglib.spark.corpus.annotation import annotate
 from scglib.spark.runtime.map_tasks import column, map_batches
 from scglib.spark.runtime.session import cores, get_session
 from scglib.spark.runtime.workers import SparkWorkers
-from scglib.spark.tables.drop_rows import drop_rows
-from scglib.spark.tables.stored import read_stored
-from scglib.store.draft import Draft
 
 
 def transform(
@@ -69,7 +64,7 @@ def of_files(
 def of_table(frame: DataFrame, settings: ReadSettings, task: Task, annotator: str) -> DataFrame:
     grouping.require_order(settings)
     choice = records.columns_of(frame.drop(*map(column, _ending_columns(frame, task))), settings)
-    read = records.from_frame(frame, choice, False, blanks=True)
+    read = records.from_frame(frame, choice, settings, blanks=True)
     return _of_records(grouping.for_task(read, settings), task, annotator)
 
 
@@ -131,18 +126,3 @@ def _with_endings(rows: DataFrame, wanted: Sequence[str], annotator: str) -> Dat
     }
     done = annotate(map_batches(stories, find, schema).withColumns(blank), annotator).drop("text")
     return done.withColumnRenamed("sentences", "endings").withColumnRenamed("story", "sentences")
-
-
-def reconcile(
-    wanted: DataFrame, scored: list[str], draft: Draft, schema: pa.Schema
-) -> tuple[DataFrame, Counter[Any]]:
-    """Drop the results of documents that are gone or corrected.
-
-    `scored` is the corpus's batches that the results were made from. Return the documents that
-    have no result now, and the statuses of the results that stay.
-    """
-    unchanged = wanted.where(F.col(BATCH).isin(scored)).select("id")
-    stale = read_stored(draft.previous, "results", schema).join(unchanged, "id", "left_anti")
-    kept = drop_rows(draft, "results", schema, stale)
-    statuses = Counter(dict(map(tuple, kept.groupBy("status").count().collect())))
-    return wanted.join(kept.select("id"), "id", "left_anti"), statuses

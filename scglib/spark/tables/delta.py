@@ -3,23 +3,20 @@
 import re
 from collections.abc import Sequence
 
-import pyarrow as pa
 from pyspark.errors import ParseException
 from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from scglib.readers.tabular.delta import require_deltalake
-from scglib.schema import BATCH
+from scglib.schema import BATCH, IDS
 from scglib.spark.runtime.failures import SPARK_ERRORS, lacks_delta, translate_spark_errors
 from scglib.spark.runtime.session import get_session
 from scglib.spark.tables.stored import address, read_delta, read_files, with_batch
-from scglib.store.draft import Draft
+from scglib.store.draft import DROPPED, Draft
 from scglib.store.kinds import Fields
 from scglib.store.snapshot import K, Snapshot
 from scglib.util.paths import AnyPath, remove_tree
 
-DROPPED = "dropped"  # the folder of a draft's ids to delete
-IDS = pa.schema([("id", pa.string())])
 PROPERTIES = {
     "delta.enableDeletionVectors": "false",  # so that the files alone show the rows
     "delta.dataSkippingStatsColumns": BATCH,  # or the log would keep scraps of removed texts

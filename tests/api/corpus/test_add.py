@@ -11,8 +11,6 @@ from scglib import Corpus, InputError, ScgWarning
 from scglib.schema import text_digest
 from tests.support import contents, write_lines
 
-pytestmark = pytest.mark.usefixtures("spark")
-
 SENTENCES = [
     ["The police arrested a man.", "He pleaded guilty."],
     ["She signed a contract, at last.", 'The label released "her" album.'],
@@ -234,7 +232,7 @@ def test_a_format_is_inherited_only_for_the_same_files_and_inheriting_is_announc
     assert table(Corpus.open(tmp_path / "out"), "documents")[-1]["text"] == "Café"
 
 
-def test_a_prepared_dataframe_keeps_its_annotation(corpus, tmp_path):
+def test_a_prepared_dataframe_keeps_its_annotation(spark, corpus, tmp_path):
     tokens = ["1\tEr\ter\tPRON\t_\t_\t2\tnsubj\t_\t_", "2\tlief\tlaufen\tVERB\t_\t_\t0\troot\t_\t_"]
     corpus.add(write_lines(tmp_path / "a.conllu", *tokens))
     copy = Corpus.open(tmp_path / "copy", create=True)

@@ -1,11 +1,11 @@
+import gzip
+
 import pytest
 
 import scglib
 from scglib.synthetic import chats
 from tests.nights import seen
-from tests.support import write_csv
-
-pytestmark = pytest.mark.slow
+from tests.support import write_csv, write_lines
 
 TURNS = {"group_by": "chat_id", "order_by": "sent_at", "speaker_column": "speaker"}
 ROWS = chats.turns(300)
@@ -48,3 +48,111 @@ def test_steps_say_who_speaks(chat_run):
     steps = [step for line in lines for step in line.steps]
     assert [step.speaker for step in steps] == [speakers[step.example] for step in steps]
     assert len(lines) == 3
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return scglib.Corpus.open(tmp_path / "corpus", create=True)
+
+
+def texts_of(corpus):
+    return {d["id"]: [s["text"] for s in d["sentences"]] for d in corpus.export()}
+
+
+@pytest.mark.parametrize(
+    "place", ["here", "processes", pytest.param("spark", marks=pytest.mark.jvm)]
+)
+def test_groups_are_in_the_order_of_their_first_rows_wherever_tasks_run(
+    corpus, tmp_path, monkeypatch, place
+):
+    monkeypatch.setenv("SCG_WORKERS", place)
+    rows = chats.turns(6)
+    summary = corpus.add(write_csv(tmp_path / "turns.csv", [*rows, rows[0]]), dedupe=True, **TURNS)
+    assert summary.skipped == {"repeated": 1}
+    assert texts_of(corpus) == in_order(rows)
+    assert list(texts_of(corpus)) == list(dict.fromkeys(row["chat_id"] for row in rows))
+
+
+def test_every_note_and_skip_of_a_reader_passes_through_grouping(scg, tmp_path):
+    header, rows = "chat,n,message", [f"c{n},1,A café was closed today." for n in range(60)]
+    lines = ["Export of March,,", header, *rows, ",1,No chat.", "c1", header]
+    (path := tmp_path / "turns.csv").write_text("\n".join(lines), "cp1252")
+    flags = "--group-by", "chat", "--order-by", "n", "--json"
+    ran = scg("prepare", path, "--out", tmp_path / "out", *flags)
+    assert (ran.json()["added"], ran.json()["skipped"]) == (60, {"malformed": 2, "other_type": 1})
+    assert 'Took the text from the column "message"' in ran.err
+    assert [row[0] for row in seen(tmp_path / "out", "skipped", "line")] == [63, 64, 65]
+
+
+def test_a_file_of_objects_may_lack_the_columns_that_others_have(corpus, tmp_path):
+    (source := tmp_path / "in").mkdir()
+    write_lines(source / "1.jsonl", {"thread": "t", "ts": 1, "user": "A", "text": "It fails."})
+    write_lines(source / "2.jsonl", {"ts": 2, "user": "B", "text": "Lunch is at noon."})
+    write_lines(source / "3.jsonl", {"thread": "t", "ts": 3, "text": "It passes."})
+    given = {"group_by": "thread", "order_by": "ts", "max_bad_share": 0.5}
+    with pytest.raises(scglib.InputError, match='No row has a "usr"'):
+        corpus.add(source, speaker_column="usr", **given)
+    assert corpus.add(source, speaker_column="user", **given).skipped == {"malformed": 1}
+    assert texts_of(corpus) == {"t": ["It fails.", "It passes."]}
+
+
+def test_an_earlier_night_says_whether_the_day_comes_first(corpus, tmp_path):
+    def night(name, *days):
+        rows = [{"chat": name, "at": day, "text": f"On {day}."} for day in days]
+        return corpus.add(write_csv(tmp_path / f"{name}.csv", rows), group_by="chat", order_by="at")
+
+    with pytest.raises(scglib.InputError, match=r'"at" .* which part of "01/02/2024" is the month'):
+        night("b", "01/02/2024", "12/01/2024")
+    night("a", "25/01/2024")
+    night("b", "01/02/2024", "12/01/2024")
+    assert texts_of(corpus)["b"] == ["On 12/01/2024.", "On 01/02/2024."]
+
+
+def test_deleting_one_day_and_packing_the_next_doubles_nothing(corpus, tmp_path):
+    (source := tmp_path / "in").mkdir()
+    days = [["Hello.", "Yes.", "Is it on?"], ["Yes."], ["Good.", "Bye."]]
+    for number, texts in enumerate(days):
+        write_csv(
+            source / f"{number}.csv",
+            [{"chat": "a", "text": text} for text in ["Hi.", *texts][number > 0 :]],
+        )
+        corpus.add(source, group_by="chat")
+        for file in source.glob("*.gz"):
+            file.unlink()
+        plain = source / f"{number}.csv"
+        (source / f"old-{number}.csv.gz").write_bytes(gzip.compress(plain.read_bytes()))
+        plain.unlink()
+        assert corpus.add(source).skipped == {"known": 1}
+    assert texts_of(corpus) == {
+        "a": ["Hi.", "Hello.", "Yes.", "Is it on?", "Yes.", "Good.", "Bye."]
+    }
+
+
+def test_chats_whose_ids_start_afresh_are_refused(corpus, tmp_path):
+    def day(name, count):
+        rows = [
+            {"chat": chat, "n": n, "text": f"On {name}, we spoke."}
+            for chat in range(count)
+            for n in range(2)
+        ]
+        return write_csv(tmp_path / f"{name}.csv", rows)
+
+    corpus.add(day("Monday", 3), group_by="chat", order_by="n")
+    with pytest.raises(scglib.InputError, match=r"3 of the 10 ids in \S+Friday.csv"):
+        corpus.add(day("Friday", 10))
+
+
+def test_a_dataframes_chats_get_their_later_outcome_and_their_columns_form(spark, corpus):
+    schema = "chat string, at string, text string, outcome string"
+    rows = [("a", "25/01/2024", "Hi.", "open"), ("b", "12/01/2024", "One.", "open")]
+    rows += [("b", "01/02/2024", "Two.", "open")]
+    frame = spark.createDataFrame(rows, schema).repartition(3)
+    lazy = scglib.prepare(frame, group_by="chat", order_by="at").where("id = 'b'").first()
+    assert lazy.text == "One. Two."
+    corpus.add(frame, group_by="chat", order_by="at")
+    corpus.add(spark.createDataFrame([("b", "02/02/2024", "Three.", "failed")], schema))
+    assert seen(corpus.path, "documents", "id, text, columns['outcome']")[1] == (
+        "b",
+        "One. Two. Three.",
+        "failed",
+    )

@@ -61,14 +61,14 @@ def test_other_settings_read_the_files_again(corpus, source):
     assert corpus.add(source, id_column="none", text_column="id").added == 3
 
 
-def test_an_id_that_is_let_in_again_is_read_again(spark, corpus, source):
+def test_an_id_that_is_let_in_again_is_read_again(corpus, source):
     corpus.remove("a")
     assert corpus.add(source).skipped["removed"] == 1
     corpus.remove("a", undo=True)
     assert corpus.add(source).added == 1
 
 
-def test_a_later_correction_stands_when_an_earlier_file_changes(spark, corpus, source, read):
+def test_a_later_correction_stands_when_an_earlier_file_changes(corpus, source, read):
     write_lines(source / "2.jsonl", row("a", "Corrected."))
     corpus.add(source, on_change="replace")
     write_lines(source / "1.jsonl", row("a"), row("b"), row("c"))
@@ -77,7 +77,7 @@ def test_a_later_correction_stands_when_an_earlier_file_changes(spark, corpus, s
 
 
 @pytest.mark.parametrize("damage", [b'"known": 7', b"\0", b""])
-def test_a_damaged_record_of_the_files_is_passed_over(spark, corpus, source, read, damage):
+def test_a_damaged_record_of_the_files_is_passed_over(corpus, source, read, damage):
     (file,) = corpus.path.rglob("sources.json")
     file.write_bytes(file.read_bytes().replace(b'"known": 2', damage))
     assert corpus.add(source).skipped == {"empty": 1, "known": 2}
@@ -85,7 +85,7 @@ def test_a_damaged_record_of_the_files_is_passed_over(spark, corpus, source, rea
 
 
 @pytest.mark.parametrize("change", ["deleted", "read first"])
-def test_a_correction_that_is_no_longer_last_gives_way(spark, corpus, source, change):
+def test_a_correction_that_is_no_longer_last_gives_way(corpus, source, change):
     fix = write_lines(source / "2.jsonl", row("a", "Corrected."))
     corpus.add(source, on_change="replace")
     if change == "deleted":
@@ -94,7 +94,7 @@ def test_a_correction_that_is_no_longer_last_gives_way(spark, corpus, source, ch
     assert texts_of(corpus)["a"] == "She sang."
 
 
-def test_with_replace_a_new_last_file_is_the_only_one_read(spark, corpus, source, read):
+def test_with_replace_a_new_last_file_is_the_only_one_read(corpus, source, read):
     corpus.add(source, on_change="replace")
     read.clear()
     write_lines(source / "2.jsonl", row("a", "Corrected."))
@@ -102,7 +102,7 @@ def test_with_replace_a_new_last_file_is_the_only_one_read(spark, corpus, source
     assert read == ["2.jsonl"]
 
 
-def test_a_malformed_record_is_named_again_without_being_read(spark, corpus, source, read, caplog):
+def test_a_malformed_record_is_named_again_without_being_read(corpus, source, read, caplog):
     write_lines(source / "2.jsonl", row("c"), "{broken", row("d"))
     corpus.add(source, max_bad_share=0.5)
     read.clear()
@@ -112,7 +112,7 @@ def test_a_malformed_record_is_named_again_without_being_read(spark, corpus, sou
     assert "2.jsonl, line 2" in caplog.text
 
 
-def test_a_conflict_that_was_set_aside_still_fails_the_next_run(spark, corpus, source):
+def test_a_conflict_that_was_set_aside_still_fails_the_next_run(corpus, source):
     write_lines(source / "2.jsonl", row("c"), row("c", "Another text."))
     corpus.add(source, on_change="fail", max_bad_share=0.5)
     with pytest.raises(InputError, match="another text"):

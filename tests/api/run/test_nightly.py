@@ -82,11 +82,7 @@ def test_a_failed_run_leaves_a_summary_too(out):
 def test_a_vacuum_takes_the_last_trace_of_a_removed_text_and_nothing_current(out, scg):
     def holders():
         files = (out / "corpus").rglob("*.parquet")
-        return [
-            f
-            for f in files
-            if "d5" in pq.read_table(f)["id"].to_pylist() and f.parent.name != "removed"
-        ]
+        return [f for f in files if "d5" in pq.read_table(f).to_pydict().get("id", ())]
 
     (out / "corpus/data/notes.txt").write_text("mine")
     before, rows = contents(out), nights.documents_of(out / "corpus")

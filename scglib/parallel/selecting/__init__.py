@@ -1,0 +1,1 @@
+"""Find which of a corpus's documents a selection takes."""
