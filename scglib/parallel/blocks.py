@@ -13,7 +13,7 @@ from xxhash import xxh3_64_intdigest
 
 from scglib.parallel.workers import Batches
 from scglib.util.batching import in_groups
-from scglib.util.paths import AnyPath, Uri, fsspec_call
+from scglib.util.paths import AnyPath, Uri, check_length
 
 READ_TOGETHER, MOST_BYTES = 32, 32 << 20  # blocks at a URI, where each request is a wait
 
@@ -52,12 +52,12 @@ def read_blocks(blocks: Sequence[Block]) -> Batches:
 
 def _read(block: Block) -> pa.RecordBatch:
     if isinstance(block.file, Uri):
-        end = block.start + block.size
-        content = fsspec_call(block.file, "cat_file", start=block.start, end=end)
+        content = block.file.read_range(block.start, block.size)
     else:
         with pa.OSFile(bytes(block.file)) as file:
             file.seek(block.start)
             content = file.read_buffer(block.size)
+        check_length(block.file, block.start, block.size, len(content))
     return pa.ipc.open_stream(content).read_next_batch()
 
 

@@ -86,6 +86,18 @@ class Uri(str):
     def read_bytes(self) -> bytes:
         return fsspec_call(self, "cat_file")
 
+    def read_range(self, start: int, size: int) -> bytes:
+        """Return `size` bytes from `start`, or raise if the store gives any other number."""
+        with filesystem_of(self) as (system, name):
+            if is_object_store(self):  # one request, with no reading ahead
+                content = system.cat_file(name, start=start, end=start + size)
+            else:  # on HDFS, fsspec's `cat_file` ignores the range or fails, by its version
+                with system.open(name, "rb") as file:
+                    file.seek(start)
+                    content = file.read(size)
+        check_length(self, start, size, len(content))
+        return content
+
     def write_bytes(self, content: bytes) -> None:
         fsspec_call(self, "pipe_file", content)
 
@@ -141,6 +153,14 @@ def _type_of(uri: Uri) -> str | None:
 
 
 AnyPath = Path | Uri
+
+
+def check_length(file: AnyPath, start: int, wanted: int, got: int) -> None:
+    if got != wanted:
+        raise ScgError(
+            f"{file} gave {got:,} bytes where {wanted:,} were asked for, from byte {start:,}. "
+            "The file was cut short, or its store does not read ranges. Run the command again."
+        )
 
 
 def is_uri(path: PathLike) -> bool:

@@ -90,9 +90,11 @@ def open_source(file: InputFile) -> Iterator[ByteStream]:
 
 
 def _open(path: str) -> io.BufferedReader:
-    if is_uri(path):
-        return io.BufferedReader(Uri(path).open("rb"), BLOCK)
-    return open(path, "rb")  # noqa: PTH123 (Path is slow)
+    if not is_uri(path):
+        return open(path, "rb")  # noqa: PTH123 (Path is slow)
+    file = Uri(path).open("rb")
+    # Up to fsspec 2026.6, a file on HDFS lacks the `readinto` that buffering needs.
+    return io.BufferedReader(file if hasattr(file, "readinto") else pa.PythonFile(file, "r"), BLOCK)
 
 
 def _decompress(raw: io.BufferedReader, compression: str | None) -> Any:
