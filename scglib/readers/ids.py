@@ -22,7 +22,7 @@ def read_ids(
     file, kind = InputFile(str(path), path.name, size_of(path), named=True), "auto"
     with open_source(file) as source:
         if not detect.by_signature(source.head, file.name):
-            text = TextStream(source, None)
+            text = TextStream(source)
             found = detect.by_text(text.head, file.name, IdReading())
             if found in ("text", "csv"):
                 kind, lines = "csv", [line.strip() for line in text.lines()]

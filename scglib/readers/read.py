@@ -91,7 +91,7 @@ def _read(file: InputFile, settings: ReadSettings) -> Iterator[Item]:
         elif kind := signed or (given if given in _BINARY_READERS else None):
             yield from _BINARY_READERS[kind](source, settings)
         else:
-            text = TextStream(source, settings.encoding)
+            text = TextStream(source, settings.encoding, settings.language)
             kind = detect.by_text(text.head, file.name, settings)
             if given and (kind != "binary" or file.named or named):
                 kind = given
@@ -111,8 +111,7 @@ def _read_text(text: TextStream, kind: str, settings: ReadSettings) -> Iterator[
         wanted = "--group-by" if settings.is_grouped else "--speaker-column"
         raise InputError(f"{text.file.path} is not a table, so it has no column for {wanted}.")
     yield from _TEXT_READERS[kind](text, settings)
-    if text.guessed:
-        yield Note("Read the bytes that are not UTF-8 as Windows-1252; --encoding names another.")
+    yield from text.notes()
 
 
 def _pass_over(file: InputFile, kind: str) -> Note:

@@ -1,5 +1,6 @@
 """Read settings from a TOML file."""
 
+import json
 import re
 import sys
 from typing import Any
@@ -51,8 +52,7 @@ def _load(path: str) -> dict[str, Any]:
             raw = file.read(LARGEST + 1)
         if len(raw) > LARGEST:
             raise InputError(f"{path} has over {LARGEST:,} bytes, which is too many for settings.")
-        utf16 = raw.startswith((b"\xff\xfe", b"\xfe\xff"))
-        text = raw.decode("utf-16" if utf16 else "utf-8-sig")
+        text = raw.decode(json.detect_encoding(raw))  # TOML, like JSON, is always Unicode
         if path_in_quotes := _WINDOWS_PATH.search(text):
             raise InputError(
                 f"{path}: in double quotes, the backslashes of {path_in_quotes[1]} are escapes. "

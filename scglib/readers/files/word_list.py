@@ -7,9 +7,9 @@ from scglib.readers.files.text_stream import TextStream
 from scglib.util.paths import size_of, to_path
 
 
-def read_list(name: str, if_missing: str) -> list[str]:
+def read_list(name: str, if_missing: str, language: str | None = None) -> list[str]:
     path = to_path(name)
     if not path.is_file():
         raise InputError(if_missing)
     with open_source(InputFile(str(path), path.name, size_of(path), named=True)) as source:
-        return list(TextStream(source, None).lines())
+        return list(TextStream(source, language=language).lines())

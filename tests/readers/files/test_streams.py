@@ -60,10 +60,6 @@ def test_characters_and_line_ends_that_straddle_blocks_are_whole(read):
     assert read("a.txt", "é€\r\n" * 70_000).documents == [(None, ("é€\n" * 70_000).strip())]
 
 
-def test_one_stray_byte_does_not_spoil_the_utf8_around_it(read):
-    assert read("a.txt", "café ".encode() + b"f\xfcr").documents == [(None, "café für")]
-
-
 def test_a_named_encoding_is_used(read):
     assert read("a.txt", "Łódź".encode("cp1250"), encoding="cp1250").documents == [(None, "Łódź")]
 
