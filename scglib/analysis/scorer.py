@@ -59,10 +59,11 @@ class Scorer:
         self.members, self.vocabulary, self.recipe = members, vocabulary, recipe
         self.are_words, self.are_shown = recipe.are_words(vocabulary.terms), are_shown
         self.structure = structure
+        self._lookup = Vocabulary(recipe.respelled(vocabulary.terms), vocabulary.counts)
 
     def read(self, batch: pa.RecordBatch) -> EncodedBatch:
         misfits: list[int] = []
-        documents, unknown = self.vocabulary.encode(self.recipe.features(batch, misfits))
+        documents, unknown = self._lookup.encode(self.recipe.features(batch, misfits))
         edges = documents.sentence_starts[documents.document_starts]
         words = np.diff(starts_from(self.are_words[documents.tokens])[edges])
         lengths = documents.lengths

@@ -8,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from scglib.text.features.sources import Clusters, FeatureSource, Given, Sentiment, UserColumns
+from scglib.text.features.spelling import spelled
 from scglib.text.features.token_arrays import HAS_LETTER_OR_DIGIT, MARKS, among, matches
 from scglib.util.ragged import (
     encoded,
@@ -71,9 +72,28 @@ class Recipe:
         prefixes = tuple(prefix for source in self.sources for prefix in source.prefixes())
         return np.array([not feature.startswith(prefixes) for feature in features], bool)
 
+    def respelled(self, features: list[str]) -> list[str]:
+        """Return the features, with the values of the user's columns as `features` spells them.
+
+        A stored vocabulary, or a list of features, may have RATING=4.0 for RATING=4.
+        """
+        prefixes = UserColumns(self.columns).prefixes()
+
+        def respell(feature: str) -> str:
+            prefix = next(filter(feature.startswith, prefixes), None)
+            return prefix + spelled(feature.removeprefix(prefix)) if prefix else feature
+
+        return list(map(respell, features))
+
     def words_in(self, batch: pa.RecordBatch) -> pa.Array:
-        annotated = "sentences" in batch.schema.names
-        return self.words(batch["sentences"]) if annotated else batch["features"]
+        if "sentences" in batch.schema.names:
+            return self.words(batch["sentences"])
+        documents = batch["features"]
+        if not self.columns:
+            return documents
+        sentences = documents.flatten()
+        features = pa.array(self.respelled(sentences.flatten().to_pylist()), pa.string())
+        return lists_of(starts_of(documents), lists_of(starts_of(sentences), features))
 
     def words(self, documents: pa.Array) -> pa.Array:
         """Turn a `sentences` column into documents > sentences > words."""

@@ -12,6 +12,7 @@ import pyarrow.compute as pc
 
 from scglib.errors import InputError
 from scglib.schema import STRINGS, list_in
+from scglib.text.features.spelling import spelled
 from scglib.util.ragged import joined, lists_of, starts_from, starts_of
 
 # VADER's authors call a score within 0.05 of zero neutral.
@@ -116,7 +117,9 @@ def _from_column(given: Given, column: str, prefix: str) -> pa.Array:
                 f"entries for {length} sentences. Give the document as a list of sentences, with "
                 "one entry for each."
             )
-        sentences += ([prefix + value for value in values_of(entry)] for entry in entries)
+        for entry in entries:
+            values = map(spelled, values_of(entry))
+            sentences.append([prefix + value for value in values if value])
     return pa.array(sentences, STRINGS)
 
 
