@@ -19,7 +19,7 @@ class Ending(NamedTuple):
 
     Attributes:
         text: The ending.
-        status: "ok"; "empty", which has no rank; or "no_known_words".
+        status: "ok"; "empty", which has no rank; or "no_known_words", which ranks after "ok".
         rank: Its place, from 1. Endings that tie share one.
         score: `normalised`, plus the weighted `pmi`.
         normalised: `unnormalised`, less the ending's unigram score.
@@ -92,6 +92,21 @@ def rank(
     ]
 
 
+def places_of(endings: list[Ending], scores: np.ndarray) -> list[int]:
+    """Return each ending's place by these scores, from 1. Endings that tie share one.
+
+    One with no known word comes after all that have one. Its score is near 0 for want of evidence,
+    and so would beat any ending whose words are less likely here than overall.
+    """
+    known = np.array([ending.status == OK for ending in endings])
+    places = []
+    for is_known, score in zip(known, scores, strict=True):
+        scores_higher = (scores > score) & ~are_tied(scores, score)
+        ahead = (known & scores_higher) if is_known else (known | scores_higher)
+        places.append(1 + int(ahead.sum()))
+    return places
+
+
 def _ranked(status: str, endings: list[Ending], values: np.ndarray) -> Ranking:
     real = [n for n, ending in enumerate(endings) if ending.status != EMPTY]
     status = OK if status in USABLE else status
@@ -99,9 +114,8 @@ def _ranked(status: str, endings: list[Ending], values: np.ndarray) -> Ranking:
         return Ranking(status, None, endings)
     if not real:
         return Ranking(NO_ENDINGS, None, endings)
-    scores = values[0, real]
-    for n, score in zip(real, scores, strict=True):
-        place = 1 + int(((scores > score) & ~are_tied(scores, score)).sum())
+    places = places_of([endings[n] for n in real], values[0, real])
+    for n, place in zip(real, places, strict=True):
         endings[n] = Ending(*endings[n][:2], place, *values[:, n].tolist())
     status = status if any(ending.status == OK for ending in endings) else NO_KNOWN_WORDS
     return Ranking(status, [ending.rank for ending in endings].index(1), endings)

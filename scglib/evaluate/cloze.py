@@ -10,8 +10,8 @@ import numpy as np
 import pyarrow as pa
 
 from scglib.analysis.cohesion import Cohesion
-from scglib.analysis.endings import Ranking, rank
-from scglib.analysis.scorer import Scorer, are_tied
+from scglib.analysis.endings import Ranking, places_of, rank
+from scglib.analysis.scorer import Scorer
 from scglib.api.apply import local_batches
 from scglib.api.train import fitting
 from scglib.evaluate import experiment
@@ -38,7 +38,7 @@ VARIANTS = ("mixture", "clusters", "sentiment")  # each is a setting, and a row 
 def evaluate(train: str, test: str, given: Mapping[str, Any]) -> dict[str, Any]:
     reading = ReadSettings.among(given)
     settings, options = experiment.settings_for("cloze", given), ClozeSettings.among(given)
-    weight = options.weight(settings.preset)
+    weight = options.weight(settings.preset, settings.temper)
     items = experiment.read_test(test, reading)
     answers = [answer_of(item, options.ending_columns) for item in items]
     tested = local_batches.with_endings(
@@ -91,15 +91,15 @@ def marks_of(rankings: list[Ranking], answers: list[int], field: str) -> np.ndar
     marks = []
     for ranking, answer in zip(rankings, answers, strict=True):
         values = np.array([getattr(ending, field) or 0.0 for ending in ranking.endings])
-        best = are_tied(values, values.max())
+        best = np.array(places_of(ranking.endings, values)) == 1
         marks.append(best[answer] / best.sum())
     return np.array(marks)
 
 
-def exact_cohesion(batches: list[pa.RecordBatch]) -> Cohesion:
-    """Index the training stories as `scg sketch -k all --terms all` does."""
-    lists = pa.concat_arrays([KINDS["all"].in_rows(batch) for batch in batches])
-    return Cohesion(Sampler(index_of_lists(lists), "all"), KINDS["all"])
+def exact_cohesion(batches: list[pa.RecordBatch], terms: str = "all") -> Cohesion:
+    """Index the training stories as `scg sketch -k all` does."""
+    lists = pa.concat_arrays([KINDS[terms].in_rows(batch) for batch in batches])
+    return Cohesion(Sampler(index_of_lists(lists), "all"), KINDS[terms])
 
 
 def _controls(tested: pa.RecordBatch) -> dict[str, pa.RecordBatch]:

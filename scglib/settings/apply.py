@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from scglib.settings.base import Settings, setting
 from scglib.settings.parsers import file_or, real, strings, whole
 
+PMI_WEIGHT = 0.1  # for an untempered grid; benchmarks/pmi_weight.py weighs it against others
+
 
 @dataclass(frozen=True)
 class ScoreSettings(Settings):
@@ -39,7 +41,16 @@ class EndingsSettings(Settings):
     sketches: str | None = setting(
         None, file_or(), "SKETCHES", "add the PMI between a story's terms and an ending's"
     )
-    pmi_weight: float = setting(0.03, real(0, 1e6), "WEIGHT", "what that PMI is multiplied by")
+    pmi_weight: float | None = setting(
+        None,
+        real(0, 1e6),
+        "WEIGHT",
+        f"what that PMI is multiplied by (default: {PMI_WEIGHT} times the model's --temper)",
+    )
+
+    def weight(self, temper: float) -> float:
+        """Return the PMI's weight. Tempering shrinks a grid's scores, so the default follows it."""
+        return PMI_WEIGHT * temper if self.pmi_weight is None else self.pmi_weight
 
 
 @dataclass(frozen=True)

@@ -86,9 +86,10 @@ class ClozeSettings(EvalSettings):
         None, real(0, 1e6), "WEIGHT", "of the PMI (default: as in endings; 0 for the paper)"
     )
 
-    def weight(self, preset: str) -> float:
-        default = 0.0 if preset == "paper" else EndingsSettings().pmi_weight
-        return default if self.pmi_weight is None else self.pmi_weight
+    def weight(self, preset: str, temper: float) -> float:
+        if preset == "paper" and self.pmi_weight is None:
+            return 0.0
+        return EndingsSettings(pmi_weight=self.pmi_weight).weight(temper)
 
 
 @dataclass(frozen=True)

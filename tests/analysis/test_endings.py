@@ -41,6 +41,25 @@ def test_a_blank_ending_has_no_rank_and_an_unknown_one_is_marked(grid):
     assert grid.endings("The jury met.", [" "]).status == "no_endings"
 
 
+def test_an_ending_with_no_known_word_never_beats_one_that_has_some(model, told):
+    story = told[0]
+    ranking = model.endings(story[:-1], [["zzz"], story[0], ["qqq"]])
+    unknown, misplaced, _ = ranking.endings
+    assert unknown.score > misplaced.score
+    assert [ending.rank for ending in ranking.endings] == [2, 1, 2]
+    assert ranking.best == 1
+
+
+@pytest.mark.parametrize(("temper", "weight"), [(1, 0.1), (0.3, 0.03)])
+def test_the_default_weight_of_the_pmi_follows_the_temper(stored_run, temper, weight):
+    corpus = Corpus.open(stored_run / "corpus")
+    lemmas = [[sentence["lemmas"] for sentence in row["sentences"]] for row in corpus.export()]
+    model = SequentialGrid((3, 3, 2), iterations=1, temper=temper, storylines=0).fit(lemmas)
+    (ending,) = model.endings(lemmas[0][:-1], lemmas[0][-1:], stored_run / "sketches").endings
+    assert ending.pmi != 0
+    assert ending.score == pytest.approx(ending.normalised + weight * ending.pmi)
+
+
 def test_a_story_without_endings_says_so(model, told):
     assert model.endings(told[0], []) == ("no_endings", None, [])
 

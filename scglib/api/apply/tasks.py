@@ -66,7 +66,7 @@ TASKS = {
         EndingsSettings,
         endings.SCHEMA,
         lambda scorer, batch, task: endings.rank(
-            scorer, batch, task.cohesion, task.settings.pmi_weight
+            scorer, batch, task.cohesion, task.settings.weight(scorer.members[0].temper)
         ),
         "scg_endings",
     ),
