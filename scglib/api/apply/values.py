@@ -1,4 +1,4 @@
-"""Documents that are given in Python, as batches for a task: texts, lists, dicts and pandas."""
+"""Documents that are given in Python, as batches for a task: texts, lists, dicts and frames."""
 
 import warnings
 from collections.abc import Iterable, Iterator, Mapping
@@ -6,10 +6,10 @@ from functools import partial
 from itertools import groupby
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
 
 from scglib.api.apply import local_batches
+from scglib.api.apply.frame_kinds import is_frame, plain, rows_of
 from scglib.api.apply.local_batches import Found, annotator_for, batch_of
 from scglib.api.apply.turn_settings import as_in_training
 from scglib.errors import InputError, ScgWarning
@@ -26,28 +26,22 @@ SHAPES = (
 )
 
 
-def is_pandas_frame(value: Any) -> bool:
-    return hasattr(value, "iloc") and hasattr(value, "columns")
-
-
 def batches_of(
     documents: Any, model: TrainedModel, reading: ReadSettings
 ) -> Iterator[pa.RecordBatch]:
-    """Yield a row for each of some documents, or for each row or group of a pandas DataFrame."""
-    if is_pandas_frame(documents):
+    """Yield a row for each of some documents, or for each row or group of a DataFrame."""
+    if is_frame(documents):
         rows = rows_of(documents)
         yield from annotated(records_of(rows, settings_for(rows, model, reading)), model)
         return
-    if hasattr(documents, "mapInArrow"):
-        raise InputError("A Spark DataFrame goes to transform, which runs any task on it.")
     if isinstance(documents, Mapping):
         raise InputError(
             "A dict is not a list of documents. Give [document] if it is one, its values if they "
-            "are documents, or a pandas DataFrame of it if it holds columns."
+            "are documents, or a DataFrame of it if it holds columns."
         )
     if isinstance(documents, str | bytes) or not isinstance(documents, Iterable):
         raise InputError("score takes a list of documents. For one, give [document].")
-    for shape, group in groupby(map(listed, _plain(documents)), _shape):
+    for shape, group in groupby(map(listed, plain(documents)), _shape):
         if shape == "features":
             _check_columns(model, [])
             yield pa.RecordBatch.from_arrays([features_of(group)], ["features"])
@@ -60,7 +54,7 @@ def batches_of(
 
 def one_batch(document: Any, model: TrainedModel) -> pa.RecordBatch:
     """A DataFrame, or a list of dicts, must be one document's row or its turns."""
-    is_table = is_pandas_frame(document)
+    is_table = is_frame(document)
     if not is_table:
         document = listed(document)
         is_table = isinstance(document, list) and {type(part) for part in document} == {dict}
@@ -71,17 +65,6 @@ def one_batch(document: Any, model: TrainedModel) -> pa.RecordBatch:
             f"several. {SHAPES}"
         )
     return batches[0]
-
-
-def rows_of(frame: Any) -> list[dict[str, Any]]:
-    """A named index counts as columns."""
-    named = [name for name in frame.index.names if name and name not in frame.columns]
-    frame = frame.reset_index(named) if named else frame
-    names = list(map(str, frame.columns))
-    if len(set(names)) < len(names):
-        raise InputError("Two columns of the DataFrame have the same name. Rename one.")
-    columns = (_plain(frame.iloc[:, n]) for n in range(len(names)))
-    return [dict(zip(names, row, strict=True)) for row in zip(*columns, strict=True)]
 
 
 def settings_for(
@@ -106,12 +89,12 @@ def listed(document: Any) -> Any:
     if document is None:
         return ""
     if isinstance(document, Mapping):
-        return {str(name): _plain(value) for name, value in document.items()}
-    if isinstance(document, bytes) or not isinstance(document, Iterable):
+        return {str(name): plain(value) for name, value in document.items()}
+    if isinstance(document, bytes) or is_frame(document) or not isinstance(document, Iterable):
         raise InputError(f"A document is of type {type(document).__name__}. {SHAPES}")
     if isinstance(document, str):
         return document
-    parts = list(_plain(document))
+    parts = list(plain(document))
     return ["" if part is None else part for part in parts] if is_textual(parts) else parts
 
 
@@ -122,15 +105,6 @@ def is_textual(document: Any) -> bool:
 
 def _shape(document: Any) -> str:
     return "row" if isinstance(document, dict) else "text" if is_textual(document) else "features"
-
-
-def _plain(value: Any) -> Any:
-    """Turn arrays, tuples and Series into lists, and pandas' missing values into None."""
-    if hasattr(value, "iloc") and not is_pandas_frame(value):
-        value = value.astype(object).where(value.notna(), None).tolist()
-    elif isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    return list(map(_plain, value)) if isinstance(value, list | tuple) else value
 
 
 def _read(rows: list[dict[str, Any]], settings: ReadSettings) -> Iterator[Item]:

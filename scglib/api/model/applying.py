@@ -13,7 +13,8 @@ from scglib.analysis.forecast import Forecast
 from scglib.analysis.ordering import Reordering
 from scglib.analysis.scorer import Scorer
 from scglib.analysis.scores import Score
-from scglib.api.apply import frames, local_batches, values
+from scglib.api.apply import frame_kinds, frames, local_batches, values
+from scglib.api.apply.frame_kinds import ArrowFrame
 from scglib.api.apply.tasks import TASKS, Task, scorer_of
 from scglib.api.corpus.corpus import Corpus, source_of
 from scglib.api.explore.quotes import quoted_storylines
@@ -43,15 +44,16 @@ class Applying(ModelHandle):
     @public()
     def score(
         self,
-        documents: "Iterable[Text] | pd.DataFrame",
+        documents: "Iterable[Text] | pd.DataFrame | ArrowFrame",
         shuffles: int | None = None,
         text_column: str | None = None,
     ) -> Rows[Score]:
         """Say how likely each document is, and how much its order matters.
 
         Args:
-            documents: A pandas DataFrame, or a list or Series in which each is a text, a list of
-                its sentences, a list of each sentence's features, or a dict of its columns.
+            documents: A DataFrame of pandas or polars, or any frame that offers Arrow's stream
+                interface. Or a list or Series in which each is a text, a list of its sentences, a
+                list of each sentence's features, or a dict of its columns.
             shuffles: How many other orders coherence is measured against. 0 leaves it out.
                 Default: 30.
             text_column: The column that holds the text. By default it is "text", or else the
@@ -75,7 +77,7 @@ class Applying(ModelHandle):
 
         Args:
             document: A text, a list of its sentences, a list of each sentence's features, a dict of
-                its columns, or a pandas DataFrame of its row or its turns.
+                its columns, or a DataFrame of its row or its turns.
             salient: The most salient words to list for a sentence. Default: 3.
 
         Returns:
@@ -94,7 +96,7 @@ class Applying(ModelHandle):
 
         Args:
             document: A text, a list of its sentences, a list of each sentence's features, a dict of
-                its columns, or a pandas DataFrame of its row or its turns.
+                its columns, or a DataFrame of its row or its turns.
             beam: How many orders the search keeps at each step. Default: 64.
 
         Returns:
@@ -118,11 +120,11 @@ class Applying(ModelHandle):
 
         Args:
             story: A text, a list of its sentences, a list of each sentence's features, a dict of
-                its columns, or a pandas DataFrame of its row or its turns.
+                its columns, or a DataFrame of its row or its turns.
             endings: A list of sentences if the story is text, and otherwise a list of lists of
                 features.
             sketches: Add the PMI between the story's terms and each ending's, from these sketches.
-            pmi_weight: What that PMI is multiplied by. Default: 0.03.
+            pmi_weight: What that PMI is multiplied by. Default: 0.1 times the model's `temper`.
 
         Returns:
             Each ending's rank and scores, and the number of the best.
@@ -131,7 +133,7 @@ class Applying(ModelHandle):
             >>> model.endings(story[:-1], ["The river rose.", story[-1]]).best
             1
         """
-        is_table = values.is_pandas_frame(story)
+        is_table = frame_kinds.is_frame(story)
         story, listed = story if is_table else values.listed(story), values.listed(endings)
         textual = is_table or values.is_textual(story or listed)
         if not isinstance(listed, list) or (listed and values.is_textual(listed) != textual):
@@ -159,7 +161,7 @@ class Applying(ModelHandle):
 
         Args:
             document: A text, a list of its sentences, a list of each sentence's features, a dict of
-                its columns, or a pandas DataFrame of its row or its turns.
+                its columns, or a DataFrame of its row or its turns.
             top: The most steps to list. Default: 3.
             corpus: Take the examples from this Corpus, path or prepared DataFrame. By default they
                 are from the model's own corpus, if that is at hand.
@@ -182,7 +184,7 @@ class Applying(ModelHandle):
     @public()
     def transform(
         self,
-        corpus: "Corpus | DataFrame | pd.DataFrame",
+        corpus: "Corpus | DataFrame | pd.DataFrame | ArrowFrame",
         task: str = "score",
         text_column: str | None = None,
         *,
@@ -197,13 +199,15 @@ class Applying(ModelHandle):
         pmi_weight: float | None = None,
         top: int | None = None,
     ) -> Any:
-        """Run a task on every row of a corpus or a DataFrame: on Spark, or here if it is pandas'.
+        """Run a task on every row of a corpus or a DataFrame.
 
         `shuffles` is for "score", `salient` for "align", `beam` for "reorder", `top` for "next",
         and `ending_columns`, `sketches` and `pmi_weight` are for "endings".
 
         Args:
-            corpus: A Corpus, or a DataFrame that is prepared or has raw text.
+            corpus: A Corpus, or a Spark DataFrame that is prepared or has raw text. A DataFrame of
+                pandas or polars needs no Spark, and gives one of its own kind. Any other frame that
+                offers Arrow's stream interface gives an Arrow table.
             task: "score", "align", "storylines", "features", "next", "reorder" or "endings".
             text_column: The column that holds the text. By default it is "text", or else the
                 obvious one.
@@ -218,7 +222,7 @@ class Applying(ModelHandle):
             ending_columns: The columns that hold the endings. By default they are "endings", or
                 "ending1", "ending2" and so on.
             sketches: Add the PMI between the story's terms and each ending's, from these sketches.
-            pmi_weight: What that PMI is multiplied by. Default: 0.03.
+            pmi_weight: What that PMI is multiplied by. Default: 0.1 times the model's `temper`.
             top: The most steps to list. Default: 3.
 
         Returns:
@@ -237,15 +241,18 @@ class Applying(ModelHandle):
             job = replace(job, described=self._quoted)
         if task == "storylines" and not self._trained.structure:
             job = replace(job, found=self._found_in(corpus))
-        if values.is_pandas_frame(corpus):
+        if frame_kinds.is_pandas_frame(corpus):
             return frames.on_pandas_frame(corpus, job, reading)
+        if frame_kinds.is_frame(corpus) and not frame_kinds.is_spark_frame(corpus):
+            return frames.on_arrow_frame(corpus, job, reading)
         from scglib.spark.runtime.map_tasks import require_frame
 
         rows = corpus.to_df() if isinstance(corpus, Corpus) else corpus
         return frames.on_spark_frame(require_frame(rows, "a Corpus or DataFrame"), job, reading)
 
     def _found_in(self, corpus: Any) -> Structure | None:
-        if not isinstance(corpus, Corpus) and "sentences" not in getattr(corpus, "columns", ()):
+        is_prepared = frame_kinds.is_spark_frame(corpus) and "sentences" in corpus.columns
+        if not isinstance(corpus, Corpus) and not is_prepared:
             raise InputError("This model stores no storylines. Find some in prepared text.")
         return Sample(self._trained, source_of(corpus)).structure(None)
 
