@@ -124,7 +124,8 @@ class Applying(ModelHandle):
             endings: A list of sentences if the story is text, and otherwise a list of lists of
                 features.
             sketches: Add the PMI between the story's terms and each ending's, from these sketches.
-            pmi_weight: What that PMI is multiplied by. Default: 0.1 times the model's `temper`.
+            pmi_weight: What that PMI is multiplied by. By default it is 0.1 times the model's
+                `temper`.
 
         Returns:
             Each ending's rank and scores, and the number of the best.
@@ -222,7 +223,8 @@ class Applying(ModelHandle):
             ending_columns: The columns that hold the endings. By default they are "endings", or
                 "ending1", "ending2" and so on.
             sketches: Add the PMI between the story's terms and each ending's, from these sketches.
-            pmi_weight: What that PMI is multiplied by. Default: 0.1 times the model's `temper`.
+            pmi_weight: What that PMI is multiplied by. By default it is 0.1 times the model's
+                `temper`.
             top: The most steps to list. Default: 3.
 
         Returns:
