@@ -90,7 +90,10 @@ class ReadSettings(Settings):
         f"read every file as one of {', '.join(FORMATS)}; lines is one document a line",
     )
     encoding: str | None = setting(
-        None, _encoding, "NAME", "the files' encoding (default: Unicode, else Windows-1252)"
+        None,
+        _encoding,
+        "NAME",
+        "the files' encoding (default: detected, with the help of --language)",
     )
     gigaword_types: tuple[str, ...] = setting(
         ("story",), _types, "TYPE,...", "the Gigaword types to keep, or all"

@@ -38,7 +38,7 @@ def recipe_of(settings: TrainSettings, source: Source) -> Recipe:
 def stop_entries(path: str, language: str) -> dict[str, set[str]]:
     """Return each entry of a user's stop list, with the features that it may stand for."""
     advice = "Give --stop-words labels, language, none or a file."
-    lines = read_list(path, f"There is no stop list {path}. {advice}")
+    lines = read_list(path, f"There is no stop list {path}. {advice}", language)
     parts = (part for line in lines for part in re.split("[,;\t]", line.partition("#")[0]))
     entries = filter(None, (ascii_punctuation(tidy(part)).strip('"') for part in parts))
     return {entry: _features_for(entry, language) for entry in entries}

@@ -124,7 +124,7 @@ def run(
             spaCy model.
         format: Read every file in this format, such as "csv", or "lines" for one document on each
             line. Default: "auto".
-        encoding: The files' encoding. By default it is Unicode, or else Windows-1252.
+        encoding: The files' encoding. By default it is detected, with the help of `language`.
         gigaword_types: The Gigaword document types to keep, or "all". Default: ("story",).
         split_digests: Make each TEXT block of a TREC document a document of its own.
             Default: False.

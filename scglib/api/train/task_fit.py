@@ -68,9 +68,12 @@ def fit_by_tasks(
 
 
 def _rows_of(source: Source, recipe: Recipe) -> Rows:
-    # A column of the user's needs its type, which only the DataFrame gives it.
-    if isinstance(source, StoredSource) and source.is_whole and not recipe.columns:
-        return source.scan(["id", *sentence_columns(recipe.fields)])
+    if isinstance(source, StoredSource) and source.is_whole:
+        fields = ["id", *sentence_columns(recipe.fields)]
+        if not recipe.columns:
+            return source.scan(fields)
+        if set(recipe.columns) <= set(source.columns):
+            return source.scan([*fields, "columns"])
     from scglib.spark.corpus.frames import for_recipe
     from scglib.spark.runtime.workers import FrameRows
 

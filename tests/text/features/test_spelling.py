@@ -54,7 +54,7 @@ def test_a_vocabulary_that_was_stored_with_another_spelling_still_matches():
         assert [trained.vocabulary.terms[token] for token in tokens] == ["good", "RATING=4.0"]
 
 
-def test_training_and_every_way_of_scoring_agree(spark, scg, tmp_path):
+def test_training_and_every_way_of_scoring_agree(scg, tmp_path):
     rows = [{"text": f"Film {n} was good.", "rating": [4, 4.5][n % 2]} for n in range(6)]
     corpus = Corpus.open(tmp_path / "corpus", create=True)
     corpus.add(write_csv(tmp_path / "films.csv", rows))
