@@ -6,6 +6,7 @@ import numpy as np
 import pyarrow as pa
 
 from scglib.errors import InputError
+from scglib.readers.records.values import Ranked
 from scglib.util.paths import why
 
 
@@ -60,7 +61,19 @@ def rows_of(frame: Any) -> list[dict[str, Any]]:
         names, columns = table.column_names, table.columns
     if len(set(names)) < len(names):
         raise InputError("Two columns of the DataFrame have the same name. Rename one.")
-    return [dict(zip(names, row, strict=True)) for row in zip(*map(plain, columns), strict=True)]
+    return [dict(zip(names, row, strict=True)) for row in zip(*map(_cells, columns), strict=True)]
+
+
+def _cells(column: Any) -> list[Any]:
+    """The values of an ordered category keep their ranks, for --order-by."""
+    if isinstance(column, pa.ChunkedArray):
+        is_ordered = pa.types.is_dictionary(column.type) and column.type.ordered
+        names = column.unify_dictionaries().chunks[:1] if is_ordered else []
+        categories = names[0].dictionary.to_pylist() if names else []
+    else:
+        categories = column.dtype.categories.tolist() if getattr(column.dtype, "ordered", 0) else []
+    ranked = {name: Ranked.of(name, rank) for rank, name in enumerate(categories)}
+    return [ranked.get(cell) for cell in plain(column)] if ranked else plain(column)
 
 
 def plain(value: Any) -> Any:

@@ -4,6 +4,7 @@ import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from typing import TYPE_CHECKING
@@ -20,7 +21,7 @@ from scglib.errors import InputError
 from scglib.readers.files.discover import InputFile, find_inputs
 from scglib.readers.read import read_file
 from scglib.readers.records import candidates
-from scglib.schema import BATCH, ORIGIN
+from scglib.schema import BATCH, ENGLISH, ORIGIN
 from scglib.settings.outputs import StoreSettings
 from scglib.settings.prepare import ReadSettings
 from scglib.store.draft import Draft, new_state
@@ -44,6 +45,8 @@ class Job:
             raise InputError(
                 f"The model is of --language {task.model.language}, not {reading.language}."
             )
+        if task.model.language != ENGLISH:  # it tells the files' likely encodings
+            self.reading = reading = replace(reading, language=task.model.language)
         lone = inputs[0] if len(inputs) == 1 else ""
         self.in_catalog = catalog_name(lone) is not None
         self.corpus = Snapshot.find(lone, CORPUS) if lone and not self.in_catalog else None

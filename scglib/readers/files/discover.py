@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from scglib.errors import InputError
-from scglib.readers.records.ordering import natural
+from scglib.readers.records.numbers import natural
 from scglib.schema import MANIFESTS, OF_A_RUN
 from scglib.util.paths import (
     CATALOG,

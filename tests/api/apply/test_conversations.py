@@ -3,6 +3,7 @@
 import json
 
 import pandas as pd
+import polars as pl
 import pytest
 
 import scglib
@@ -89,3 +90,13 @@ def test_spark_and_pandas_give_the_same_table(spark, model):
 def test_turns_with_no_speakers_are_still_grouped(model):
     with pytest.warns(scglib.ScgWarning, match='features from "speaker"'):
         assert len(model.score(pd.DataFrame(chats.turns(3)).drop(columns="speaker"))) == 3
+
+
+@pytest.mark.parametrize("kind", ["pandas", "polars"])
+def test_an_ordered_category_orders_the_turns(model, kind):
+    stages = ["request", "question", "answer"]
+    turns = pd.DataFrame(SO_FAR).assign(chat="a", stage=pd.Categorical(stages, stages, True))[::-1]
+    if kind == "polars":
+        turns = pl.DataFrame(turns.to_dict("list")).cast({"stage": pl.Enum(stages)})
+    found = model.transform(turns, group_by="chat", order_by="stage", speaker_column="speaker")
+    assert list(found["text"][0]) == SO_FAR["text"]
