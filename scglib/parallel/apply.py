@@ -1,20 +1,28 @@
-"""Run a model's task on a corpus's files."""
+"""Run a model's task on a corpus's documents, or on records that are yet to be annotated."""
 
 from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, Protocol
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from scglib.parallel.workers import Batches, Rows, Workers, in_slices
-from scglib.schema import ORIGIN
+from scglib.parallel.corpus import grouping
+from scglib.parallel.corpus.annotation import annotated
+from scglib.parallel.corpus.records import NOTES
+from scglib.parallel.keys import split_by
+from scglib.parallel.workers import SLICE, Batches, Rows, Sent, Workers, in_slices
+from scglib.schema import BATCH, NEW_DOCUMENTS, Note
+from scglib.settings.prepare import ReadSettings
 from scglib.store.draft import Draft
 from scglib.store.models import TrainedModel, read_model
 from scglib.store.parquet import part_name, write_parquet
+from scglib.text.features.token_arrays import among
 from scglib.util.paths import AnyPath
 
 MOST_SENT = 64 << 20  # bytes of a model in a task's closure; Spark Connect takes twice as many
-SLICE = 1_000  # rows whose results are held as Python objects at one time
+
+Worker = Callable[[pa.RecordBatch], pa.RecordBatch]
 
 
 class Task(Protocol):
@@ -25,10 +33,13 @@ class Task(Protocol):
     @property
     def schema(self) -> pa.Schema: ...
     @property
+    def table_schema(self) -> pa.Schema: ...
+    @property
     def model(self) -> TrainedModel: ...
     @property
     def ending_columns(self) -> tuple[str, ...] | None: ...
-    def arrow_worker(self) -> Callable[[pa.RecordBatch], pa.RecordBatch]: ...
+    def arrow_worker(self) -> Worker: ...
+    def table_worker(self) -> Worker: ...
 
 
 def sendable(task: Any, workers: Workers) -> Callable[[], Task]:
@@ -42,21 +53,47 @@ def sendable(task: Any, workers: Workers) -> Callable[[], Task]:
     return lambda: replace(light, model=read_model(stored))
 
 
-def write_results(rows: Rows, task: Task, schema: pa.Schema, draft: Draft) -> None:
-    """A result's row is its document's `ORIGIN`, the model's id, the result and the state."""
-    sent, model, state = sendable(task, rows.workers), task.model.id, draft.state
-    folder = draft.folder("results")
+def results_writer(task: Task, workers: Workers, draft: Draft) -> Callable[[Batches], AnyPath]:
+    """Return the task that writes the results of some documents to a new file of a draft."""
+    workers.require_shared(draft.work, "--out")
+    sent, schema = sendable(task, workers), task.table_schema.append(pa.field(BATCH, pa.string()))
+    folder, state = draft.folder("results"), draft.state
 
     def write(batches: Batches) -> AnyPath:
-        worker = sent().arrow_worker()
-
-        def row_of(batch: pa.RecordBatch) -> pa.RecordBatch:
-            origin = [*map(batch.column, ORIGIN.names), pa.repeat(model, len(batch))]
-            columns = [*origin, *worker(batch).columns, pa.repeat(state, len(batch))]
-            return pa.RecordBatch.from_arrays(columns, schema=schema)
-
-        write_parquet(file := folder / part_name(), schema, map(row_of, in_slices(batches, SLICE)))
+        results = map(sent().table_worker(), in_slices(batches, SLICE))
+        marked = ([*rows.columns, pa.repeat(state, len(rows))] for rows in results)
+        file = folder / part_name()
+        write_parquet(file, schema, (pa.RecordBatch.from_arrays(own, schema=schema) for own in marked))
         return file
 
-    rows.workers.require_shared(draft.work, "--out")
-    draft.accepted["results"] = rows.map(write, "Scoring")
+    return write
+
+
+def write_results_of_records(
+    records: Rows, task: Task, reading: ReadSettings, annotator: str, buckets: int, draft: Draft
+) -> list[tuple[str | None, Note]]:
+    """Deal the records out first, since one file may hold them all. Return the readers' notes."""
+    write = results_writer(task, records.workers, draft)
+
+    def send(batches: Batches) -> Sent:
+        for batch in batches:
+            is_sign = among(batch["reason"], ["sign"])
+            if is_sign.any():
+                yield from ((bucket, batch.filter(is_sign)) for bucket in range(buckets))
+            yield from split_by(batch.filter(~is_sign), "id", buckets)
+
+    def receive(batches: Batches) -> tuple[AnyPath, list[dict[str, Any]]]:
+        notes: list[dict[str, Any]] = []
+
+        def without_notes() -> Batches:
+            for batch in grouping.for_task(batches, reading) if reading.is_grouped else batches:
+                is_note = among(batch["reason"], NOTES)
+                notes.extend(batch.filter(is_note).to_pylist())
+                yield batch.filter(~is_note)
+
+        return write(annotated(without_notes(), annotator, [*NEW_DOCUMENTS.names, "sentences"])), notes
+
+    found = records.exchange(send, receive, buckets, "Reading")
+    draft.accepted["results"] = [file for file, _ in found]
+    notes = (row for _, own in found for row in own if row["reason"] != "sign")
+    return [(row["source"], Note(row["detail"], row["reason"])) for row in notes]

@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from xxhash import xxh3_64_intdigest
 
-from scglib.parallel.blocks import split
-from scglib.parallel.scan import Share
-from scglib.parallel.workers import Batches, R, Receiver, Sent, Workers
+from scglib.parallel.workers import SLICE, Batches, R, Receiver, Rows, Sent, Workers
 from scglib.sketch.hashing import hashes_of
 from scglib.store.parquet import open_parquet, part_name, write_parquet
 from scglib.util.paths import AnyPath
@@ -20,7 +19,6 @@ from scglib.util.paths import AnyPath
 Row = dict[str, Any]
 
 BUCKET_BYTES = 32 << 20  # a task holds one bucket at a time
-SLICE = 2_000  # rows that are held as Python objects at one time
 _HASHED = pa.schema([("hash", pa.int64()), ("key", pa.string())])
 
 
@@ -57,26 +55,37 @@ class KeySet:
         return KeySet, (self.file,)
 
 
-def by_key(
-    workers: Workers,
-    shares: Sequence[Share],
-    key: str,
-    schema: pa.Schema,
-    size: int,
-    receive: Receiver[R],
-) -> list[R]:
+def by_key(rows: Rows, key: str, schema: pa.Schema, size: int, receive: Receiver[R]) -> list[R]:
     """Give all rows with one value of `key` to one task. `size` is about their bytes.
 
     They arrive in this `schema`, with nulls in the columns that their share lacks.
     """
-    buckets = buckets_for(workers, size)
+    buckets = buckets_for(rows.workers, size)
 
-    def send(share: Share) -> Sent:
-        for batch in share():
-            hashes = hashes_of(batch[key].fill_null(""), 0)
-            yield from split(conformed(batch, schema), hashes % buckets)
+    def send(batches: Batches) -> Sent:
+        for batch in batches:
+            yield from split_by(conformed(batch, schema), key, buckets)
 
-    return workers.exchange(send, shares, receive, buckets)
+    return rows.exchange(send, receive, buckets)
+
+
+def split_by(batch: pa.RecordBatch, key: str, buckets: int) -> Sent:
+    """Deal rows out, so that all those with one value of `key` are in one bucket."""
+    keys = batch[key]
+    if pa.types.is_integer(keys.type):
+        return split(batch, keys.to_numpy() % buckets)
+    encoded = keys.fill_null("").cast(pa.binary()).to_pylist()
+    return split(batch, np.array([xxh3_64_intdigest(own) % buckets for own in encoded], int))
+
+
+def split(batch: pa.RecordBatch, buckets: np.ndarray) -> Sent:
+    """Yield the rows of each bucket that has any, in their order."""
+    if (np.diff(buckets) < 0).any():
+        batch = batch.take(np.argsort(buckets, kind="stable"))
+    first = 0
+    for bucket, count in zip(*np.unique(buckets, return_counts=True), strict=True):
+        yield int(bucket), batch.slice(first, count)
+        first += count
 
 
 def buckets_for(workers: Workers, size: int) -> int:

@@ -65,11 +65,16 @@ class Processes(Here):
         return [future.result() for future in futures]
 
     def exchange(
-        self, send: Callable[[T], Sent], items: Sequence[T], receive: Receiver[R], buckets: int
+        self,
+        send: Callable[[T], Sent],
+        items: Sequence[T],
+        receive: Receiver[R],
+        buckets: int,
+        doing: str = "",
     ) -> list[R]:
         with tempfile.TemporaryDirectory(prefix="scg-", ignore_cleanup_errors=True) as scratch:
             folder = Path(scratch)
-            written = self.map(lambda item: blocks.write_blocks(folder, send(item)), items)
+            written = self.map(lambda item: blocks.write_blocks(folder, send(item)), items, doing)
             return self.map(lambda own: receive(blocks.read_blocks(own)), blocks.by_bucket(written))
 
 

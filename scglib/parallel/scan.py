@@ -8,14 +8,13 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from scglib.parallel.workers import Batches, R, Workers, shares_of
+from scglib.parallel.workers import Batches, R, Receiver, Sent, Share, Shares, Workers, shares_of
 from scglib.store.parquet import TOKENS, Where, open_parquet, passing, read_group, reading
 from scglib.util.paths import AnyPath, size_of
 
 PIECE_BYTES = 16 << 20  # a larger file's row groups are shared out
 LEAST_TASK_BYTES, MOST_TASK_BYTES = 32 << 20, 256 << 20
 
-Share = Callable[[], Batches]  # reads the rows of one task
 Marks = Mapping[int, np.ndarray]  # packed bits, for each row group of a file that has any set
 
 
@@ -70,7 +69,12 @@ class Scan:
         return [part for parts in each for part in parts]
 
     def map(self, task: Callable[[Batches], R], doing: str = "") -> list[R]:
-        return self.workers.map(lambda share: task(share()), self.shares(), doing)
+        return Shares(self.workers, self.shares()).map(task, doing)
+
+    def exchange(
+        self, send: Callable[[Batches], Sent], receive: Receiver[R], buckets: int, doing: str = ""
+    ) -> list[R]:
+        return Shares(self.workers, self.shares()).exchange(send, receive, buckets, doing)
 
     def shares(self) -> list[Share]:
         return [partial(_read, own, self.columns, self.where) for own in self._stretches()]

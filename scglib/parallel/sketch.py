@@ -1,13 +1,13 @@
 """Sketch as tasks: bottom-k of each share, then a merge by term. No whole postings list moves."""
 
 from collections.abc import Callable
+from itertools import chain
 
 import pyarrow as pa
 
-from scglib.parallel import blocks
-from scglib.parallel.blocks import Block
+from scglib.parallel.keys import conformed, split_by
 from scglib.parallel.scan import Scan
-from scglib.parallel.workers import Batches, Rows
+from scglib.parallel.workers import Batches, Rows, Sent, Shares, or_reports, report
 from scglib.schema import CASTS, HASHES, SKETCHES
 from scglib.settings.sketches import SketchSettings
 from scglib.sketch import bottomk
@@ -20,54 +20,63 @@ from scglib.text.events.derive import Events
 from scglib.util.paths import AnyPath
 
 Read = Callable[[pa.RecordBatch], pa.Array]  # from a batch to each row's terms
-BUCKETS = 4  # of terms, for each core; a merge holds one at a time
+BUCKETS = 2  # of terms, for each core; a merge holds one at a time
+
+
+def sketches_by_term(
+    batches: Batches,
+    read: Read | None,
+    settings: SketchSettings,
+    buckets: int,
+    listed: list[pa.RecordBatch],
+) -> Sent:
+    """Sketch some documents, and add their rows of the table `documents` to `listed`.
+
+    Without `read`, the terms are the events in their `sentences`.
+    """
+
+    def part(batch: pa.RecordBatch) -> bottomk.Part:
+        hashes = hashes_of(batch["id"], settings.hash_seed)
+        if read:
+            listed.append(pa.RecordBatch.from_arrays([hashes], schema=HASHES))
+            return read(batch), hashes
+        casts, found = cast_rows(Events.of(batch["sentences"]), hashes)
+        listed.append(casts)
+        return found
+
+    for sketches in bottomk.sketch_stream(map(part, batches), settings.limit):
+        yield from split_by(sketches, "term", buckets)
 
 
 def write_sketches(
     rows: Rows, read: Read | None, settings: SketchSettings, earlier: Snapshot | None, draft: Draft
 ) -> None:
-    """Write the documents' rows and their sketches, with the stored sketches of others merged in.
-
-    Without `read`, the terms are the events in the rows' `sentences`.
-    """
-    workers, work, seed, k = rows.workers, draft.work, settings.hash_seed, settings.limit
+    """Write the documents' rows and their sketches, with the stored sketches of others merged in."""
     documents, sketches = draft.folder("documents"), draft.folder("sketches")
-    buckets = BUCKETS * workers.cores
+    workers, buckets = rows.workers, BUCKETS * rows.workers.cores
+    if earlier and isinstance(rows, Scan):
+        stored = Scan(workers, earlier.files("sketches"), SKETCHES.names)
+        rows = Shares(workers, rows.shares() + stored.shares())
 
-    def of_share(batches: Batches) -> tuple[AnyPath, list[Block]]:
-        listed, file = [], documents / part_name()
-
-        def part(batch: pa.RecordBatch) -> bottomk.Part:
-            hashes = hashes_of(batch["id"], seed)
-            if read:
-                listed.append(pa.RecordBatch.from_arrays([hashes], schema=HASHES))
-                return read(batch), hashes
-            casts, found = cast_rows(Events.of(batch["sentences"]), hashes)
-            listed.append(casts)
-            return found
-
-        written = blocks.write_by_term(work, bottomk.sketch_stream(map(part, batches), k), buckets)
-        schema = HASHES if read else CASTS
+    def send(batches: Batches) -> Sent:
+        if (first := next(batches, None)) is None:
+            return
+        if first.schema.names == SKETCHES.names:
+            for batch in chain([first], batches):
+                yield from split_by(conformed(batch, SKETCHES), "term", buckets)
+            return
+        listed: list[pa.RecordBatch] = []
+        yield from sketches_by_term(chain([first], batches), read, settings, buckets, listed)
+        file, schema = documents / part_name(), HASHES if read else CASTS
         write_parquet(file, schema, [pa.Table.from_batches(listed, schema)])
-        return file, written
+        yield buckets, report(file)
 
-    def of_stored(batches: Batches) -> list[Block]:
-        tables = (pa.Table.from_batches([batch]).cast(SKETCHES) for batch in batches)
-        return blocks.write_by_term(work, (b for own in tables for b in own.to_batches()), buckets)
-
-    def merge(own: list[list[Block]]) -> AnyPath:
-        merged = (b for bucket in own for b in bottomk.merge_stream(blocks.read_blocks(bucket), k))
-        write_parquet(file := sketches / part_name(), SKETCHES, merged)
+    def merge(batches: Batches) -> AnyPath:
+        file = sketches / part_name()
+        write_parquet(file, SKETCHES, bottomk.merge_stream(batches, settings.limit))
         return file
 
-    workers.require_shared(work, "--out")
-    found = rows.map(of_share, "Sketching" if read else "Finding events")
-    draft.accepted["documents"] = [file for file, _ in found]
-    written = [own for _, own in found]
-    if earlier:
-        written += Scan(workers, earlier.files("sketches"), SKETCHES.names).map(of_stored)
-    each = blocks.by_bucket(written)
-    shares = [
-        each[first :: workers.cores] for first in range(max(1, min(workers.cores, len(each))))
-    ]
-    draft.accepted["sketches"] = workers.map(merge, shares)
+    workers.require_shared(draft.work, "--out")
+    doing = "Sketching" if read else "Finding events"
+    *merged, listings = rows.exchange(send, or_reports(merge), buckets, doing)
+    draft.accepted["documents"], draft.accepted["sketches"] = listings, merged or [merge(iter(()))]

@@ -1,9 +1,12 @@
 """What a stage needs of the place where its tasks run, and the simplest one: this process."""
 
+import pickle
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import chain
-from typing import Protocol, TypeVar
+from dataclasses import dataclass
+from functools import reduce
+from itertools import chain, islice
+from typing import Any, Protocol, TypeVar
 
 import pyarrow as pa
 
@@ -15,7 +18,11 @@ T = TypeVar("T")
 R = TypeVar("R")
 Batches = Iterator[pa.RecordBatch]
 Sent = Iterable[tuple[int, pa.RecordBatch]]  # each batch with the number of its bucket
+Share = Callable[[], Batches]  # reads the rows of one task
 Receiver = Callable[[Batches], R]
+
+SLICE = 1_000  # rows that are worked on, or held as Python objects, at one time
+REPORT = "scg_report"
 
 
 class Workers(Protocol):
@@ -33,12 +40,18 @@ class Workers(Protocol):
         """
 
     def exchange(
-        self, send: Callable[[T], Sent], items: Sequence[T], receive: Receiver[R], buckets: int
+        self,
+        send: Callable[[T], Sent],
+        items: Sequence[T],
+        receive: Receiver[R],
+        buckets: int,
+        doing: str = "",
     ) -> list[R]:
         """Regroup rows. A task for each item sends batches, each to one of so many buckets.
 
         A task for each bucket that got any then receives them, in the order of the items and of
-        their sending. Return those tasks' results, in the order of the buckets.
+        their sending. Return those tasks' results, in the order of the buckets. One more bucket,
+        with the number `buckets`, is there for a little that the driver is to get.
         """
 
     def sees(self, file: AnyPath) -> bool:
@@ -61,6 +74,29 @@ class Rows(Protocol):
 
     def map(self, task: Callable[[Batches], R], doing: str = "") -> list[R]: ...
 
+    def exchange(
+        self, send: Callable[[Batches], Sent], receive: Receiver[R], buckets: int, doing: str = ""
+    ) -> list[R]: ...
+
+
+@dataclass(frozen=True)
+class Shares:
+    """`Rows` that each task reads for itself."""
+
+    workers: Workers
+    shares: Sequence[Share]
+
+    def count(self) -> int:
+        return sum(self.map(lambda batches: sum(map(len, batches))))
+
+    def map(self, task: Callable[[Batches], R], doing: str = "") -> list[R]:
+        return self.workers.map(lambda share: task(share()), self.shares, doing)
+
+    def exchange(
+        self, send: Callable[[Batches], Sent], receive: Receiver[R], buckets: int, doing: str = ""
+    ) -> list[R]:
+        return self.workers.exchange(lambda own: send(own()), self.shares, receive, buckets, doing)
+
 
 class Here:
     """For work that is done before other processes would have started."""
@@ -75,10 +111,15 @@ class Here:
         return results
 
     def exchange(
-        self, send: Callable[[T], Sent], items: Sequence[T], receive: Receiver[R], buckets: int
+        self,
+        send: Callable[[T], Sent],
+        items: Sequence[T],
+        receive: Receiver[R],
+        buckets: int,
+        doing: str = "",
     ) -> list[R]:
         held = defaultdict(list)
-        for bucket, batch in chain.from_iterable(map(send, items)):
+        for bucket, batch in chain.from_iterable(self.map(lambda own: [*send(own)], items, doing)):
             held[bucket].append(batch)
         return [receive(iter(held.pop(bucket))) for bucket in sorted(held)]
 
@@ -91,6 +132,35 @@ class Here:
     def task_memory(self) -> int | None:
         total = machine.memory()
         return total and total // self.cores
+
+
+def fold(
+    rows: Rows, work: Callable[[pa.RecordBatch], T], merge: Callable[[T, T], T], doing: str = ""
+) -> T:
+    """Make a small value of each slice of some rows, and merge them all. There must be a row."""
+
+    def of_share(batches: Batches) -> list[T]:
+        values = map(work, in_slices(batches, SLICE))
+        return [reduce(merge, values, first) for first in islice(values, 1)]
+
+    return reduce(merge, chain.from_iterable(rows.map(of_share, doing)))
+
+
+def report(value: object) -> pa.RecordBatch:
+    """Wrap a small value, which a task that sends batches has to tell the driver too."""
+    return pa.RecordBatch.from_pydict({REPORT: [pickle.dumps(value)]})
+
+
+def or_reports(receive: Receiver[R]) -> Receiver[Any]:
+    """Let a receiver take the bucket of reports too. Its result, the last, is their values."""
+
+    def either(batches: Batches) -> Any:
+        first = next(batches)
+        if first.schema.names != [REPORT]:
+            return receive(chain([first], batches))
+        return [pickle.loads(batch[0][0].as_py()) for batch in (first, *batches)]
+
+    return either
 
 
 def in_slices(batches: Batches, rows: int) -> Batches:

@@ -102,9 +102,6 @@ def _table_of_groups(groups: list[dict[str, Any]]) -> pa.Table:
 def _results(records: list[local_batches.Found], task: Task) -> Iterator[dict[str, Any]]:
     worker = task.arrow_worker()
     for batch in values.annotated(records, task.model) if records else ():
-        if task.ending_columns is not None:
-            annotator = local_batches.annotator_for(task.model.annotator)
-            batch = local_batches.with_endings(batch, task.ending_columns, annotator)
         yield from worker(batch).to_pylist()
 
 

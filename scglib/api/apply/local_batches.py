@@ -68,11 +68,14 @@ def records_of(read: Iterable[groups.Found], settings: ReadSettings) -> Iterator
     for source, item in groups.grouped(read, settings) if settings.is_grouped else read:
         if not isinstance(item, Note):
             yield source, item
-            continue
-        text = f"Passed over {source} ({item.text})" if item.kind == "passed_over" else item.text
-        if text not in said:
-            logger.log(logging.INFO if item.kind == "note" else logging.WARNING, text)
-            said.add(text)
+        elif item.text not in said or item.kind == "passed_over":
+            tell(source, item)
+            said.add(item.text)
+
+
+def tell(source: str | None, note: Note) -> None:
+    text = f"Passed over {source} ({note.text})" if note.kind == "passed_over" else note.text
+    logger.log(logging.INFO if note.kind == "note" else logging.WARNING, text)
 
 
 def with_endings(batch: pa.RecordBatch, wanted: Sequence[str], annotator: str) -> pa.RecordBatch:

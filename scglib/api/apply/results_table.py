@@ -2,6 +2,7 @@
 
 import logging
 from collections import Counter
+from dataclasses import replace
 from functools import partial
 from typing import cast
 
@@ -12,10 +13,12 @@ from scglib.api.apply.local_batches import annotator_for
 from scglib.api.apply.tasks import Task
 from scglib.api.corpus.source import StoredSource
 from scglib.api.outputs.spark_policy import on_spark, start_for, workers_for
-from scglib.parallel.apply import write_results
+from scglib.parallel.apply import results_writer
 from scglib.parallel.dropping import drop_rows
 from scglib.parallel.keys import KeySet
 from scglib.parallel.scan import Scan
+from scglib.parallel.workers import Here
+from scglib.text.annotators.registry import needs_spark
 from scglib.schema import BATCH, ORIGIN, sentence_columns
 from scglib.store.draft import Draft
 from scglib.store.kinds import Inputs, ResultsFields, ResultsManifest
@@ -25,10 +28,6 @@ from scglib.store.snapshot import StoredResults
 logger = logging.getLogger(__name__)
 
 SUMMED = ["tokens", "unknown", "log_likelihood"]
-
-
-def schema_of(task: Task) -> pa.Schema:
-    return task.table_schema.append(pa.field(BATCH, pa.string()))
 
 
 def update(draft: Draft[ResultsManifest], task: Task, source: StoredSource) -> StoredResults:
@@ -41,17 +40,15 @@ def update(draft: Draft[ResultsManifest], task: Task, source: StoredSource) -> S
             return previous
 
     logger.info("Scoring the new documents" if before else "Scoring")
-    start_for(source.storage, draft.storage)
     with draft:
         kept = Counter[str](before["statuses"] if before else {})
         rows = source.scan(_columns_for(task), new)
         if before and new is None:
             kept, scored = _drop_stale(draft, source, list(before["inputs"]["batches"]))
             rows = rows.only(Where("id", scored.lacks))
-        if task.ending_columns is None:
-            write_results(rows, task, schema_of(task), draft)
-        else:
-            _write_endings(draft, task, source)
+        if task.ending_columns is not None and needs_spark(task.annotator):
+            rows = replace(rows, workers=Here())  # only the driver can have Spark annotate them
+        draft.accepted["results"] = rows.map(results_writer(task, rows.workers, draft), "Scoring")
         return publish(draft, task, source.inputs, kept, before)
 
 
@@ -73,17 +70,6 @@ def _drop_stale(
     return statuses, KeySet.of(staying.column("id"), draft.work)
 
 
-def _write_endings(draft: Draft[ResultsManifest], task: Task, source: StoredSource) -> None:
-    from scglib.spark.corpus.frames import stored_rows
-    from scglib.spark.stages import apply
-    from scglib.spark.tables.stored import with_batch, write_table
-
-    with on_spark():
-        annotator = partial(annotator_for, task.model.annotator)
-        results = apply.of_corpus(stored_rows(source.corpus), task, annotator)
-        write_table(with_batch(results, draft.state), draft.folder("results"))
-
-
 def _columns_for(task: Task) -> list[str]:
     """A score quotes no sentence, and its storyline goes by the words as they were written."""
     fields = dict.fromkeys([*task.model.recipe.fields, "words"])
@@ -94,7 +80,7 @@ def _columns_for(task: Task) -> list[str]:
 def _goes_on(before: ResultsManifest, task: Task, source: StoredSource) -> bool:
     making = {"task": task.name, "model": task.model.id, "settings": task.settings.to_dict()}
     # The PMI of endings comes from sketches, which may have changed under the same name.
-    alike = making.items() <= before.items() and task.ending_columns is None
+    alike = making.items() <= before.items() and not task.sketches
     alike = alike and not task.described  # their examples may be of documents that are gone
     return alike and source.continues(before["inputs"])
 

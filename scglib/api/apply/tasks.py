@@ -9,9 +9,11 @@ import pyarrow as pa
 from scglib.analysis import alignment, endings, features, forecast, ordering, scores, storylines
 from scglib.analysis.cohesion import Cohesion
 from scglib.analysis.scorer import EncodedBatch, Scorer
+from scglib.api.apply import local_batches
 from scglib.api.outputs.settings import Given
 from scglib.api.sketches.index import SketchIndex, snapshot_of
 from scglib.errors import InputError, suggest
+from scglib.parallel.apply import Worker
 from scglib.schema import ORIGIN
 from scglib.settings.apply import (
     AlignSettings,
@@ -133,6 +135,10 @@ class Task:
         return pa.schema([*ORIGIN, ("model", pa.string()), *self.schema])
 
     @property
+    def annotator(self) -> str:
+        return self.model.annotator["name"] if self.model.annotator else "default"
+
+    @property
     def ending_columns(self) -> tuple[str, ...] | None:
         """The columns that the user named, if the task reads endings."""
         return getattr(self.settings, "ending_columns", None)
@@ -146,9 +152,27 @@ class Task:
             task = replace(self, cohesion=Cohesion(sampler, term_kind(made["terms"])))
         return lambda batch: self.spec.work(scorer, scorer.read(batch), task)
 
-    def arrow_worker(self) -> Callable[[pa.RecordBatch], pa.RecordBatch]:
-        worker = self.worker(scorer_of(self.model, self.found))
-        return lambda batch: pa.RecordBatch.from_pylist(to_builtins(worker(batch)), self.schema)
+    def arrow_worker(self) -> Worker:
+        """Return the function from a batch to its results. It finds the endings, if need be."""
+        worker, wanted = self.worker(scorer_of(self.model, self.found)), self.ending_columns
+
+        def results(batch: pa.RecordBatch) -> pa.RecordBatch:
+            if wanted is not None and "endings" not in batch.schema.names:
+                batch = local_batches.with_endings(batch, wanted, self.annotator)
+            return pa.RecordBatch.from_pylist(to_builtins(worker(batch)), self.schema)
+
+        return results
+
+    def table_worker(self) -> Worker:
+        """Do the same, with each document's origin and the model's id before its result."""
+        worker = self.arrow_worker()
+
+        def rows(batch: pa.RecordBatch) -> pa.RecordBatch:
+            origin = [*map(batch.column, ORIGIN.names), pa.repeat(self.model.id, len(batch))]
+            columns = [*origin, *worker(batch).columns]
+            return pa.RecordBatch.from_arrays(columns, schema=self.table_schema)
+
+        return rows
 
 
 def scorer_of(model: TrainedModel, found: Structure | None = None) -> Scorer:

@@ -8,13 +8,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scglib.parallel.blocks import split
 from scglib.parallel.corpus.records import NOTES, RECORDS, batches_of, row_for
 from scglib.parallel.corpus.staging import stage
 from scglib.parallel.corpus.tally import READING_ORDER
-from scglib.parallel.keys import KeySet, Row, buckets_for, by_key, in_order, runs_of
+from scglib.parallel.keys import KeySet, Row, buckets_for, by_key, in_order, runs_of, split
 from scglib.parallel.scan import Scan
-from scglib.parallel.workers import Batches, Sent, Workers
+from scglib.parallel.workers import Batches, Sent, Shares, Workers
 from scglib.readers.records.forms import Form
 from scglib.readers.records.groups import Found, Group, one_result
 from scglib.schema import Record, Skip
@@ -58,8 +57,15 @@ def stage_groups(
         rows = runs_of(in_order(batches, ["id", *READING_ORDER]), "id")
         return stage(batches_of(records_of(rows, form, settings, replacing)), folder)
 
-    groups = by_key(workers, shares, "id", TURN, size, gather)
+    groups = by_key(Shares(workers, shares), "id", TURN, size, gather)
     return _in_reading_order(groups, buckets_for(workers, size), workers, folder)
+
+
+def for_task(batches: Batches, settings: ReadSettings) -> Batches:
+    """Return one record for each group in a bucket, which has all of the signs too."""
+    rows = in_order(batches, ["id", *READING_ORDER])
+    form = frozenset(rows["detail"].filter(pc.equal(rows["reason"], "sign")).to_pylist())
+    return batches_of(records_of(runs_of(rows, "id"), form, settings, True, for_task=True))
 
 
 def records_of(

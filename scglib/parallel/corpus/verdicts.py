@@ -11,8 +11,8 @@ from scglib.parallel.corpus import clashes
 from scglib.parallel.corpus.staging import STAGED
 from scglib.parallel.corpus.tally import READING_ORDER, UNLISTED, VERDICTS
 from scglib.parallel.keys import KeySet, Row, by_key, conformed, in_order, runs_of
-from scglib.parallel.scan import Scan, Share
-from scglib.parallel.workers import Batches, Workers
+from scglib.parallel.scan import Scan
+from scglib.parallel.workers import Batches, Share, Shares, Workers
 from scglib.settings.prepare import PrepareSettings
 from scglib.store.draft import Draft
 from scglib.store.parquet import Where, part_name, read_batches, write_parquet
@@ -63,7 +63,7 @@ def judge(
 
     shares = Scan(workers, staged, HEADS.names).shares()
     shares += _stored(draft, staged, "id", ["id", "digest", "columns"], workers)
-    written = by_key(workers, shares, "id", HEADS, size, by_id)
+    written = by_key(Shares(workers, shares), "id", HEADS, size, by_id)
     verdicts = _read([file for file, _ in written])
     if not dedupe:
         return Judged(verdicts, set())
@@ -83,7 +83,7 @@ def judge(
 
     shares = Scan(workers, [file for _, file in written if file], TEXTS.names).shares()
     shares += _stored(draft, staged, "digest", ["id", "digest"], workers)
-    found = by_key(workers, shares, "digest", TEXTS, size, by_text)
+    found = by_key(Shares(workers, shares), "digest", TEXTS, size, by_text)
     of_texts = _read([file for file, _ in found])
     overruled = pc.is_in(_places(verdicts), _places(of_texts).combine_chunks())
     verdicts = pa.concat_tables([of_texts, verdicts.filter(pc.invert(overruled))])

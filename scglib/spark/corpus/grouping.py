@@ -8,8 +8,7 @@ from pyspark.sql import functions as F
 from scglib.errors import InputError
 from scglib.parallel.corpus.grouping import TURN, records_of
 from scglib.parallel.corpus.records import RECORDS, batches_of
-from scglib.parallel.keys import SLICE
-from scglib.parallel.workers import Batches, in_slices
+from scglib.parallel.workers import SLICE, Batches, in_slices
 from scglib.settings.prepare import ReadSettings
 from scglib.spark.runtime.map_tasks import map_batches
 

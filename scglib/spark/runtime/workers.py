@@ -3,7 +3,6 @@
 import pickle
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import groupby
 from typing import Any
 
 import pyarrow as pa
@@ -11,16 +10,14 @@ from pyspark.sql import DataFrame, SparkSession
 from pyspark.sql import functions as F
 
 from scglib.parallel.workers import Batches, R, Receiver, Sent, T
-from scglib.spark.runtime import probe, session
+from scglib.spark.runtime import probe, session, shuffle
 from scglib.spark.runtime.failures import translate_spark_errors
 from scglib.spark.runtime.map_tasks import map_batches, map_items
+from scglib.spark.runtime.shuffle import PARCELS, parcels
 from scglib.util.paths import AnyPath
 from scglib.util.progress import Progress
 
 RESULTS = pa.schema([("number", pa.int64()), ("result", pa.binary())])
-PARCELS = pa.schema(
-    {"bucket": pa.int64(), "sender": pa.int64(), "number": pa.int64(), "batch": pa.binary()}
-)
 # Spark Connect tells nothing of a job until it ends, so long work is done as several jobs.
 MOST_JOBS, LEAST_ROUNDS = 20, 4  # and the tasks that each core gets in one
 
@@ -53,16 +50,17 @@ class SparkWorkers:
         return results
 
     def exchange(
-        self, send: Callable[[T], Sent], items: Sequence[T], receive: Receiver[R], buckets: int
+        self,
+        send: Callable[[T], Sent],
+        items: Sequence[T],
+        receive: Receiver[R],
+        buckets: int,
+        doing: str = "",
     ) -> list[R]:
         if not items:
             return []
-        entries = list(enumerate(items))
-        with translate_spark_errors():
-            sent = map_items(
-                self.spark, entries, lambda own: _parcels(own[0], send(own[1])), PARCELS
-            )
-            return _received(sent, receive, buckets)
+        sent = map_items(self.spark, items, lambda item: parcels(send(item), buckets), PARCELS)
+        return _received(sent, receive, buckets)
 
     def sees(self, file: AnyPath) -> bool:
         with translate_spark_errors():
@@ -92,33 +90,19 @@ class FrameRows:
             results = map_batches(self.frame, lambda batches: [_packed(0, task(batches))], RESULTS)
             return _collected(results.withColumn("number", F.spark_partition_id()))
 
-
-def _parcels(sender: int, sent: Sent) -> Batches:
-    """A batch crosses the JVM as one value, since that hands lists to Python an entry at a time."""
-    for number, (bucket, batch) in enumerate(sent):
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, batch.schema) as stream:
-            stream.write_batch(batch)
-        row = [bucket], [sender], [number], [sink.getvalue().to_pybytes()]
-        yield pa.RecordBatch.from_arrays(list(row), schema=PARCELS)
+    def exchange(
+        self, send: Callable[[Batches], Sent], receive: Receiver[R], buckets: int, doing: str = ""
+    ) -> list[R]:
+        sent = map_batches(self.frame, lambda batches: parcels(send(batches), buckets), PARCELS)
+        return _received(sent, receive, buckets)
 
 
-def _received(parcels: DataFrame, receive: Receiver[R], buckets: int) -> list[R]:
-    def run(batches: Batches) -> Batches:
-        rows = (
-            row
-            for own in batches
-            for row in zip(own["bucket"].to_pylist(), own["batch"], strict=True)
-        )
-        for bucket, own in groupby(rows, lambda row: row[0]):
-            opened = (pa.ipc.open_stream(cell.as_buffer()).read_next_batch() for _, cell in own)
-            yield _packed(bucket, receive(opened))
+def _received(sent: DataFrame, receive: Receiver[R], buckets: int) -> list[R]:
+    def run(bucket: int, batches: Batches) -> list[pa.RecordBatch]:
+        return [_packed(bucket, receive(batches))]
 
-    together = parcels.repartition(buckets, "bucket")
-    with session.small_batches():
-        return _collected(
-            map_batches(together.sortWithinPartitions(*PARCELS.names[:3]), run, RESULTS)
-        )
+    with translate_spark_errors(), session.small_batches():
+        return _collected(shuffle.delivered(sent, buckets, run, RESULTS))
 
 
 def _packed(number: int, result: object) -> pa.RecordBatch:

@@ -8,9 +8,9 @@ from pyspark.sql import functions as F
 from pyspark.sql.pandas.types import from_arrow_type, to_arrow_schema
 
 from scglib.errors import InputError
-from scglib.parallel.apply import SLICE, Task, sendable
+from scglib.parallel.apply import Task, sendable
 from scglib.parallel.corpus.records import NOTES
-from scglib.parallel.workers import Batches, in_slices
+from scglib.parallel.workers import SLICE, Batches, in_slices
 from scglib.readers.files.discover import InputFile
 from scglib.readers.records import candidates
 from scglib.schema import ORIGIN, SENTENCES, SPEAKER, STRINGS
