@@ -11,6 +11,7 @@ from scglib.structure.kinds import NONE, or_none
 from scglib.structure.model import Structure
 from scglib.structure.vectors import membership, sparse_unit
 from scglib.text.features.wording import Wording
+from scglib.util.masking import masked
 
 PATH_WEIGHT = 0.1
 OPENING = 300  # characters
@@ -79,7 +80,7 @@ def nearest(
     others = (n for n, score in enumerate(scores) if score and ids[n] != own_id)
     storylines, rows = or_none(theirs.storylines), []
     for n in sorted(others, key=lambda n: (-scores[n], ids[n]))[:top]:
-        opening = " ".join(encoded.texts(n)[:10])[:OPENING]
+        opening = masked(" ".join(encoded.texts(n)[:10]))[:OPENING]
         rows.append(Neighbour(ids[n], scores[n], words[n], paths[n], storylines[n], opening))
     return rows
 

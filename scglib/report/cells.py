@@ -84,7 +84,7 @@ class Cells:
         characters = self._characters(library)
         merit = sums / (self.held.getnnz(axis=1) + 4) - np.maximum(characters - 160, 0) / 100
         most, found = np.clip(IN_ALL_CELLS // self.count, 1, IN_A_CELL), []
-        order = np.lexsort((-merit, self.landings))
+        order = np.lexsort((-merit, library.have_masks[: len(merit)], self.landings))
         for own in np.split(order, np.bincount(self.landings, None, self.count).cumsum()[:-1]):
             firsts: dict[str, int] = {}
             for number in own[sums[own] > 0][: 5 * most].tolist():
@@ -104,7 +104,7 @@ class Cells:
             (np.ones(len(keys)), (entries.row, numbers)), (len(characters), len(pairs))
         )
         merit = np.where(characters <= CHARACTERS, (has @ np.sqrt(worth)) / (characters + 60), -1)
-        order = np.lexsort((-merit[entries.row], numbers))
+        order = np.lexsort((-merit[entries.row], library.have_masks[entries.row], numbers))
         best = entries.row[order[counts.cumsum() - counts]]
         covered = has[[n for n in library.held if n < len(characters)]].getnnz(axis=0) > 0
         for pair in np.argsort(-worth, kind="stable")[: np.count_nonzero(worth)].tolist():

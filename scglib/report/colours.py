@@ -11,6 +11,7 @@ from scglib.analysis.paths import Journeys
 from scglib.errors import InputError
 from scglib.readers.records.build import shorten
 from scglib.structure.vectors import membership
+from scglib.util.masking import masked
 
 # Okabe and Ito's colours, which stay apart under colour-blindness.
 PALETTE = ("#56b4e9", "#e69f00", "#009e73", "#cc79a7", "#f0e442", "#d55e00")
@@ -46,7 +47,7 @@ def by_column(
         (np.ones(len(pairs)), tuple(zip(*pairs, strict=True))), (len(each), len(names))
     )
     counts = (membership(journeys.cells, cells) @ having[journeys.owners]).toarray().astype(int)
-    shown = [shorten(name) for name in names]
+    shown = [shorten(masked(name)) for name in names]
     found = {
         "name": column,
         "values": [[own, sizes[name]] for own, name in zip(shown, names, strict=True)],

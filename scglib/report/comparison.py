@@ -8,6 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from scglib.readers.records.build import shorten
+from scglib.util.masking import masked
 
 Row = dict[str, Any]
 
@@ -37,7 +38,7 @@ def _rates(found: Row) -> Figure:
     for across, (part, rows) in zip(panels, parts.items(), strict=True):
         for axes, value in zip(across, shown, strict=True):
             _dots(axes, rows, value)
-            axes.set_title(shorten(value or "the value named", 20), fontsize=9)
+            axes.set_title(shorten(masked(value or "the value named"), 20), fontsize=9)
         names = [_name(row, shown) for row in rows]
         across[0].set_yticks(range(len(rows)), names, fontsize=8.5)
         total = f"{found['differing'].get(part, 0):,} of {found['tested'].get(part, 0):,} differ"
@@ -68,7 +69,7 @@ def _values_shown(found: Row, parts: dict[str, list[Row]]) -> list[str | None]:
 def _name(row: Row, shown: list[str | None]) -> str:
     line, count = f"{row['storyline']}  " if "storyline" in row else "", f"{row['documents']:,}"
     if len(shown) == 1:
-        value = "" if shown[0] else f" {shorten(row['value'], 20)}"
+        value = "" if shown[0] else f" {shorten(masked(row['value']), 20)}"
         count = f"{row['counts'][row['value']]:,} of {count}{value}"
     return f"{line}{shorten(row['label'], 70)}  ({count})"
 

@@ -11,6 +11,7 @@ from scglib.report.verdict import unfolds, verdict
 from scglib.report.words import layer_words, relevant, strength
 from scglib.store.models import TrainedModel
 from scglib.structure.vectors import membership
+from scglib.util.masking import masked
 
 WEIGHTS = [0, 0.25, 0.5, 0.75, 1]  # of relevance; a word that is best at any of them is sent
 IN_A_CELL = 24  # words
@@ -43,7 +44,7 @@ def of_grid(model: TrainedModel, found: Cells) -> dict[str, Any]:
     return {
         "grid": geometry.shape,
         "window": geometry.window,
-        "words": model.vocabulary.terms,
+        "words": _terms(model),
         "overall": np.log(parameters.unigram).round(2).tolist(),
         # These two count sampled sentences if the word is `counted`, and are otherwise weights.
         "places": [own.ravel().tolist() for own in found.places],
@@ -53,6 +54,13 @@ def of_grid(model: TrainedModel, found: Cells) -> dict[str, Any]:
         "layers": [{"share": _rounded(s), "words": [w for w, _ in words]} for s, words in layers],
         "about": _about(model),
     }
+
+
+def _terms(model: TrainedModel) -> list[str]:
+    """A speaker, or another feature of the user's, may be an address or a long number."""
+    terms = model.vocabulary.terms
+    pairs = zip(terms, model.recipe.are_words(terms), strict=True)
+    return [term if is_word else masked(term) for term, is_word in pairs]
 
 
 def _words(model: TrainedModel, column: np.ndarray) -> list[list[Any]]:

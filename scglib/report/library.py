@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ import pyarrow.compute as pc
 from scglib.readers.records.build import shorten
 from scglib.structure.kinds import or_none
 from scglib.structure.model import Placed
+from scglib.util.masking import masked, need_masks
 from scglib.util.ragged import starts_of
 
 SENTENCES, CHARACTERS = 80, 600  # of a document, and of a sentence
@@ -37,11 +39,16 @@ class Library:
         self.held: dict[int, str] = {}
         self.documents: set[int] = set()
 
+    @cached_property
+    def have_masks(self) -> np.ndarray:
+        return need_masks(self.texts)
+
     def take(self, sentences: Iterable[int]) -> list[int]:
         """Return those that are now in the page."""
         wanted = list(map(int, sentences))
         for number in (number for number in wanted if number not in self.held):
-            text, owner = shorten(self.texts[number].as_py(), CHARACTERS), int(self.owners[number])
+            text = shorten(masked(self.texts[number].as_py()), CHARACTERS)
+            owner = int(self.owners[number])
             cost = size_of(text) + FOR_A_SENTENCE
             if owner not in self.documents:
                 cost += size_of(self._entry(owner)) + FOR_A_DOCUMENT
@@ -70,7 +77,7 @@ class Library:
         steps = self.placed.steps[first:end].tolist() if storyline is not None else []
         return {
             "id": self.ids[document],
-            "title": title and shorten(title, TITLE),
+            "title": title and shorten(masked(title), TITLE),
             "storyline": storyline,
             "first": first,
             "length": end - first,

@@ -12,6 +12,7 @@ from scglib.structure.listing import Unusual
 from scglib.structure.model import Placed, Structure
 from scglib.structure.vectors import in_columns
 from scglib.text.features.wording import Wording, are_telling
+from scglib.util.masking import need_masks
 from scglib.util.ragged import gather
 
 EXAMPLES = 3
@@ -56,6 +57,11 @@ class Members:
         return everyone.take(self.sentence_numbers)
 
     @cached_property
+    def have_masks(self) -> np.ndarray:
+        """Which sentences would be quoted with a mask."""
+        return need_masks(self.texts)
+
+    @cached_property
     def gains(self) -> np.ndarray:
         """By how much each one's order beats its shuffles."""
         return self.line.flow.gains(self.sentences, SHUFFLES)
@@ -73,6 +79,7 @@ class Members:
         # A long document is closer, and has more steps, by its length alone.
         merit = covered * self.closeness / np.maximum(self.sizes, 1) ** 0.7
         faults = [  # the last weighs most
+            np.bincount(self.sentences.owners, self.have_masks, self.count) > 0,
             self.has_step.mean(axis=1) <= 0.5,
             self.closeness < np.median(self.closeness),
             (self.gains < 0) & self.line.is_ordered,
@@ -166,6 +173,7 @@ def _odd_words(members: Members, free: np.ndarray) -> tuple[int, str] | None:
         (own > 0)
         & (holders <= 1 + 0.05 * members.count)
         & are_telling(terms, members.wording.language)
+        & ~need_masks(terms)
     )
     best = rare[np.argsort(-own[rare] / np.sqrt(holders[rare]), kind="stable")[:3]]
     forms = ", ".join(word.form for word in written(members.wording, terms.take(best).to_pylist()))

@@ -8,6 +8,7 @@ import pyarrow.compute as pc
 from scglib.report.members import Members
 from scglib.structure.labels import name_steps
 from scglib.structure.vectors import in_columns, membership
+from scglib.util.masking import masked
 
 READABLE = 25, 180  # characters of a sentence
 LONGEST = 1_000  # that are quoted
@@ -23,11 +24,11 @@ class Quote(NamedTuple):
 
 def quote(members: Members, sentence: int) -> Quote:
     owner = members.sentences.owners[sentence]
-    return Quote(members.texts[int(sentence)].as_py()[:LONGEST], members.ids[owner])
+    return Quote(masked(members.texts[int(sentence)].as_py())[:LONGEST], members.ids[owner])
 
 
 def of_steps(members: Members) -> dict[int, np.ndarray]:
-    """Rank each step's sentences. The first are readable, and have its label's words."""
+    """Rank each step's sentences. The first are readable, have its label's words, and no mask."""
     if not members.count:
         return {}
     flow, weights, steps = members.line.flow, members.sentences.weights, members.steps
@@ -41,7 +42,8 @@ def of_steps(members: Members) -> dict[int, np.ndarray]:
     for step in np.unique(steps).tolist():
         own = np.flatnonzero(steps == step)
         held = counts[own][:, [labelling.index(lemma) for lemma in labels[step]]].getnnz(axis=1)
-        found[step] = own[np.argsort(-merit[own] - np.sqrt(held), kind="stable")]
+        faulty = members.have_masks[own] | (held < min(held.max(), 1))
+        found[step] = own[np.lexsort((-merit[own] - np.sqrt(held), faulty))]
     return found
 
 
@@ -65,7 +67,7 @@ def of_moves(members: Members) -> dict[Move, np.ndarray]:
     fit = np.bincount(
         entries.row, entries.data * lifts[groups[entries.row], entries.col], len(keys)
     )
-    order = np.lexsort((-_merit(members, fit, sentences), groups))
+    order = np.lexsort((-_merit(members, fit, sentences), members.have_masks[sentences], groups))
     names = [*range(count), None]
     ranked = zip(moves.tolist(), np.split(sentences[order], sizes.cumsum()[:-1]), strict=True)
     return {(names[move // (count + 1)], names[move % (count + 1)]): own for move, own in ranked}

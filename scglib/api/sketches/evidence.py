@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from scglib.api.outputs.spark_policy import on_spark, use_spark
 from scglib.errors import InputError
@@ -24,6 +25,7 @@ from scglib.store.snapshot import Snapshot, StoredSketches
 from scglib.text.events.derive import Events, events_version
 from scglib.text.events.noun_lists import PRONOUNS
 from scglib.text.features.terms import EVENTS, term_kind
+from scglib.util.masking import EMAIL, NUMBER, masked
 from scglib.util.paths import PathLike
 from scglib.util.ragged import lists_of, starts_of
 from scglib.util.rows import Extended
@@ -31,6 +33,7 @@ from scglib.util.rows import Extended
 logger = logging.getLogger(__name__)
 
 SHORTLIST = 200  # units, among which a script's examples are chosen by their order
+SPARE = 5  # times as many examples are read, in search of some without a mask
 
 
 class Mention(NamedTuple):
@@ -39,7 +42,7 @@ class Mention(NamedTuple):
     Attributes:
         sentence: Its number in its document, from 0.
         terms: The terms that it is the first to mention.
-        text: The sentence.
+        text: The sentence, with e-mail addresses and long numbers masked.
     """
 
     sentence: int
@@ -106,11 +109,26 @@ class Evidence:
         required: Sequence[int | None],
         columns: list[str],
     ) -> tuple[list[tuple[Example, ...]], list[pa.RecordBatch]]:
-        """Return `examples`, and their documents' `columns`, which must hold what those need."""
-        chosen = [
-            self._best(group, most, whole, own).tolist()
-            for group, own in zip_longest(groups, required)
-        ]
+        """Return `examples`, and their documents' `columns`, which must hold what those need.
+
+        Where some have masks, more documents are read for examples that have none.
+        """
+        asked = list(zip_longest(groups, required))
+        found, batches = self._read_examples(asked, most, whole, columns)
+        if again := [number for number, own in enumerate(found) if any(map(_has_mask, own))]:
+            wider = [asked[number] for number in again]
+            others, more = self._read_examples(wider, SPARE * most, whole, columns)
+            for number, own in zip(again, others, strict=True):
+                found[number] = tuple(sorted(own, key=_has_mask)[:most])
+            ids = pa.concat_arrays([batch["id"] for batch in batches])
+            batches += (batch.filter(pc.invert(pc.is_in(batch["id"], ids))) for batch in more)
+        return found, batches
+
+    def _read_examples(
+        self, asked: list[tuple[list[int], int | None]], most: int, whole: bool, columns: list[str]
+    ) -> tuple[list[tuple[Example, ...]], list[pa.RecordBatch]]:
+        groups = [group for group, _ in asked]
+        chosen = [self._best(group, most, whole, own).tolist() for group, own in asked]
         ranks = [rank for own in chosen for rank in own]
         places = dict(zip(ranks, self._located(np.array(ranks, np.int64)), strict=True))
         wanted = np.unique(np.array([key for key, _ in places.values()], np.int64))
@@ -201,9 +219,9 @@ class Evidence:
         for number, terms in enumerate(told):
             if first := [term for term in dict.fromkeys(terms) if term in left]:
                 left.difference_update(first)
-                mentions.append(Mention(number, first, texts[number].as_py()))
+                mentions.append(Mention(number, first, masked(texts[number].as_py())))
         example = Example(row["id"][0].as_py(), mentions)
-        return example.plus(participant=called) if called else example
+        return example.plus(participant=masked(called)) if called else example
 
     def _told(self, batch: pa.RecordBatch) -> list[list[list[Any]]]:
         """Return the terms, or the events, of each sentence of each document.
@@ -224,6 +242,10 @@ class Evidence:
         with on_spark(self.sketches.storage, self.corpus.storage):
             documents, seed = stored_frame(self.corpus), self.settings.hash_seed
             return count_exactly(documents, self.kind, seed, self.sketches, wanted)
+
+
+def _has_mask(example: Example) -> bool:
+    return any(mask in own.text for own in example.sentences for mask in (EMAIL, NUMBER))
 
 
 def _joined(batches: Iterator[pa.RecordBatch]) -> list[pa.RecordBatch]:
