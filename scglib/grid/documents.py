@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 FEATURES = pa.list_(pa.list_(pa.string()))  # documents > sentences > features
 WORD_IDS = pa.list_(pa.list_(pa.int32()))
+COUNTS = ("count", "documents")  # of a term: its tokens, and the documents that hold it
 
 
 class Documents(NamedTuple):
@@ -116,18 +117,31 @@ def lots_of(features: pa.Array) -> np.ndarray:
 
 
 def count_terms(terms: pa.Array) -> pa.RecordBatch:
-    """Return each distinct `term` with its `count`."""
-    return pa.RecordBatch.from_arrays(pc.value_counts(terms).flatten(), ["term", "count"])
+    """From a list for each document, return each `term`, its `count` and its `documents`."""
+    coded = terms.flatten().dictionary_encode()
+    codes, distinct = coded.indices.to_numpy(), len(coded.dictionary)
+    owners = np.repeat(np.arange(len(terms)), np.diff(starts_of(terms)))
+    pairs = np.sort(owners * distinct + codes)
+    held = pairs[np.diff(pairs, prepend=-1) > 0] % max(distinct, 1)
+    counts = (np.bincount(own, minlength=distinct) for own in (codes, held))
+    return pa.RecordBatch.from_arrays([coded.dictionary, *counts], ["term", *COUNTS])
+
+
+def by_document(features: pa.Array) -> pa.Array:
+    """Join the sentences of each document."""
+    sentences = features.flatten()
+    return lists_of(starts_of(sentences)[starts_of(features)], sentences.flatten())
 
 
 def summed(counts: pa.Table) -> pa.Table:
     """Add up the counts of each term."""
-    sums = counts.group_by("term", use_threads=False).aggregate([("count", "sum")])
-    return pa.table({"term": sums["term"], "count": sums["count_sum"]})
+    sums = counts.group_by("term", use_threads=False).aggregate([(name, "sum") for name in COUNTS])
+    return pa.table({"term": sums["term"], **{name: sums[f"{name}_sum"] for name in COUNTS}})
 
 
 def commonest(counts: pa.Table, least: int, most: int) -> pa.Table:
-    common = counts.filter(pc.greater_equal(counts["count"], least))
+    """Return the `most` commonest of the terms that at least `least` documents hold."""
+    common = counts.filter(pc.greater_equal(counts["documents"], least))
     return common.sort_by([("count", "descending"), ("term", "ascending")]).slice(0, most)
 
 
@@ -149,12 +163,14 @@ class Vocabulary:
         return pc.index_in(terms, pa.array(self.terms, pa.string())).fill_null(-1).to_numpy()
 
     def pairs(self, features: pa.Array) -> pa.Array:
-        """Return first id * vocabulary + second id, for each two known words in a row."""
+        """List for each document its known words in a row, as first id * vocabulary + second id."""
         sentences = features.flatten()
         ids = self.ids(sentences.flatten()).astype(np.int64)
         owners = pc.list_parent_indices(sentences).to_numpy()
         adjacent = (owners[1:] == owners[:-1]) & (ids[1:] >= 0) & (ids[:-1] >= 0)
-        return pa.array((ids[:-1] * len(self.terms) + ids[1:])[adjacent])
+        firsts = np.flatnonzero(adjacent)
+        starts = np.searchsorted(firsts, starts_of(sentences)[starts_of(features)])
+        return lists_of(starts, ids[firsts] * len(self.terms) + ids[firsts + 1])
 
     def encode(self, features: pa.Array) -> tuple[Documents, np.ndarray]:
         """Return the documents without their unknown words, and how many each one lost."""

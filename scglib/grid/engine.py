@@ -11,7 +11,7 @@ from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
 from scglib.grid.sampling import Stretch
 
-Terms = Callable[[pa.RecordBatch], pa.Array]
+Terms = Callable[[pa.RecordBatch], pa.Array]  # a list for each document
 Encoder = Callable[[pa.RecordBatch], tuple[Documents, np.ndarray]]  # and which are held out
 Part = slice | Stretch | None  # of the documents; a slice is taken of each partition
 Measure = Callable[[Hmm, Iterable[Documents]], np.ndarray]  # sums, which add over shards
@@ -32,7 +32,7 @@ class Engine(Protocol):
         """Compute some columns once, and let the later passes read them in place of the text."""
 
     def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
-        """Return the `most` commonest that occur `least` times, by falling `count`, then `term`."""
+        """Return the `most` commonest that `least` documents hold, by `count` and then `term`."""
 
     def encode(self, encoder: Encoder, words: int, layers: int, tokens: int) -> Survey:
         """Turn the documents into word ids for the other passes, and survey those not held out.

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import scglib
+from scglib.api.explore.vetting import vetted
 from scglib.api.keywords import public
 from scglib.api.model.grids import model_of
 from scglib.errors import InputError
@@ -31,7 +32,7 @@ def log_run(
     task: str = "storylines",
     *,
     name: str = "model",
-    examples: bool = True,
+    examples: bool = False,
     registered_model_name: str | None = None,
 ) -> str:
     """Log a model's settings, training curve, measures and page, and the model itself.
@@ -43,8 +44,8 @@ def log_run(
         task: What the logged model's `predict` does: "storylines", "features", "score", "align",
             "next" or "reorder".
         name: The logged model's name.
-        examples: Log the run's own page, which may quote documents. If not, or for a model alone,
-            the page has no sentence and no id.
+        examples: Log the run's own page, which may quote documents. By default, and for a model
+            alone, the page has no sentence and no id.
         registered_model_name: Register the model under this name too.
 
     Returns:
@@ -55,7 +56,7 @@ def log_run(
         >>> mlflow.pyfunc.load_model(uri).predict(pandas.DataFrame({"text": ["She was tried."]}))
     """
     result = run if isinstance(run, scglib.RunResult) else None
-    trained = trained_of(run.model if isinstance(run, scglib.RunResult) else run)
+    trained = vetted(trained_of(run.model if isinstance(run, scglib.RunResult) else run))
     model, signature = model_of(trained), serving.signature_of(trained, task)
     begun = mlflow.active_run()
     scope: AbstractContextManager[Any] = nullcontext(begun) if begun else mlflow.start_run()

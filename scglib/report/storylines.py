@@ -15,6 +15,8 @@ from scglib.store.models import TrainedModel
 from scglib.structure.labels import shares_of
 from scglib.structure.listing import Keyword, Listing, Step, Storyline, Transition
 from scglib.text.features.wording import SPOKEN_BY
+from scglib.util.holders import least_holders
+from scglib.util.masking import masked
 
 LEAST_MOVE = 0.05  # of a step's sentences, for a transition to be listed
 ONE_SPEAKER = 0.8  # of a step's sentences, for it to be called that speaker's
@@ -29,9 +31,9 @@ def describe(
     quoting: bool,
 ) -> Listing:
     """Unless `quoting`, the result has no sentence and no id of any document."""
-    found = []
+    found, speakers = [], _shared_speakers(sample.batch)
     for number, members in enumerate(each):
-        line, steps = members.line, _steps(members)
+        line, steps = members.line, _steps(members, speakers)
         share, quoted = members.count / len(sample.batch), quoting and members.count > 0
         examples = chosen.typical(members) if quoted else []
         storyline = Storyline(
@@ -70,7 +72,7 @@ def _keywords(members: Members) -> list[Keyword]:
     return [Keyword(word.form, share) for word, share in zip(words, shares.tolist(), strict=True)]
 
 
-def _steps(members: Members) -> list[Step]:
+def _steps(members: Members, speakers: set[str]) -> list[Step]:
     line, steps = members.line, []
     for step, label in enumerate(line.step_labels):
         own, place = members.sentences.positions[members.steps == step], [None] * 3
@@ -78,16 +80,27 @@ def _steps(members: Members) -> list[Step]:
             place = np.append(own.mean(), np.quantile(own, [0.25, 0.75])).tolist()
         position, low, high = place
         share, settled = float(members.step_shares[step]), bool(line.settled[step])
-        who = _speaker(members, step)
+        who = _speaker(members, step, speakers)
         steps.append(Step(step, label, share, position, low, high, settled, None, None, who))
     return steps
 
 
-def _speaker(members: Members, step: int) -> str | None:
+def _shared_speakers(batch: pa.RecordBatch) -> set[str]:
+    """Return those who speak in enough documents to be named, unless by an address or a number."""
+    if "speakers" not in batch.schema.names:
+        return set()
+    holders = Counter(name for own in batch["speakers"].to_pylist() for name in set(own) if name)
+    least = least_holders(len(batch))
+    return {name for name, count in holders.items() if count >= least and masked(name) == name}
+
+
+def _speaker(members: Members, step: int, shared: set[str]) -> str | None:
     if (speakers := members.wording.speakers) is None:
         return None
     counts = Counter(speakers.filter(pa.array(members.steps == step)).to_pylist())
-    usual = (name for name in counts if name and counts[name] >= ONE_SPEAKER * counts.total())
+    usual = (
+        name for name in counts if name in shared and counts[name] >= ONE_SPEAKER * counts.total()
+    )
     return next((name.removeprefix(SPOKEN_BY) for name in usual), None)
 
 

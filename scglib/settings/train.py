@@ -81,7 +81,7 @@ class TrainSettings(Settings):
     warm_start: str | None = setting(
         None, file_or(), "MODEL", "start from this model, and keep its cells' ids"
     )
-    min_count: int = setting(5, whole(1), "N", "leave out words seen fewer times")
+    min_count: int = setting(5, whole(1), "N", "leave out words that fewer documents hold")
     max_vocabulary: int = setting(20_000, whole(1), "N", "keep at most this many words")
     stop_words: str = setting(
         "labels",

@@ -1,5 +1,6 @@
 """The participants that sketches of events count: each document's cast."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -13,6 +14,9 @@ from scglib.sketch.sizes import LARGEST
 from scglib.store.parquet import read_batches
 from scglib.store.snapshot import StoredSketches
 from scglib.text.events.derive import Events
+from scglib.text.features.coded import Coded
+from scglib.util.holders import least_holders
+from scglib.util.masking import masked
 from scglib.util.paths import AnyPath
 from scglib.util.ragged import lists_of, starts_from, starts_of
 
@@ -63,13 +67,14 @@ class Facts(NamedTuple):
     sizes: np.ndarray  # up to LARGEST
     openings: np.ndarray
     nouns: np.ndarray  # places among the `names`
-    names: list[str]  # "" is for no noun
+    names: list[str]  # "" is for no noun, and for one that too few documents use
 
     @classmethod
     def read(cls, sketches: StoredSketches) -> "Facts":
         hashes = sorted_hashes(sketches)
         sizes, openings, nouns = (np.zeros(len(hashes), kind) for kind in ("u1", "i2", "u2"))
         codes: dict[str, int] = {}
+        holders = Counter[str]()
         for batch in sketches.batches("documents", CASTS.names, BATCH_ROWS):
             ranks = ranks_among(hashes, _hashes(batch))
             sizes[ranks] = np.minimum(batch["sizes"].flatten(), LARGEST)
@@ -78,7 +83,16 @@ class Facts(NamedTuple):
             own = [codes.setdefault(name, len(codes)) for name in coded.dictionary.to_pylist()]
             nouns = nouns.astype(np.result_type(nouns, np.min_scalar_type(len(codes))), copy=False)
             nouns[ranks] = np.array(own, nouns.dtype).take(coded.indices)
-        return cls(sizes, openings, nouns, list(codes))
+            holders.update(_holders(coded, starts_of(batch["nouns"])))
+        least = least_holders(sketches.manifest["documents"])
+        names = [name if holders[name] >= least and masked(name) == name else "" for name in codes]
+        return cls(sizes, openings, nouns, names)
+
+
+def _holders(nouns: pa.DictionaryArray, starts: np.ndarray) -> dict[str, int]:
+    """Count the documents that call a participant by each noun."""
+    counts, distinct = Coded.of(nouns).tally(starts)
+    return dict(zip(distinct.to_pylist(), counts.getnnz(axis=0).tolist(), strict=True))
 
 
 def locate(sketches: StoredSketches, ranks: np.ndarray) -> list[tuple[int, int]]:

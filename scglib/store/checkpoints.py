@@ -63,6 +63,8 @@ class Checkpoints:
             replace(like, **{name: next(arrays) for name in like.learned()})  # type: ignore[arg-type]
             for _ in range(about["grids"])
         )
+        if latest.words.shape != like.words.shape:  # it is of another vocabulary
+            return None
         running = Statistics(*islice(arrays, len(COUNTS))) if about["running"] else None  # type: ignore[arg-type]
         self._shares.restore_shares(islice(arrays, about["shards"]))
         kept = Fit(best[0] if best else latest, History(**about["history"]), cell_tokens, by_layer)

@@ -25,7 +25,7 @@ from scglib.store.snapshot import StoredSketches
 from scglib.util.paths import children, remove_tree
 
 LAYOUT = "ranks-2"  # a new layout takes a new name, and old caches are then passed over
-PARTICIPANTS_LAYOUT = "participants-1"
+PARTICIPANTS_LAYOUT = "participants-2"
 CHECKSUMS = "checksums.txt"
 
 Cached = tuple[list[str], list[np.ndarray]]

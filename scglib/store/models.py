@@ -2,9 +2,10 @@
 
 import hashlib
 import json
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pyarrow as pa
@@ -65,6 +66,9 @@ class TrainedModel:
     structure: Structure | None = None
     listing: Listing | None = None  # of the documents that the model was trained on
     stored: StoredModel | None = field(default=None, compare=False)
+    # The corpus's batches when enough of its documents were last seen to hold each of the model's
+    # strings. It is empty if there is no corpus, and None if words were counted only as tokens.
+    checked: dict[str, int] | None = field(default_factory=dict, compare=False)
 
     @cached_property
     def id(self) -> str:
@@ -116,6 +120,10 @@ class TrainedModel:
         return replace(self, fits=(self.fits[number],), settings=settings, order=order, stored=None)
 
 
+class _Fields(ModelFields):
+    checked: dict[str, int] | None
+
+
 class ModelHandle:
     """The base of the public model classes, by which other stages reach their `TrainedModel`."""
 
@@ -134,27 +142,39 @@ def write_model(model: TrainedModel, draft: Draft[ModelManifest]) -> StoredModel
     members = [_tables(model.vocabulary, *entry) for entry in enumerate(model.fits)]
     for name in OF_MEMBERS:
         draft.write(name, pa.concat_tables(member[name] for member in members))
-    recipe = asdict(model.recipe)
-    classes = recipe.pop("classes")
+    classes = model.recipe.classes
     draft.write("classes", pa.table([[*classes], [*classes.values()]], schema=TABLES["classes"]))
-    more, storylines = {}, None
-    if model.structure and (listed := model.listing):
-        more = structures.tables_of(model.structure, listed)
-        storylines = StorylinesField(
-            count=len(listed.storylines), sampled=listed.sampled, unassigned=listed.unassigned
-        )
+    more = {}
+    if model.structure and model.listing:
+        more = structures.tables_of(model.structure, model.listing)
     if counts := [fit.by_layer for fit in model.fits if fit.by_layer is not None]:
         owners = np.repeat(np.arange(len(counts)), len(counts[0]))
         more["layers"] = pa.table([owners, list(np.concatenate(counts))], schema=LAYERS)
     for name, table in more.items():
         draft.write(name, table)
-    geometry = model.fit.parameters.geometry
-    fields = ModelFields(
+    return draft.publish([*TABLES, *more], _fields_of(model))
+
+
+def write_manifest(model: TrainedModel, draft: Draft[ModelManifest]) -> StoredModel:
+    """Publish a model whose tables are those that its folder already has."""
+    tables = list(cast(StoredModel, draft.previous).manifest["tables"])
+    return draft.publish(tables, _fields_of(model), append=tables)
+
+
+def _fields_of(model: TrainedModel) -> _Fields:
+    geometry, storylines = model.fit.parameters.geometry, None
+    if model.structure and (listed := model.listing):
+        storylines = StorylinesField(
+            count=len(listed.storylines), sampled=listed.sampled, unassigned=listed.unassigned
+        )
+    recipe = asdict(model.recipe)
+    del recipe["classes"]  # they are a table
+    return _Fields(
         id=model.id,
         documents=model.documents,
         sentences=model.sentences,
         vocabulary=len(model.vocabulary.terms),
-        members=len(members),
+        members=len(model.fits),
         grid=geometry.shape,
         window=geometry.window,
         annotator=model.annotator,
@@ -166,8 +186,8 @@ def write_model(model: TrainedModel, draft: Draft[ModelManifest]) -> StoredModel
         sharing=model.fit.parameters.sharing,
         order=model.order,
         storylines=storylines,
+        checked=model.checked,
     )
-    return draft.publish([*TABLES, *more], fields)
 
 
 def _tables(vocabulary: Vocabulary, member: int, fit: Fit) -> dict[str, pa.Table]:
@@ -239,7 +259,12 @@ def _read(snapshot: StoredModel) -> TrainedModel:
         structure,
         listed,
         snapshot,
+        checked_of(manifest),
     )
+
+
+def checked_of(manifest: Mapping[str, Any]) -> dict[str, int] | None:
+    return manifest.get("checked")
 
 
 def _part(table: pa.Table, member: int, manifest: ModelManifest) -> pa.Table:

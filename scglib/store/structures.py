@@ -89,7 +89,7 @@ def from_tables(tables: dict[str, pa.Table], sampled: int) -> tuple[Structure, L
 def _line(row: dict[str, Any]) -> Line:
     flow = Flow(
         features=row["features"],
-        emissions=np.array(row["emissions"], np.float32),
+        emissions=np.array(row["emissions"], np.float32).reshape(-1, len(row["start"])),
         ordered=row["ordered"],
         **{name: np.array(row[name]) for name in (*VECTORS, "moves")},
     )

@@ -10,9 +10,10 @@ from scglib.structure.grouping import group
 from scglib.structure.vectors import in_columns, membership, sparse_unit, unit
 from scglib.text.features.token_arrays import HAS_LETTER_OR_DIGIT, among, matches
 from scglib.text.features.wording import NAME, NUMBER, Wording
+from scglib.util.holders import least_holders
 
 NONE = -1  # in place of a storyline, or of a step
-LEAST_DOCUMENTS, MOST_TERMS = 3, 20_000  # of a term, and of the vocabulary
+MOST_TERMS = 20_000
 IN_A_CENTRE = 500  # terms; a longer centre remembers the documents that it was made from
 LEAST_CLOSENESS = 0.45  # for a document to follow a storyline, as a share of its members' median
 LEAST_PART = 0.5  # of that, for a short document
@@ -23,7 +24,7 @@ LEAST_KAPPA = 0.15  # between the halves of the documents, for there to be sever
 class Kinds:
     terms: list[str]
     rarities: np.ndarray  # each term's inverse document frequency
-    centres: np.ndarray  # (terms, kinds), float32, each of length 1
+    centres: np.ndarray  # (terms, kinds), float32, each of length 1 or a little less
     least: np.ndarray  # the closeness that each kind asks of a member
     sizes: np.ndarray  # its members' median number of tokens
 
@@ -61,7 +62,7 @@ def find_kinds(wording: Wording, count: int | None, seed: int) -> Kinds | None:
     if not len(terms):
         return None
     common = np.argsort(-holders, kind="stable")[:MOST_TERMS]
-    common = common[holders[common] >= min(LEAST_DOCUMENTS, 1 + total // 20, holders.max())]
+    common = common[holders[common] >= min(least_holders(total), holders.max())]
     # A word that is in every document keeps a little weight, for a collection that has no other.
     rarities = np.log((total + 1.01) / (holders[common] + 1))
     kinds = Kinds(terms.take(common).to_pylist(), rarities, *np.empty((3, 0)))

@@ -1,7 +1,8 @@
 """A collection's storylines, each with its steps: how they are learned, and applied."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -11,8 +12,10 @@ from scglib.schema import ENGLISH
 from scglib.structure.kinds import NONE, Kinds, find_kinds
 from scglib.structure.labels import Candidates, Naming, candidates_of, name_storyline
 from scglib.structure.line import Line, learn_line, rechecked
+from scglib.structure.pruning import are_personal, holders_of, kinds_with, line_with, strings_in
 from scglib.structure.threads import in_threads, one_thread
 from scglib.text.features.wording import Wording
+from scglib.util.holders import least_holders
 from scglib.util.ragged import gather
 
 MOST_SENTENCES = 30_000  # that one storyline's steps are learned from
@@ -36,6 +39,17 @@ class Structure:
         flows = (line.flow for line in self.lines)
         of_flows = (array for flow in flows for array in (flow.emissions, flow.moves))
         return [self.kinds.centres, self.kinds.least, *of_flows]
+
+    def strings(self) -> set[str]:
+        """Return all that it keeps of documents' words and speakers."""
+        return {*self.names, *strings_in(self.kinds, self.lines)}
+
+    def keeping(self, kept: Set[str]) -> "Structure | None":
+        """Return it with only these strings, and the same ids. None if no kind has a term left."""
+        kinds = kinds_with(self.kinds, kept)
+        lines = [line_with(line, kept) for line in self.lines]
+        names = [name for name in self.names if name in kept]
+        return Structure(names, kinds, lines) if kinds.terms else None
 
     def storylines(self, batch: pa.RecordBatch) -> np.ndarray:
         return self.kinds.assign(Wording.of(batch, ()))[0]
@@ -79,7 +93,18 @@ def learn(
             return learn_line(members[number], names, namings[number], steps, seed)
 
         lines = in_threads(line, range(len(members)))
-    return Structure(names, kinds, lines)
+    learned = Structure(names, kinds, lines)
+    inherited = earlier.strings() if earlier else set()
+    is_text = "sentences" in sample.schema.names
+    return learned.keeping(inherited | _shared(learned, wording, is_text))
+
+
+def _shared(structure: Structure, wording: Wording, is_text: bool) -> set[str]:
+    """Return the strings that enough documents hold. A small storyline has others too."""
+    strings = sorted(structure.strings())
+    holders = holders_of(strings, wording.unmasking(structure.names))
+    wanted = holders >= least_holders(wording.documents)
+    return set(compress(strings, wanted & ~are_personal(strings) if is_text else wanted))
 
 
 def carried_over(earlier: Structure, sample: pa.RecordBatch) -> Structure:

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import pytest
 
 from scglib import SequentialGrid
@@ -15,7 +17,11 @@ def told():
 
 @pytest.fixture(scope="session")
 def grid():
-    return SequentialGrid((3, 3, 5), iterations=10, min_count=2, **PLAIN).fit(story_lists(300))
+    """It knows every word that occurs twice, even in one story."""
+    stories = story_lists(300)
+    counts = Counter(word for story in stories for sentence in story for word in sentence)
+    stories = [[[word for word in own if counts[word] > 1] for own in story] for story in stories]
+    return SequentialGrid((3, 3, 5), iterations=10, min_count=1, **PLAIN).fit(stories)
 
 
 @pytest.fixture(scope="session")

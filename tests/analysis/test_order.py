@@ -1,3 +1,6 @@
+from collections import Counter
+from itertools import chain
+
 import numpy as np
 import pytest
 from scipy.stats import binomtest
@@ -26,8 +29,9 @@ def test_order_and_depth_are_those_of_the_reserved_documents():
     assert (order["documents"], order["found"]) == (len(held), True)
     assert order["depth"] == pytest.approx(np.corrcoef(layers, positions)[0, 1])
     assert order["low"] < 0.97 < order["accuracy"] <= order["high"]
-    trained = sum(len(sentence) for d in STORIES if d not in held for sentence in d)
-    assert model._trained.fit.cell_tokens.sum() == pytest.approx(trained, rel=0.02)
+    holders = Counter(word for d in STORIES for word in set(chain(*d)))
+    trained = sum(holders[word] >= 5 for d in STORIES if d not in held for word in chain(*d))
+    assert model._trained.fit.cell_tokens.sum() == pytest.approx(trained, rel=1e-4)
     assert "from 500 documents" in repr(model)
 
 

@@ -12,7 +12,7 @@ import pytest
 import scglib
 from scglib.synthetic import chats
 from tests.platforms.conftest import free_ports, server
-from tests.support import write_csv
+from tests.support import content_of, write_csv
 
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
 pytestmark = pytest.mark.filterwarnings("ignore:::(mlflow|sqlalchemy|alembic|pydantic)")
@@ -47,6 +47,19 @@ def test_the_settings_curve_measures_and_page_are_in_the_store(logged):
         (point.step, point.value) for point in client.get_metric_history(run, "objective")
     )
     assert curve == list(enumerate(result.model.history.objective))
+    page = mlflow.artifacts.download_artifacts(run_id=run, artifact_path="report.html")
+    assert content_of(Path(page))["documents"] is None
+    assert "chat-0-" not in Path(page).read_text("utf-8")
+
+
+def test_the_page_that_quotes_documents_is_logged_only_when_asked_for(logged):
+    import mlflow
+
+    from scglib.mlflow import log_run
+
+    result, *_ = logged
+    log_run(result, examples=True)
+    run = mlflow.last_active_run().info.run_id
     page = mlflow.artifacts.download_artifacts(run_id=run, artifact_path="report.html")
     assert Path(page).read_bytes() == result.report.read_bytes()
 

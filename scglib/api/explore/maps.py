@@ -8,6 +8,7 @@ from typing import Any
 from scglib.api.corpus.source import Source
 from scglib.api.explore.page_content import Showing
 from scglib.api.explore.page_scripts import PageScripts, scripts_for_page
+from scglib.api.explore.vetting import vetted
 from scglib.api.keywords import public
 from scglib.api.sketches.index import SketchIndex
 from scglib.errors import InputError
@@ -34,6 +35,8 @@ class Map:
         """`scripts` are those to show, or the sketches in which to find them."""
         if settings.color_by and source is None:
             raise InputError("--color-by needs --corpus, which holds the columns.")
+        if source is None or not settings.examples:
+            model = vetted(model, source)
         self._showing, self._scripts = Showing(model, source, settings), scripts
 
     @public()

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from scglib.analysis.comparing.counting import PARTS, cells_of
-from scglib.analysis.comparing.values import UniqueValuesError, values_to_colour
+from scglib.analysis.comparing.values import UniqueValuesError, Values, values_to_colour
 from scglib.analysis.paths import trace
 from scglib.analysis.storylines import place
 from scglib.api.corpus.source import Source, StoredSource
@@ -22,11 +22,13 @@ from scglib.report import colours, content, flows
 from scglib.report.cells import Cells
 from scglib.report.forms import forms_of
 from scglib.report.library import Library, size_of
+from scglib.report.pooling import pooled
 from scglib.schema import SAMPLED
 from scglib.settings.explore import CompareSettings, MapSettings
 from scglib.store.models import TrainedModel
 from scglib.structure.listing import Listing
 from scglib.structure.model import Placed, Structure
+from scglib.util.masking import masked
 
 logger = logging.getLogger(__name__)
 
@@ -73,14 +75,22 @@ class Showing:
         values = values_to_colour(column, entries, period)
         if not self.settings.examples and column == sample.title:
             raise InputError(f'--no-examples leaves out "{column}". Give another --color-by.')
-        own = colours.by_column(column, values, entries, sample.journeys, len(tokens))
+        own = colours.by_column(column, self._shown(values), entries, sample.journeys, len(tokens))
         return [colours.by_text(tokens), own]
 
     def compare(self) -> Compared:
         if not self.sample or not self.source or not self.settings.color_by:
             raise InputError("A comparison needs --corpus, and its column as --color-by.")
         column, values = values_in(self.source, CompareSettings(self.settings.color_by))
-        return compare_in(self.sample, self.source, self.structure, column, values, None)
+        return compare_in(
+            self.sample, self.source, self.structure, column, self._shown(values), None
+        )
+
+    def _shown(self, values: Values) -> Values:
+        sample = self.sample
+        if self.settings.examples or not sample or not sample.column:
+            return values
+        return pooled(values, cells_of(sample.encoded.batch, sample.column))
 
     @cached_property
     def compared(self) -> Compared | None:
@@ -107,9 +117,7 @@ class Showing:
         sample, listing = self.sample, self.listing
         found = {
             **content.of_grid(self.model, self.cells),
-            **forms_of(
-                self.model.vocabulary, sample.wording if sample else None, self.model.language
-            ),
+            **forms_of(self.model, sample.wording if sample else None, self.settings.examples),
             "relevance": self.settings.relevance,
             "detail": self.settings.detail,
             "colourings": self.colourings,
@@ -217,7 +225,7 @@ def _comparison(compared: Compared) -> Row:
     return rows | {
         "by": shorten(compared.column),
         "kind": compared.kind,
-        "values": list(map(shorten, values)),
+        "values": [shorten(masked(value)) for value in values],
         "all": {"documents": found.valued, "counts": list(found.documents.values())},
         "missing": found.missing,
         "fork": fork

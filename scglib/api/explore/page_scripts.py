@@ -8,10 +8,18 @@ import pyarrow as pa
 
 from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.sketches.evidence import Example, why_outdated
-from scglib.api.sketches.index import SketchIndex, examples_of, snapshot_of, strongest_scripts
+from scglib.api.sketches.index import (
+    SketchIndex,
+    examples_of,
+    holders_of,
+    snapshot_of,
+    strongest_scripts,
+)
 from scglib.api.sketches.scripts import Script
 from scglib.settings.sketches import EVENTS_MIN_DF, ScriptSettings
 from scglib.text.events.sentences import predicate_of, verb_of
+from scglib.util.holders import least_holders
+from scglib.util.masking import masked
 from scglib.util.rows import to_builtins
 
 logger = logging.getLogger(__name__)
@@ -31,7 +39,7 @@ def scripts_for_page(choices: list[SketchIndex], source: Source | None) -> PageS
         # A small collection gets a lower limit of frequency, or it would have no script.
         usual = EVENTS_MIN_DF if sketches.unit == "participant" else ScriptSettings().min_df
         least = min(usual, max(5, snapshot_of(sketches).manifest["documents"] // 20))
-        if found := strongest_scripts(sketches, ScriptSettings(min_df=least)):
+        if found := _shared(strongest_scripts(sketches, ScriptSettings(min_df=least)), sketches):
             break
     scripts = [to_builtins(script) | {"events": _events(script)} for script in found]
     if not isinstance(source, StoredSource):
@@ -40,6 +48,19 @@ def scripts_for_page(choices: list[SketchIndex], source: Source | None) -> PageS
         logger.warning(reason)
         return PageScripts(scripts, [])
     return PageScripts(scripts, _add_examples(scripts, sketches, str(source.corpus.root)))
+
+
+def _shared(scripts: list[Script], sketches: SketchIndex) -> list[Script]:
+    """Keep those whose terms enough documents hold. One document may have many participants."""
+    each = [[*script.terms, *(own.alternative for own in script.branches)] for script in scripts]
+    terms = sorted({term for own in each for term in own})
+    least = least_holders(snapshot_of(sketches).manifest["documents"])
+    holders = dict(zip(terms, holders_of(sketches, terms), strict=True))
+    return [
+        script
+        for script, own in zip(scripts, each, strict=True)
+        if all(holders[term] >= least and masked(term) == term for term in own)
+    ]
 
 
 def _events(script: Script) -> list[dict[str, Any]]:

@@ -5,11 +5,10 @@ from typing import Any
 
 from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.explore.sample import Sample, source_for
+from scglib.api.explore.vetting import own_corpus
 from scglib.errors import InputError
 from scglib.report.storylines import with_quotes
-from scglib.store.kinds import CORPUS
 from scglib.store.models import TrainedModel
-from scglib.store.snapshot import Snapshot
 from scglib.structure.listing import Storyline
 
 logger = logging.getLogger(__name__)
@@ -19,7 +18,7 @@ def quoted_storylines(model: TrainedModel, corpus: Any = None) -> list[Storyline
     """A model stores no text. Without a `corpus`, its own is used if that is where it was."""
     if not model.structure or not model.listing:
         raise InputError("This model stores no storylines. Train one with --preset default.")
-    source = _own_corpus(model) if corpus is None else source_for(model, corpus)
+    source = _own_source(model) if corpus is None else source_for(model, corpus)
     if not source:
         logger.info("There are no examples, since the model's corpus is not at hand")
         return model.listing.storylines
@@ -27,14 +26,6 @@ def quoted_storylines(model: TrainedModel, corpus: Any = None) -> list[Storyline
     return with_quotes(model.listing.storylines, each)
 
 
-def _own_corpus(model: TrainedModel) -> Source | None:
-    """In a run's folder it is beside the model, wherever that has been moved."""
-    beside = [model.stored.root.parent / "corpus"] if model.stored else []
-    for path in filter(None, [*beside, model.inputs.get("corpus")]):
-        try:
-            found = Snapshot.find(path, CORPUS)
-        except InputError:
-            continue
-        if found and found.manifest["origin"] == model.inputs.get("origin"):
-            return StoredSource(found) if found.manifest["documents"] else None
-    return None
+def _own_source(model: TrainedModel) -> Source | None:
+    found = own_corpus(model)
+    return StoredSource(found) if found and found.manifest["documents"] else None

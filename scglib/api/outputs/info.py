@@ -62,11 +62,14 @@ def documents_key(corpus: Mapping[str, Any]) -> str:
 
 
 def _out_of_step(folder: AnyPath, parts: dict[str, dict[str, Any]]) -> list[str]:
-    """Name the parts that are not of the corpus as it is now. A model is meant to be kept."""
+    """Name the parts that are not of the corpus as it is now. A model is kept as that grows."""
     if not (corpus := parts.get("corpus")):
         return []
     made_of = {name: parts[name]["inputs"].get("batches") for name in DERIVED if name in parts}
     behind = [name for name, own in made_of.items() if own not in (None, corpus["batches"])]
+    checked = parts.get("model", {}).get("checked") or {}
+    if not checked.items() <= corpus["batches"].items():
+        behind.insert(0, "model")
     scored_by = parts.get("scores", {}).get("model")
     if (
         "scores" not in behind

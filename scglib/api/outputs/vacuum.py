@@ -16,7 +16,7 @@ from scglib.store.garbage import states_in, unneeded
 from scglib.store.kinds import ANY_KIND, Manifest
 from scglib.store.manifests import numbers_in, read_manifest
 from scglib.store.snapshot import PARTS, Snapshot, no_output
-from scglib.store.summaries import fold_summaries
+from scglib.store.summaries import clear_summaries, fold_summaries
 from scglib.util.paths import AnyPath, Entry, PathLike, files_under, to_path
 
 
@@ -71,6 +71,7 @@ def vacuum(path: PathLike, older_than: float | None = None, dry_run: bool = Fals
                 sizes |= _vacuum_delta(root / delta["table"], settings)
     if not settings.dry_run:
         fold_summaries(folder, cutoff)
+        clear_summaries(folder, cutoff)
     return Vacuumed(list(sizes), sum(sizes.values()))
 
 

@@ -6,20 +6,21 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scglib.api.corpus.add import AddSummary, add_documents
+from scglib.api.corpus.add import add_documents
 from scglib.api.corpus.remove import Removal, remove_documents
 from scglib.api.keywords import public
 from scglib.api.model.grids import GridEnsemble, GridModel
+from scglib.api.run.forgetting import discard_pictures, prune_model
 from scglib.api.run.stages import Run, RunResult
 from scglib.errors import InputError, shell_message
 from scglib.schema import REPORT
 from scglib.store.draft import Draft
 from scglib.store.kinds import CORPUS
 from scglib.store.manifests import numbers_in
-from scglib.store.snapshot import DERIVED
+from scglib.store.snapshot import DERIVED, Snapshot
 from scglib.store.summaries import last_summary
 from scglib.synthetic.generator import stories, write_jsonl
-from scglib.util.paths import PathLike, to_path
+from scglib.util.paths import AnyPath, PathLike, to_path
 
 if TYPE_CHECKING:
     from scglib.spark.runtime.map_tasks import DataFrame
@@ -162,7 +163,7 @@ def run(
         ensemble: Train this many grids, from successive seeds. Default: 1.
         warm_start: Start from this model, or the one at this path. Its cells and storylines keep
             their ids, and its settings stand in for those that are not given.
-        min_count: Leave out the words that are seen fewer times. Default: 5.
+        min_count: Leave out the words that fewer documents hold. Default: 5.
         max_vocabulary: Keep at most this many words. Default: 20000.
         stop_words: The words to leave out: "language" for its stop list, "english", "none", or a
             file with one on each line.
@@ -229,8 +230,8 @@ def run(
 def remove(path: PathLike, ids: str | int | Iterable[str | int], undo: bool = False) -> Removal:
     """Take documents out, and keep their ids out of later additions.
 
-    Given a run or its corpus, it brings the sketches, the scores and the page up to date too. The
-    model, which holds no sentence or id, stays as it is.
+    Given a run or its corpus, it takes out of the model the words that too few documents then hold,
+    and brings the sketches, the scores and the page up to date. `vacuum` deletes the old files.
 
     Args:
         path: A corpus, or the folder of a run.
@@ -248,26 +249,31 @@ def remove(path: PathLike, ids: str | int | Iterable[str | int], undo: bool = Fa
     is_run = not numbers_in(given) and numbers_in(given / "corpus")
     corpus, folder = (given / "corpus", given) if is_run else (given, given.resolve().parent)
     removal = remove_documents(corpus, ids, undo)
-    others = [name for name in (*DERIVED, REPORT) if (folder / name).exists()]
-    if undo or not others or not (is_run or given.resolve().name == "corpus"):
-        return removal
-    if not is_run and not last_summary(folder):
-        if removal.removed:
-            logger.warning(
-                f"{', '.join(others)} in {folder} may still hold them. Make those again."
-            )
+    if undo or not (is_run or given.resolve().name == "corpus"):
         return removal
     try:
-        job = Run(folder, {}, keep_model=True)
-        if not job.summary.has_begun:
-            raise InputError(f"{folder} was not made by scg run. Make its other parts again.")
-        job.summary.entry["removed"] = removal.removed
-        with job.summary.closing():
-            job.follow(AddSummary(0, 0, {}, removal.documents, []))
+        _follow_removal(folder, removal, bool(is_run))
     except InputError as error:
+        if removal.removed:
+            discard_pictures(folder)
         done = "The documents are out of the corpus, but the rest is not up to date"
         raise InputError(f"{done}: {shell_message(error)}") from None
     return removal
+
+
+def _follow_removal(folder: AnyPath, removal: Removal, is_run: bool) -> None:
+    """`is_run` says that the user named the folder itself, and not the corpus in it."""
+    prune_model(folder, Snapshot.open(folder / "corpus", CORPUS), after_removal=True)
+    others = [name for name in (*DERIVED, REPORT) if (folder / name).exists()]
+    if last_summary(folder):
+        job = Run(folder, {}, keep_model=True)
+        job.summary.entry["removed"] = removal.removed
+        with job.summary.closing():
+            job.follow_removal(removal.documents)
+    elif others and is_run:
+        raise InputError(f"{folder} was not made by scg run. Make its other parts again.")
+    elif others and removal.removed:
+        logger.warning(f"{', '.join(others)} in {folder} may still hold them. Make those again.")
 
 
 def demo(out: PathLike) -> RunResult:

@@ -1,6 +1,7 @@
 """The stages of a run that follow its corpus."""
 
 import json
+import logging
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
@@ -19,6 +20,7 @@ from scglib.api.outputs.drafts import draft_for
 from scglib.api.outputs.info import documents_key
 from scglib.api.outputs.settings import Given, inherit, selection_of, settings_of
 from scglib.api.run.events import update_events
+from scglib.api.run.forgetting import discard, is_emptied, prune_model
 from scglib.api.run.summary import MIXTURE, RunSummary, fit_of
 from scglib.api.sketches.build import update_sketches
 from scglib.api.sketches.index import SketchIndex, snapshot_of
@@ -28,11 +30,13 @@ from scglib.schema import REPORT
 from scglib.settings.explore import MapSettings, PageSettings
 from scglib.settings.run import RunScoreSettings, RunSettings
 from scglib.settings.sketches import SketchSettings
-from scglib.store.draft import require_folder
-from scglib.store.kinds import ANY_KIND, CORPUS, KINDS, RESULTS, SKETCH_SET
+from scglib.store.draft import Draft, require_folder
+from scglib.store.kinds import ANY_KIND, CORPUS, KINDS, MODEL, RESULTS, SKETCH_SET
 from scglib.store.models import TrainedModel, trained_of
-from scglib.store.snapshot import Snapshot
+from scglib.store.snapshot import DERIVED, Snapshot, StoredCorpus
 from scglib.util.paths import AnyPath
+
+logger = logging.getLogger(__name__)
 
 SCRIPTS_SHOWN = 3  # in the summary, and so in the command's last lines
 
@@ -87,29 +91,20 @@ class Run:
     def follow(self, added: AddSummary) -> RunResult:
         """Bring all that is made from the corpus up to date."""
         summary, entry = self.summary, self.summary.entry
-        entry |= asdict(added)
-        entry["page"]["settings"] = self.page.to_dict()
-        summary.begin()
+        self._begin(added)
         with summary.timing("train"):
             if self.training:
+                plan = self._after_pruning(self.training)
                 if_changed: IfChanged = "continue" if self.retrain else "keep"
-                source = StoredSource.open(self.corpus.path, self.training.selection)
+                source = StoredSource.open(self.corpus.path, plan.selection)
                 source = replace(source, samples={})  # the page shows training's sample
-                model, trained = update_model(source, self.training, if_changed)
+                model, trained = update_model(source, plan, if_changed)
             else:
                 model, trained = trained_of(self.folder / "model"), False
                 source = StoredSource.open(self.corpus.path, selection_of({}, model.stored))
         entry["model"] = {"id": model.id, "trained": trained}
         with summary.timing("sketch"):
-            sketched = StoredSource(source.corpus, self.sketched)
-            sketches = update_sketches(self.sketches, sketched, self.sketching)
-            events = update_events(
-                self.folder / "events",
-                sketched,
-                self.sketching,
-                self.sketches.table_format,
-                may_begin=bool(self.training),
-            )
+            sketches, events = self._sketch(source.corpus)
         with summary.timing("score"):
             task = Task(TASKS["score"], model, self.scoring)
             scores = results_table.update(self.scores, task, source)
@@ -118,6 +113,47 @@ class Run:
             mixture = self._draw(model, source, sketches, events)
         whole, report = Corpus(StoredSource(source.corpus)), self.folder / REPORT
         return RunResult(added, whole, model_of(model), sketches, report, mixture, entry, events)
+
+    def follow_removal(self, documents: int) -> None:
+        """Bring the other parts up to date with a pruned model, or delete those with no source."""
+        corpus = Snapshot.open(self.corpus.path, CORPUS)
+        added = AddSummary(0, 0, {}, documents, [])
+        if is_emptied(StoredSource(corpus, self.sketched)):
+            self._begin(added)
+            self.summary.forget_page()
+            logger.warning("No document is left for the run, so its other parts are deleted.")
+            discard(self.folder, corpus, [*DERIVED, "model"])
+        elif not Snapshot.find(self.folder / "model", ANY_KIND):
+            self._begin(added)
+            self.summary.forget_page()
+            discard(self.folder, corpus, ["scores", "model"])
+            self._sketch(corpus)
+        else:
+            self.follow(added)
+
+    def _begin(self, added: AddSummary) -> None:
+        self.summary.entry |= asdict(added)
+        self.summary.entry["page"]["settings"] = self.page.to_dict()
+        self.summary.begin()
+
+    def _after_pruning(self, plan: TrainPlan) -> TrainPlan:
+        """Follow a correction, or finish a removal that did not reach the model."""
+        corpus = Snapshot.open(self.corpus.path, CORPUS)
+        if not corpus.manifest["documents"]:
+            self.summary.forget_page()
+            discard(self.folder, corpus, [*DERIVED, "model"])
+        elif prune_model(self.folder, corpus, after_removal=False):
+            self.scores = draft_for(self.scores.path, RESULTS, None, self.scores.table_format)
+            return plan._replace(draft=Draft(plan.draft.path, MODEL))
+        return plan
+
+    def _sketch(self, corpus: StoredCorpus) -> tuple[SketchIndex, SketchIndex | None]:
+        sketched, table_format = StoredSource(corpus, self.sketched), self.sketches.table_format
+        sketches = update_sketches(self.sketches, sketched, self.sketching)
+        events = update_events(
+            self.folder / "events", sketched, self.sketching, table_format, bool(self.training)
+        )
+        return sketches, events
 
     def _draw(
         self,
@@ -134,7 +170,7 @@ class Run:
         # Scripts are of events, or else of the other sketches if events give none.
         scripted = [events, sketches] if events and self.sketching.terms == "verbs" else [sketches]
         states = [snapshot_of(own).manifest["state"] for own in scripted]
-        shown = [__version__, page, model.id, batches, *states]
+        shown = [__version__, page, model.id, model.checked, batches, *states]
         mixed, last = model.settings["mixture"], self.summary.entry["page"]
 
         def key_of(content: bytes) -> str:

@@ -52,6 +52,10 @@ class RunSummary:
         write_whole(self.folder / SUMMARY, self._content())
         self.has_begun = True
 
+    def forget_page(self) -> None:
+        """Keep only its settings, when it is about to be deleted."""
+        self.entry["page"] = {"settings": self.entry["page"]["settings"]}
+
     @contextmanager
     def closing(self) -> Iterator[None]:
         """Write the summary on leaving, and with it the reason for any failure."""

@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterable
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,7 @@ from scglib.sketch import tables
 from scglib.sketch.ranking import Association, Ranker
 from scglib.sketch.sampling import Meetings, Sampler
 from scglib.sketch.tables import Count
+from scglib.store.casts import locate
 from scglib.store.index_cache import load_index, load_participants
 from scglib.store.kinds import SKETCH_SET
 from scglib.store.models import ModelHandle, TrainedModel, trained_of
@@ -40,6 +42,7 @@ from scglib.util.paths import PathLike
 from scglib.util.rows import Rows
 
 Terms = str | Iterable[str]
+LOCATED = 200  # participants of an event, whose documents are counted
 
 
 class SketchIndex:
@@ -356,6 +359,17 @@ def snapshot_of(sketches: SketchIndex | PathLike) -> StoredSketches:
 def strongest_scripts(sketches: SketchIndex, asked: ScriptSettings) -> list[Script]:
     """Find a collection's scripts, and say nothing if it has none."""
     return sketches._scripts([], asked, None)  # noqa: SLF001
+
+
+def holders_of(sketches: SketchIndex, terms: list[str]) -> list[int]:
+    """Count the documents that hold each term. For events, only its first participants are read."""
+    index = sketches._index  # noqa: SLF001
+    numbers = [bisect_left(index.terms, term) for term in terms]
+    if sketches.unit == "document" or not terms:
+        return [int(index.df[number]) for number in numbers]
+    ranks = [index.ranks_of(number)[:LOCATED] for number in numbers]
+    places = iter(locate(snapshot_of(sketches), np.concatenate(ranks).astype(np.int64)))
+    return [len({document for document, _ in islice(places, len(own))}) for own in ranks]
 
 
 def examples_of(

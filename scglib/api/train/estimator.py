@@ -9,6 +9,7 @@ import pyarrow as pa
 
 from scglib.api.corpus.corpus import Corpus, source_of
 from scglib.api.corpus.recipe import recipe_for, recipe_of
+from scglib.api.explore.vetting import vetted
 from scglib.api.keywords import public
 from scglib.api.model.grids import GridEnsemble, GridModel, model_of
 from scglib.api.train import fitting
@@ -47,7 +48,7 @@ class SequentialGrid:
         ensemble: Train this many grids, from successive seeds. Default: 1.
         warm_start: Start from this model, or the one at this path. Its cells and storylines keep
             their ids, and its settings stand in for those that are not given.
-        min_count: Leave out the words that are seen fewer times. Default: 5.
+        min_count: Leave out the words that fewer documents hold. Default: 5.
         max_vocabulary: Keep at most this many words. Default: 20000.
         stop_words: The words to leave out: "language" for its stop list, "english", "none", or a
             file with one on each line.
@@ -163,7 +164,10 @@ class SequentialGrid:
         if settings.stop_words != "labels":
             settings = replace(settings, stop_words="none")
         batch = pa.RecordBatch.from_arrays([features], ["features"])
-        trained = fitting.fit(LocalEngine([batch]), settings, recipe_for(settings), earlier)
+        earlier = earlier and vetted(earlier)
+        trained = fitting.fit(
+            LocalEngine([batch]), settings, recipe_for(settings), earlier, is_text=False
+        )
         return model_of(with_storylines(trained, batch, settings, earlier))
 
     def __repr__(self) -> str:

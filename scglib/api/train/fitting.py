@@ -5,18 +5,19 @@ import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from scglib.api.explore.shared import personal_words
 from scglib.api.train.grids import Grids
 from scglib.api.train.memory_check import check_size
 from scglib.api.train.stop_list import name_unmatched
 from scglib.errors import InputError, ScgWarning
 from scglib.grid import em
-from scglib.grid.documents import FEATURES, Documents, Vocabulary, lots_of
-from scglib.grid.engine import Engine, Terms
+from scglib.grid.documents import FEATURES, Documents, Vocabulary, by_document, lots_of
+from scglib.grid.engine import Engine
 from scglib.grid.geometry import Geometry
 from scglib.grid.initial import MOST_SHARING
 from scglib.schema import ENGLISH, Order
@@ -25,6 +26,7 @@ from scglib.store.checkpoints import Checkpoints
 from scglib.store.models import TrainedModel
 from scglib.text.features.recipe import Recipe
 from scglib.text.features.sources import UserColumns
+from scglib.util.holders import least_for_vocabulary
 
 logger = logging.getLogger(__name__)
 
@@ -35,6 +37,12 @@ KEPT = pa.schema({"features": FEATURES, "held": pa.bool_()})
 
 # From a batch to its features and, if asked, which of its rows are held out.
 Reader = Callable[[pa.RecordBatch, bool], tuple[pa.Array, np.ndarray]]
+Features = Callable[[pa.RecordBatch], pa.Array]
+
+
+class Collection(NamedTuple):
+    documents: int
+    is_text: bool  # or else lists of features, which are taken as they are
 
 
 def fit(
@@ -44,18 +52,19 @@ def fit(
     earlier: TrainedModel | None = None,
     checkpoints: Checkpoints | None = None,
     language: str = ENGLISH,
+    is_text: bool = True,
 ) -> TrainedModel:
     """Train, from `earlier` if it is given. The caller fills in the inputs and the annotator."""
-    geometry = _geometry(settings)
+    geometry, given = _geometry(settings), Collection(engine.size(), is_text)
     if settings.clusters:
         kept = earlier.recipe.classes if earlier else None  # new ones would mean other things
-        recipe = replace(recipe, classes=kept or _classes(engine, settings))
+        recipe = replace(recipe, classes=kept or _classes(engine, settings, given))
     logger.info("Counting words")
     if settings.stop_words not in BUILT_IN_LISTS:
         name_unmatched(engine, settings.stop_words, language)
-    reserved = 0.0 if settings.holdout else _reserved_share(engine, settings.reserve)
+    reserved = 0.0 if settings.holdout else _reserved_share(given.documents, settings.reserve)
     read = _reader(engine, recipe, settings.holdout, reserved)
-    vocabulary = _vocabulary(engine, lambda batch: read(batch, False)[0], settings)
+    vocabulary = _vocabulary(engine, lambda batch: read(batch, False)[0], recipe, settings, given)
     _check_columns(settings.features, vocabulary)
     check_size(settings, len(vocabulary.terms), engine.task_memory())
 
@@ -115,8 +124,7 @@ def held_out(batch: pa.RecordBatch, share: float) -> np.ndarray:
     return lots_of(Recipe().words_in(batch)) < share if share else np.zeros(len(batch), bool)
 
 
-def _reserved_share(engine: Engine, wanted: int) -> float:
-    total = engine.size() if wanted else 0
+def _reserved_share(total: int, wanted: int) -> float:
     return min(wanted / total, MOST_RESERVED) if total >= LEAST_TO_RESERVE else 0.0
 
 
@@ -145,24 +153,33 @@ def _geometry(settings: TrainSettings) -> Geometry:
     return geometry
 
 
-def _vocabulary(engine: Engine, features: Terms, settings: TrainSettings) -> Vocabulary:
-    def terms(batch: pa.RecordBatch) -> pa.Array:
-        return features(batch).flatten().flatten().drop_null()
+def _vocabulary(
+    engine: Engine, features: Features, recipe: Recipe, settings: TrainSettings, given: Collection
+) -> Vocabulary:
+    """Take the words that enough documents hold, but no address or long number of a text."""
+    least = least_for_vocabulary(settings.min_count, given.documents)
 
-    counted = engine.count(terms, pa.string(), settings.min_count, settings.max_vocabulary)
-    if not len(counted):
+    def terms(batch: pa.RecordBatch) -> pa.Array:
+        return by_document(features(batch))
+
+    counted = engine.count(terms, pa.string(), least, settings.max_vocabulary)
+    wanted = counted["count"].to_numpy() >= settings.min_count
+    if given.is_text and settings.min_count > 1:
+        wanted &= ~personal_words(counted["term"].to_pylist(), recipe)
+    if not wanted.any():
+        often = f" and counted {settings.min_count} times" if least < settings.min_count else ""
         raise InputError(
-            f"The vocabulary is empty: no word is counted {settings.min_count} or more times. "
+            f"The vocabulary is empty: no word is in {least} or more documents{often}. "
             "Add documents, or lower --min-count."
         )
-    return Vocabulary.of(counted)
+    return Vocabulary.of(counted.filter(pa.array(wanted)))
 
 
-def _classes(engine: Engine, settings: TrainSettings) -> dict[str, str]:
+def _classes(engine: Engine, settings: TrainSettings, given: Collection) -> dict[str, str]:
     """Name each word's class by its commonest word. No stop list applies: "the" marks a noun."""
     from scglib.grid.clusters import brown_clusters  # loads the compiler
 
-    words = _vocabulary(engine, Recipe().words_in, settings)
+    words = _vocabulary(engine, Recipe().words_in, Recipe(), settings, given)
     logger.info(f"Finding {settings.cluster_count:,} Brown clusters of {len(words.terms):,} words")
 
     def adjacent(batch: pa.RecordBatch) -> pa.Array:
@@ -179,7 +196,7 @@ def _check_columns(columns: tuple[str, ...], vocabulary: Vocabulary) -> None:
     for column, prefix in zip(columns, UserColumns(columns).prefixes(), strict=True):
         if not any(term.startswith(prefix) for term in vocabulary.terms):
             raise InputError(
-                f'The column "{column}" gives no feature that is common enough for the vocabulary. '
+                f'The column "{column}" gives no feature that enough documents share. '
                 "Check its name in --features, or lower --min-count."
             )
 

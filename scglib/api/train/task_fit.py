@@ -9,6 +9,7 @@ from dataclasses import asdict, replace
 from pathlib import Path
 
 from scglib.api.corpus.source import Source, StoredSource
+from scglib.api.explore.vetting import vetted
 from scglib.api.outputs.spark_policy import on_spark
 from scglib.api.train import fitting
 from scglib.api.train.storylines import with_storylines
@@ -38,6 +39,7 @@ def fit_by_tasks(
     if earlier:
         check_annotator(earlier.annotator, source.annotator, "The model of --warm-start")
         inputs = {**inputs, "warm_start": earlier.id}
+        earlier = vetted(earlier, source)  # its classes and its storylines are handed on
     work_dir = to_path(settings.work_dir).absolute() if settings.work_dir else None
     rows = _rows_of(source, recipe)
     if not (work_dir or draft or rows.workers.is_local):
@@ -60,7 +62,8 @@ def fit_by_tasks(
         )
     if source.turns:
         inputs = {**inputs, "turns": source.turns}
-    trained = replace(trained, inputs=inputs, annotator=source.annotator)
+    checked = inputs.get("batches", {})
+    trained = replace(trained, inputs=inputs, annotator=source.annotator, checked=checked)
     trained = with_storylines(trained, source, settings, earlier)
     if checkpoints and not draft:
         checkpoints.clear()

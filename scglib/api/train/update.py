@@ -68,7 +68,8 @@ def update_model(
                 with draft:
                     changed = with_storylines(stored, source, plan.settings, stored)
                     return replace(changed, stored=write_model(changed, draft)), True
-            if current:
+            # A model that counted tokens is not what --min-count now asks for.
+            if current and (stored.checked is not None or if_changed == "keep"):
                 logger.info("The model is up to date")
                 return stored, False
             if if_changed == "keep":

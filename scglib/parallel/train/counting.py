@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import pyarrow as pa
 
-from scglib.grid.documents import commonest, count_terms, summed
+from scglib.grid.documents import COUNTS, commonest, count_terms, summed
 from scglib.grid.engine import Terms
 from scglib.parallel import blocks
 from scglib.parallel.workers import Batches, Rows
@@ -16,7 +16,8 @@ PENDING = 1_000_000  # counts that may wait before they are added up
 def count(
     rows: Rows, terms: Terms, kind: pa.DataType, least: int, most: int, work: AnyPath
 ) -> pa.Table:
-    buckets, schema = rows.workers.cores, pa.schema({"term": kind, "count": pa.int64()})
+    buckets = rows.workers.cores
+    schema = pa.schema({"term": kind, **dict.fromkeys(COUNTS, pa.int64())})
 
     def of_share(batches: Batches) -> list[blocks.Block]:
         counted = _added_up((count_terms(terms(batch)) for batch in batches), schema)
