@@ -9,7 +9,15 @@ SMALL = 40  # documents; in fewer, too little is shared by three
 
 def least_holders(documents: int) -> int:
     """Return how many of so many documents must hold a string."""
-    return LEAST if documents >= SMALL else min(2, max(documents, 1))
+    return LEAST if documents >= SMALL else least_to_stay(documents)
+
+
+def least_to_stay(documents: int) -> int:
+    """Return how many must still hold a string after a removal.
+
+    It is one fewer than to enter, or nearly every removal would change the model and all scores.
+    """
+    return min(LEAST - 1, max(documents, 1))
 
 
 def least_for_vocabulary(min_count: int, documents: int) -> int:

@@ -21,7 +21,7 @@ from scglib.text.english.lexicon import lemma_tables
 from scglib.text.features.recipe import Recipe
 from scglib.text.features.wording import NAME, NUMBER, SPOKEN_BY, START, Wording
 from scglib.text.languages import function_words
-from scglib.util.holders import LEAST, SMALL, least_holders
+from scglib.util.holders import LEAST, SMALL, least_holders, least_to_stay
 from scglib.util.masking import need_masks
 
 
@@ -53,7 +53,8 @@ def counted_in(corpus: StoredCorpus, model: TrainedModel) -> Shared:
 
     columns = ["id", *sentence_columns([*plain.fields, "words"]), "columns"]
     holders = np.sum(StoredSource(corpus).scan(columns).map(count, "Checking the model"), axis=0)
-    least, min_count = least_holders(corpus.manifest["documents"]), model.settings["min_count"]
+    limit = least_holders if model.checked is None else least_to_stay
+    least, min_count = limit(corpus.manifest["documents"]), model.settings["min_count"]
     of_features = holders[: len(features)] >= min(least, min_count)
     if min_count > 1:
         of_features &= ~personal_words(features, plain)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.explore.pruning import pruned
 from scglib.api.explore.shared import counted_in, vouched_for
-from scglib.errors import InputError
+from scglib.errors import InputError, ScgError
 from scglib.store.kinds import CORPUS
 from scglib.store.models import TrainedModel
 from scglib.store.snapshot import Snapshot, StoredCorpus
@@ -57,7 +57,7 @@ def own_corpus(model: TrainedModel, source: Source | None = None) -> StoredCorpu
     for path in filter(None, [*beside, model.inputs.get("corpus")]):
         try:
             found = Snapshot.find(path, CORPUS)
-        except InputError:
+        except (ScgError, OSError):  # a model may be far from where it was trained
             continue
         if found and found.manifest["origin"] == origin:
             return found

@@ -66,8 +66,8 @@ def test_a_removed_person_is_in_no_file_of_the_run(out):
     assert scglib.info(out / "scores")["documents"] == 60
 
 
-def test_what_rests_on_too_few_documents_goes_too(out):
-    scglib.remove(out, HIS[:4])
+def test_what_is_left_to_one_document_goes_too(out):
+    scglib.remove(out, HIS[:5])
     scglib.vacuum(out / "model", older_than=0)
     assert parts_holding(out / "model") == set()
 
