@@ -12,6 +12,7 @@ MOST_IN_AN_AMOUNT = 9  # digits
 CONTEXT = 50  # characters before a number that may say what it is
 
 _MAY_HAVE_ONE = r"@|\p{Nd}\P{Nd}{0,3}\p{Nd}\P{Nd}{0,3}\p{Nd}"  # true of all that is masked
+_DIGIT = re.compile(r"\d")
 _ADDRESS = re.compile(r"\w[\w.%+'-]{0,63}(?:@| @ )(?:[\w-]{1,63}\.)+[^\W\d_]{2,}")
 
 _DAY, _MONTH, _YEAR = "(?:[012]?[0-9]|3[01])", "(?:0?[1-9]|1[012])", "(?:1[0-9]|20)[0-9]{2}"
@@ -26,15 +27,19 @@ _NUMBERS = re.compile(
         ) (?! [-–.]?\d )
       | \d\d? : \d\d (?: :\d\d (?:\.\d+)? )? (?!\d)
     )
-    | \+? (?: \(\d+\) \s? )? \d+ (?: (?: \s?[-–‑]\s? | \s?\(\d+\)\s? | [\s.] ) \d+ (?![\d:]) )*
+    | \+? (?: \(\d+\) \s? )? \d+
+      (?: (?: \s?[-–‑]\s? | \s?\(\d+\)\s? | [\s.] ) \d+ (?! :?\d | (?:st|nd|rd|th)\b ) )*
     """,
     re.VERBOSE,
 )
 _CURRENCY = r"[$€£¥₹]|\b(?:usd|eur|gbp|chf|rs)\.?"
-_BEFORE_AN_AMOUNT = re.compile(rf"(?:{_CURRENCY})\s?$", re.IGNORECASE)
+_BEFORE_AN_AMOUNT = re.compile(
+    rf"(?:{_CURRENCY}|\b(?:costs?|worth|(?:price|rent|balance) (?:is|was|of)))\s?$", re.IGNORECASE
+)
 _AFTER_AN_AMOUNT = re.compile(
     rf"\s?(?:%|(?:{_CURRENCY})(?!\s?\w)|(?:dollar|dlr|buck|euro|pound|yen|rupee|franc|cent|point"
-    r"|tonne|ton|kg|km|mile|metre|meter|feet|year|people)s?\b)",
+    r"|tonne|ton|kg|km|mile|metre|meter|feet|year|people"
+    r"|(?:a|per) (?:day|night|week|month|year))s?\b)",
     re.IGNORECASE,
 )
 _BEFORE_A_SECRET = re.compile(
@@ -59,6 +64,8 @@ def masked(text: str) -> str:
     """
     if "@" in text:
         text = _ADDRESS.sub(EMAIL, text)
+    if not _DIGIT.search(text):
+        return text
     return _NUMBERS.sub(lambda found: NUMBER if _identifies(found) else found[0], text)
 
 

@@ -34,7 +34,8 @@ class Page:
 
     def sentence(self, number):
         name, place, _, text = self.held[number]
-        assert self.stored[name][place]["text"].startswith(text.rstrip("…."))
+        parts = re.split(r"\[(?:number|email)\]|\[[a-z]*$", text.rstrip("…."))
+        assert re.match(".+".join(map(re.escape, parts)), self.stored[name][place]["text"])
         return self.stored[name][place]
 
     def words(self, number):
