@@ -77,3 +77,10 @@ def test_the_users_own_data_comes_back_whole(out):
     assert [place.text for place in aligned.sentences] == sentences
     exported = {own["id"]: own for own in scglib.Corpus.open(out / "corpus").export()}
     assert [own["text"] for own in exported["t1"]["sentences"]] == sentences
+
+
+def test_a_flows_figure_has_masks(out, tmp_path):
+    drawn = scglib.GridModel.load(out / "model").map(out / "corpus", figure="flow")
+    text = drawn.save(tmp_path / "flow.svg").read_text("utf-8")
+    assert "charged my card [number]" in text
+    assert "4929 11" not in text

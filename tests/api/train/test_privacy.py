@@ -30,14 +30,14 @@ def test_in_a_tiny_corpus_two_documents_are_enough_and_one_is_not():
 
 
 @pytest.mark.parametrize("others", [8, 60])
-def test_one_documents_details_reach_only_the_corpus(tmp_path, others):
+def test_one_documents_details_reach_only_the_corpus(spark, tmp_path, others):
     source = write_chats(tmp_path / "chats.jsonl", others, chats_of_zebulon(1))
     settings = QUICK | {"storylines": 4, "clusters": True, "cluster_count": 20}
     scglib.run(source, tmp_path / "out", examples=False, color_by="outcome", **SPOKEN, **settings)
     assert parts_holding(tmp_path / "out") == {"corpus"}
 
 
-def test_no_customer_is_named_for_speaking_often_in_one_chat(tmp_path):
+def test_no_customer_is_named_for_speaking_often_in_one_chat(spark, tmp_path):
     rows = other_chats(60)
     for number, row in enumerate(rows):
         speakers = [name.replace("customer", f"Client-{number}") for name in row["speaker"]]
@@ -59,3 +59,18 @@ def test_an_address_or_a_card_is_no_word_however_many_documents_hold_it(tmp_path
     SequentialGrid((1, 1, 2), iterations=1).fit(corpus).save(tmp_path / "model")
     assert parts_holding(tmp_path / "model", ["help@", "4929123456781234"]) == set()
     assert "2019" in scglib.GridModel.load(tmp_path / "model").vocabulary
+
+
+def test_one_documents_participants_give_no_script_and_no_noun(tmp_path):
+    firsts = ["Alan", "Bob", "Dan", "Eric", "Fred", "Gary", "Ian", "Jack", "Luke", "Mark"]
+    lasts = ["Ford", "Kent", "Shaw", "Todd", "Webb", "Dunn", "Cole", "Reed", "Lane", "Page"]
+    names = map(" ".join, zip(firsts, lasts, strict=True))
+    odd = " ".join(f"A nurse, {name}, whistled. {name} fainted. {name} sneezed." for name in names)
+    others = ({"id": n, "text": "A woman swam. A boy danced. A man cooked."} for n in range(60))
+    corpus = scglib.Corpus.open(tmp_path / "corpus", create=True)
+    corpus.add(write_lines(tmp_path / "a.jsonl", *others, {"id": "odd", "text": odd}))
+    index = scglib.build_sketches(corpus, terms="events").save(tmp_path / "events")
+    (script,) = index.scripts(["whistle.subj"], min_df=5)
+    assert script.text == "X whistles -> X faints -> X sneezes"
+    model = SequentialGrid((1, 1, 2), iterations=1, storylines=0).fit(corpus)
+    assert not content_of(model.map(sketches=index).save(tmp_path / "page.html"))["scripts"]
