@@ -65,12 +65,13 @@ def test_one_documents_participants_give_no_script_and_no_noun(tmp_path):
     firsts = ["Alan", "Bob", "Dan", "Eric", "Fred", "Gary", "Ian", "Jack", "Luke", "Mark"]
     lasts = ["Ford", "Kent", "Shaw", "Todd", "Webb", "Dunn", "Cole", "Reed", "Lane", "Page"]
     names = map(" ".join, zip(firsts, lasts, strict=True))
-    odd = " ".join(f"A nurse, {name}, whistled. {name} fainted. {name} sneezed." for name in names)
+    case = "A nurse, {0}, whistled. {0} fainted. {0} sneezed. {0} wept. {0} resigned."
+    odd = " ".join(map(case.format, names))
     others = ({"id": n, "text": "A woman swam. A boy danced. A man cooked."} for n in range(60))
     corpus = scglib.Corpus.open(tmp_path / "corpus", create=True)
     corpus.add(write_lines(tmp_path / "a.jsonl", *others, {"id": "odd", "text": odd}))
     index = scglib.build_sketches(corpus, terms="events").save(tmp_path / "events")
     (script,) = index.scripts(["whistle.subj"], min_df=5)
-    assert script.text == "X whistles -> X faints -> X sneezes"
+    assert script.text == "X whistles -> X faints -> X sneezes -> X weeps -> X resigns"
     model = SequentialGrid((1, 1, 2), iterations=1, storylines=0).fit(corpus)
     assert not content_of(model.map(sketches=index).save(tmp_path / "page.html"))["scripts"]
