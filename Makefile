@@ -12,18 +12,12 @@ PIP := pip install --quiet --disable-pip-version-check --no-compile
 # Installs for the slower tiers. pip takes minutes over them, and can search for hours among Airflow's.
 UV = $(1)/bin/$(PIP) uv && $(1)/bin/uv pip install --quiet --python $(1)/bin/python
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile
+JAVA := tools/java.sh
 FOR_TESTS := duckdb pytest pytest-xdist
 BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings
 
 # Bytecode is left to the first import, so it has to be kept.
 unexport PYTHONDONTWRITEBYTECODE
-
-# Checked when make starts, so that nobody waits for an install to learn of it.
-ifneq ($(filter-out test-fast,$(filter test test-% bench,$(MAKECMDGOALS))),)
-ifneq ($(shell "$(if $(JAVA_HOME),$(JAVA_HOME)/bin/)java" -version >/dev/null 2>&1 && echo found),found)
-$(error Spark needs Java, and none was found$(if $(JAVA_HOME), in JAVA_HOME). Install Java 17 (apt install openjdk-17-jre-headless, brew install openjdk@17))
-endif
-endif
 
 .PHONY: help install demo test test-fast test-slow test-figures test-platforms test-kills test-spark35 test-newest test-sparknlp bench lint format clean
 
@@ -32,17 +26,24 @@ help: ## list these targets
 
 install: $(INSTALLED) ## create .venv, with scglib, Spark and the development tools
 
+$(VENV)/.bare: pyproject.toml
+	@echo "Installing scglib into $(VENV)."
+	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
+	@$(BIN)/$(PIP) --editable .
+	@touch $@
+
 $(INSTALLED): pyproject.toml
 	@echo "Installing into $(VENV). The first time takes a few minutes: Spark is large."
 	@test -x $(BIN)/pip || $(PYTHON) -m venv $(VENV)
 	@$(BIN)/$(PIP) --editable '.[spark,dev]'
-	@touch $@
+	@touch $@ $(VENV)/.bare
 
-demo: install ## run the whole pipeline on synthetic stories
+demo: $(VENV)/.bare ## install scglib alone, and run the whole pipeline on synthetic stories
 	@$(BIN)/scg demo
 
-test: test-fast ## run the tests: test-fast, and then those that need Spark
-	$(PYTEST) -m 'jvm and not slow'
+test: test-fast ## run the tests: test-fast, and then those that need Spark if Java is to be had
+	@if $(JAVA) true; then $(JAVA) $(PYTEST) -m 'jvm and not slow'; else \
+	  echo "SKIPPED for want of Java: the tests of Spark, DataFrames and catalogs. The others passed."; fi
 
 # Java is hidden, so that a test which needs it and does not say so fails.
 test-fast: install ## run the tests that need no JVM
@@ -57,29 +58,29 @@ $(VENV)/node_modules: | $(INSTALLED)
 	@npm install --silent --no-save --prefix $(VENV) axe-core@4.11.0
 
 test-slow: $(VENV)/.with-spacy $(VENV)/node_modules ## test nights, the page and real corpora (SCG_DATA)
-	$(PYTEST) -m 'slow and not figures'
+	$(JAVA) $(PYTEST) -m 'slow and not figures'
 
 test-figures: install ## repeat the largest figures of docs/results.md, and the demo from a wheel
-	$(PYTEST) -m figures
+	$(JAVA) $(PYTEST) -m figures
 
 test-platforms: $(VENV)/.with-dev-platforms $(AIRFLOW)/.installed ## test Delta, S3, Connect, spark-submit and kills
-	SCG_AIRFLOW="$(CURDIR)/$(AIRFLOW)/bin/airflow" $(PYTEST) tests/platforms
+	SCG_AIRFLOW="$(CURDIR)/$(AIRFLOW)/bin/airflow" $(JAVA) $(PYTEST) tests/platforms
 
 test-kills: $(VENV)/.with-dev-platforms ## kill a run at every point; test-platforms takes some
-	SCG_ALL_KILLS=1 $(BIN)/pytest tests/platforms/test_connect.py -k killed
+	SCG_ALL_KILLS=1 $(JAVA) $(BIN)/pytest tests/platforms/test_connect.py -k killed
 
 # The examples of the docs prepare, train, sketch, score, compare and draw.
 CORE := tests/test_docs.py tests/readers/test_shapes.py tests/readers/tabular/test_delta.py \
 	tests/text/test_languages.py
 
 test-spark35: $(OLD)/.installed ## run the core on Python 3.10, with Spark 3.5 and the lowest versions
-	SCG_WORKERS=spark PYTHONPATH="$(CURDIR)" $(OLD)/bin/pytest $(CORE) tests/release/test_stored.py
+	SCG_WORKERS=spark PYTHONPATH="$(CURDIR)" $(JAVA) $(OLD)/bin/pytest $(CORE) tests/release/test_stored.py
 
 test-newest: $(NEW)/.installed ## run the core on Python 3.13, with the newest versions
-	SCG_WORKERS=processes PYTHONPATH="$(CURDIR)" $(NEW)/bin/pytest $(CORE)
+	SCG_WORKERS=processes PYTHONPATH="$(CURDIR)" $(JAVA) $(NEW)/bin/pytest $(CORE)
 
 test-sparknlp: $(OLD)/.installed ## test the Spark NLP annotator on its real jar, with Spark 3.5
-	PYTHONPATH="$(CURDIR)" $(OLD)/bin/pytest tests/spark_nlp
+	PYTHONPATH="$(CURDIR)" $(JAVA) $(OLD)/bin/pytest tests/spark_nlp
 
 # These two are installed as the README says. The tests then run on the checkout's code.
 $(OLD)/.installed: pyproject.toml
@@ -106,7 +107,7 @@ $(BERTOPIC)/.installed:
 PEERS := $(if $(filter kinds,$(or $(BENCH),kinds)),$(BERTOPIC)/.installed)
 
 bench: $(VENV)/.with-dev-bench $(PEERS) ## measure beside the peers, into docs/performance.md (BENCH=NAME for one)
-	$(BIN)/python -m benchmarks.speed $(BENCH)
+	$(JAVA) $(BIN)/python -m benchmarks.speed $(BENCH)
 
 lint: install ## check style, types and the layering of packages; the page's code needs npx
 	$(BIN)/ruff check .
@@ -121,4 +122,4 @@ format: install ## format the code
 	$(BIOME) --write
 
 clean: ## remove the environments and what the demo and the benchmarks wrote
-	rm -rf $(VENV) $(OLD) $(NEW) $(AIRFLOW) $(BERTOPIC) .venv-tools scg-demo scg-bench
+	rm -rf $(VENV) $(OLD) $(NEW) $(AIRFLOW) $(BERTOPIC) .venv-tools .venv-jdk scg-demo scg-bench
