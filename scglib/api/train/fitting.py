@@ -202,7 +202,10 @@ def _check_columns(columns: tuple[str, ...], vocabulary: Vocabulary) -> None:
 
 
 def _places(earlier: TrainedModel, vocabulary: Vocabulary) -> np.ndarray:
-    places = earlier.vocabulary.ids(pa.array(vocabulary.terms))
+    known = Vocabulary(
+        earlier.recipe.respelled(earlier.vocabulary.terms), earlier.vocabulary.counts
+    )
+    places = known.ids(pa.array(vocabulary.terms))
     if (places < 0).all():
         raise InputError("The model of --warm-start knows no word of these documents.")
     return places
