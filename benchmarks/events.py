@@ -15,7 +15,7 @@ from math import comb
 import numpy as np
 
 from scglib.errors import InputError
-from scglib.schema import Parsed, Sentence, sentences_column
+from scglib.schema import Sentence, sentences_column
 from scglib.text.annotators.registry import load_annotator
 from scglib.text.events.derive import Events
 from tools.treebank import Gold, read_gold, read_treebank
@@ -35,10 +35,7 @@ def annotated(documents: Sequence[Document], name: str) -> list[list[Sentence]]:
     """Annotate the raw sentences. The name "gold" takes the treebank's own annotation."""
     if name == "gold":
         return [
-            [
-                Parsed.of(Sentence(s.text, s.words, s.lemmas, s.tags, []), s.dependencies)
-                for s in document
-            ]
+            [Sentence(s.text, s.words, s.lemmas, s.tags, [], s.dependencies) for s in document]
             for document in documents
         ]
     annotator = load_annotator(name)

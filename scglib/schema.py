@@ -4,13 +4,17 @@ import hashlib
 import json
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypedDict
 
 import pyarrow as pa
+
+from scglib.errors import InputError, suggest
+
+Arc = tuple[int, str]  # a token's head, from 0 or else -1, and its Universal Dependencies relation
 
 
 class Sentence(NamedTuple):
@@ -22,6 +26,8 @@ class Sentence(NamedTuple):
         lemmas: One for each token.
         tags: A Universal POS tag for each token, such as "VERB".
         phrases: The tokens [start, end) of each name or expression of several words, in order.
+        dependencies: Each token's head, from 0 or else -1, and its Universal Dependencies relation.
+            Without them, scglib's own parser finds the events.
     """
 
     text: str
@@ -29,26 +35,7 @@ class Sentence(NamedTuple):
     lemmas: list[str]
     tags: list[str]
     phrases: list[tuple[int, int]]
-
-
-Arc = tuple[int, str]  # a token's head, from 0 or else -1, and its Universal Dependencies relation
-
-
-class Parsed(Sentence):
-    """A sentence that came with a tree. That is no item of the tuple, which users unpack."""
-
-    dependencies: list[Arc] | None
-
-    @classmethod
-    def of(cls, sentence: Sentence, dependencies: list[Arc] | None) -> "Parsed":
-        parsed = cls(*sentence)
-        parsed.dependencies = dependencies
-        return parsed
-
-
-def as_stored(sentences: Iterable[Sentence]) -> list[tuple[Any, ...]]:
-    """Return a document's sentences with the fields of `SENTENCES`."""
-    return [(*sentence, getattr(sentence, "dependencies", None)) for sentence in sentences]
+    dependencies: list[Arc] | None = None
 
 
 def sentence_columns(fields: Iterable[str]) -> list[str]:
@@ -57,7 +44,7 @@ def sentence_columns(fields: Iterable[str]) -> list[str]:
 
 
 def sentences_column(documents: Iterable[Iterable[Sentence]]) -> pa.Array:
-    return pa.array(list(map(as_stored, documents)), SENTENCES)
+    return pa.array(list(map(list, documents)), SENTENCES)
 
 
 class _Named(TypedDict):
@@ -174,6 +161,14 @@ def list_in(cell: str | None) -> list[Any] | None:
     return None
 
 
+def require_column(name: str, names: Sequence[str]) -> None:
+    if name not in names:
+        raise InputError(
+            f'There is no column "{name}".{suggest(name, names)} '
+            f"The columns are {', '.join(names) or 'none'}."
+        )
+
+
 def free_names(names: Iterable[str], own: Iterable[str]) -> dict[str, str]:
     """Prefix the names that are taken. Spark tells no upper case from lower."""
     taken, free = set(own), {}
@@ -204,7 +199,7 @@ def row_of(item: Record | Skip, blanks: bool = False) -> dict[str, Any]:
         "id": digest if item.id is None else item.id,
         "digest": digest,
         "text": item.text,
-        "sentences": None if item.annotated is None else as_stored(item.annotated),
+        "sentences": item.annotated,
         "columns": list((item.columns if blanks else item.columns_without_blanks()).items()),
         "line": item.line,
         "split": (item.with_blanks() if blanks else item).sentences,
@@ -214,7 +209,7 @@ def row_of(item: Record | Skip, blanks: bool = False) -> dict[str, Any]:
 STRINGS = pa.list_(pa.string())
 SPANS = pa.list_(pa.struct([("start", pa.int32()), ("end", pa.int32())]))
 ARCS = pa.list_(pa.struct([("head", pa.int32()), ("relation", pa.string())]))
-# Corpora that an earlier release wrote have only these fields of a sentence.
+# Files of format 1 have only these fields of a sentence.
 _ALWAYS = [
     ("text", pa.string()),
     ("words", STRINGS),
@@ -223,6 +218,7 @@ _ALWAYS = [
     ("phrases", SPANS),
 ]
 SENTENCES = pa.list_(pa.struct([*_ALWAYS, ("dependencies", ARCS)]))
+ANNOTATION = [name for name, _ in _ALWAYS]
 COLUMNS = pa.map_(pa.string(), pa.string())
 
 MANIFESTS = "_manifests"  # the folder that marks an output

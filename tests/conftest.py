@@ -57,6 +57,13 @@ def spark():
     return get_session()
 
 
+@pytest.fixture(params=["here", "processes", pytest.param("spark", marks=pytest.mark.jvm)])
+def place(request, monkeypatch):
+    """Run the test's tasks in each of the three places."""
+    monkeypatch.setenv("SCG_WORKERS", request.param)
+    return request.param
+
+
 @pytest.fixture(scope="session")
 def built_once(tmp_path_factory, worker_id):
     """Give every worker of pytest-xdist the same path. The first to ask for it builds it."""
@@ -87,7 +94,7 @@ def stored_run(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def finished(spark, story_file, built_once):
+def finished(story_file, built_once):
     """A whole run on the synthetic stories. Tests that write take a copy."""
     # Spark reads paths as globs and as URIs, and this name is awkward as either.
     name = "out [1] {a,b} 100% #é"
@@ -95,7 +102,7 @@ def finished(spark, story_file, built_once):
 
 
 @pytest.fixture(scope="session")
-def chat_run(spark, built_once):
+def chat_run(built_once):
     """A corpus and a model of 300 synthetic chats."""
 
     def build(out):

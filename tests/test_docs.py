@@ -17,7 +17,7 @@ def examples_in(page):
     return "".join(re.findall(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.S))
 
 
-def test_the_readmes_example_runs(spark, tmp_path, monkeypatch):
+def test_the_readmes_example_runs(tmp_path, monkeypatch):
     (folder := tmp_path / "my-documents").mkdir()
     for number in range(6):
         (folder / f"{number}.txt").write_text(f"Band {number} signed a deal. It released a song.")

@@ -14,29 +14,33 @@ from pyspark.sql import functions as F
 
 from benchmarks.speed.postings import postings
 from benchmarks.speed.tools import WORK, Figures, require, timed
+from scglib.parallel.scan import Scan
 from scglib.parallel.sketch import write_sketches
 from scglib.settings.sketches import SketchSettings
+from scglib.spark.corpus.rows import document_hash, lists_of_terms
 from scglib.spark.runtime.session import get_session
-from scglib.spark.stages.sketch import document_hash, rows_of, rows_of_lists
+from scglib.spark.runtime.workers import SparkWorkers
 from scglib.spark.tables.stored import write_table
 from scglib.store.draft import Draft
 from scglib.store.kinds import SKETCH_SET
-from scglib.text.features.terms import term_kind
+from scglib.util.paths import to_path
 
 DOCUMENTS, K = 530_000, 4_096
 
 
 def ours(documents: DataFrame, out: Path, own_files: bool) -> list[Path]:
     settings = SketchSettings(k=K, terms="column:terms")
-    rows, read = (rows_of_lists if own_files else rows_of)(documents, term_kind(settings.terms))
+    from_frame, read = lists_of_terms(documents, "terms")
+    files = list(map(to_path, documents.inputFiles()))
+    rows = Scan(SparkWorkers(get_session()), files, ["id", "terms"]) if own_files else from_frame
     (draft := Draft(out, SKETCH_SET)).work.mkdir(parents=True)
-    write_sketches(rows, read, settings, None, draft)
+    write_sketches(rows, read, settings, None, draft, DOCUMENTS)
     return draft.files("sketches")
 
 
 def _pairs(documents: DataFrame) -> DataFrame:
     """The peers are spared the search for a repeated term, and its position."""
-    return documents.select(document_hash(0), "terms").select(
+    return documents.select(document_hash(0).alias("hash"), "terms").select(
         "hash", F.explode("terms").alias("term")
     )
 

@@ -9,20 +9,10 @@ from scglib.analysis.scorer import USABLE, EncodedBatch, Scorer
 from scglib.grid.documents import Documents
 from scglib.schema import STRINGS
 from scglib.structure.kinds import or_none
-from scglib.util.rows import Extended, Rows
+from scglib.util.rows import Rows
 
 
-class _AlignedSentence(NamedTuple):
-    text: str
-    cell: int
-    x: int
-    y: int
-    z: int
-    confidence: float
-    salient: list[str]
-
-
-class AlignedSentence(Extended, _AlignedSentence):
+class AlignedSentence(NamedTuple):
     """Where one sentence lies in the grid.
 
     Attributes:
@@ -36,15 +26,17 @@ class AlignedSentence(Extended, _AlignedSentence):
         step: Its step, numbered within the document's storyline, or None.
     """
 
+    text: str
+    cell: int
+    x: int
+    y: int
+    z: int
+    confidence: float
+    salient: list[str]
     step: int | None = None
 
 
-class _Alignment(NamedTuple):
-    status: str
-    sentences: list[AlignedSentence]
-
-
-class Alignment(Extended, _Alignment):
+class Alignment(NamedTuple):
     """A document's path through the grid.
 
     Attributes:
@@ -53,6 +45,8 @@ class Alignment(Extended, _Alignment):
         storyline: The model's storyline that it follows, or None.
     """
 
+    status: str
+    sentences: list[AlignedSentence]
     storyline: int | None = None
 
     def to_pandas(self) -> Any:
@@ -84,14 +78,18 @@ def align(scorer: Scorer, encoded: EncodedBatch, salient: int) -> list[Alignment
         else Alignment(status, [])
         for n, status in enumerate(encoded.statuses)
     ]
-    if scorer.structure:
-        followed, _, steps = scorer.structure.place(encoded.batch, encoded.usable)
-        own_steps = np.split(steps, encoded.documents.document_starts[1:-1])
-        for row, storyline, own in zip(rows, or_none(followed), own_steps, strict=False):
-            row.plus(storyline=storyline)
-            for sentence, step in zip(row.sentences, or_none(own), strict=False):
-                sentence.plus(step=step)
-    return rows
+    if not scorer.structure:
+        return rows
+    followed, _, steps = scorer.structure.place(encoded.batch, encoded.usable)
+    own_steps = np.split(steps, encoded.documents.document_starts[1:-1])
+    return [
+        Alignment(row.status, _with_steps(row.sentences, or_none(own)), storyline)
+        for row, storyline, own in zip(rows, or_none(followed), own_steps, strict=False)
+    ]
+
+
+def _with_steps(sentences: list[AlignedSentence], steps: list[int | None]) -> list[AlignedSentence]:
+    return [sentence._replace(step=step) for sentence, step in zip(sentences, steps, strict=False)]
 
 
 def _places(

@@ -10,21 +10,9 @@ import pyarrow as pa
 from scglib.analysis.scorer import OK, USABLE, EncodedBatch, Scorer, are_tied
 from scglib.grid.documents import Documents
 from scglib.structure.kinds import NONE, or_none
-from scglib.util.rows import Extended
 
 
-class _Score(NamedTuple):
-    status: str
-    sentences: int
-    tokens: int
-    unknown: int
-    log_likelihood: float | None = None
-    per_token: float | None = None
-    score: float | None = None
-    coherence: float | None = None
-
-
-class Score(Extended, _Score):
+class Score(NamedTuple):
     """How likely one document is.
 
     Attributes:
@@ -39,13 +27,21 @@ class Score(Extended, _Score):
         storyline: The model's storyline that it follows, or None.
     """
 
+    status: str
+    sentences: int
+    tokens: int
+    unknown: int
+    log_likelihood: float | None = None
+    per_token: float | None = None
+    score: float | None = None
+    coherence: float | None = None
     storyline: int | None = None
 
 
 SCHEMA = pa.schema(
     [("status", pa.string())]
     + [(name, pa.int64()) for name in Score._fields[1:4]]
-    + [(name, pa.float64()) for name in Score._fields[4:]]
+    + [(name, pa.float64()) for name in Score._fields[4:-1]]
 )
 WITH_STORYLINES = SCHEMA.append(pa.field("storyline", pa.int32()))
 
@@ -69,7 +65,7 @@ def score(scorer: Scorer, encoded: EncodedBatch, shuffles: int) -> list[Score]:
     if not scorer.structure:
         return rows
     followed = np.where(encoded.usable, scorer.structure.storylines(encoded.batch), NONE)
-    return [row.plus(storyline=line) for row, line in zip(rows, or_none(followed), strict=True)]
+    return [row._replace(storyline=line) for row, line in zip(rows, or_none(followed), strict=True)]
 
 
 def coherence(scorer: Scorer, document: Documents, shuffles: int) -> float:

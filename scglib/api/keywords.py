@@ -11,8 +11,9 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
+from scglib.api.signatures import declared_in, docstring_of, signature_of
 from scglib.errors import ScgError, reword
-from scglib.settings.base import require_known
+from scglib.settings.base import Settings, require_known
 from scglib.settings.prepare import FORMATS
 from scglib.settings.run import STAGES
 
@@ -62,11 +63,16 @@ def _texts_in(value: Any) -> list[str]:
     return [str(part) for part in values if isinstance(part, str | os.PathLike)]
 
 
-def public(**renamed: str) -> Callable[[F], F]:
-    """Mark a function of the API. `renamed` gives the keywords that differ from their flags."""
+def public(*stages: type[Settings], **renamed: str) -> Callable[[F], F]:
+    """Mark a function of the API. `renamed` gives the keywords that differ from their flags.
+
+    Its `**settings` takes those of the `stages`, and any that its docstring leaves out are added.
+    """
 
     def decorate(function: F) -> F:
-        names = inspect.signature(function).parameters
+        declared = declared_in(stages)
+        signature = signature_of(function, declared)
+        names = signature.parameters
 
         @functools.wraps(function)
         def call(*arguments: Any, **keywords: Any) -> Any:
@@ -75,6 +81,27 @@ def public(**renamed: str) -> Callable[[F], F]:
             with naming_keywords([*arguments, *keywords.values()], **own):
                 return function(*arguments, **keywords)
 
+        call.__signature__ = signature  # type: ignore[attr-defined]
+        if stages and function.__doc__:
+            call.__doc__ = docstring_of(
+                function.__doc__, list(names), declared, lambda text: as_keywords(text, renamed)
+            )
         return cast(F, call)
+
+    return decorate
+
+
+def with_settings(*stages: type[Settings]) -> Callable[[F], F]:
+    """List the settings that a class's constructor takes in the class's docstring."""
+
+    def decorate(made: F) -> F:
+        names, reworded = (
+            list(inspect.signature(made).parameters),
+            functools.partial(as_keywords, renamed={}),
+        )
+        made.__doc__ = made.__doc__ and docstring_of(
+            made.__doc__, names, declared_in(stages), reworded
+        )
+        return made
 
     return decorate

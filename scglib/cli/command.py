@@ -18,12 +18,16 @@ class Command(NamedTuple):
     arguments: Sequence[Argument]
     stages: Sequence[type[Settings]]  # each of their settings becomes a flag
     run: Handler  # its docstring is the command's help; it imports only what it needs
+    common: Sequence[str] = ()  # if there are any, --help shows only these settings
 
 
 def command(
-    name: str, arguments: Sequence[Argument], stages: Sequence[type[Settings]] = ()
+    name: str,
+    arguments: Sequence[Argument],
+    stages: Sequence[type[Settings]] = (),
+    common: Sequence[str] = (),
 ) -> Callable[[Handler], Command]:
-    return lambda run: Command(name, arguments, stages, run)
+    return lambda run: Command(name, arguments, stages, run, common)
 
 
 def argument(name: str, metavar: str, about: str, **more: Any) -> Argument:

@@ -22,6 +22,11 @@ class Parser(argparse.ArgumentParser):
         raise InputError(f"{message}. See `{self.prog} --help`.")
 
 
+class _HelpAll(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
+        build_parser(all_flags=True).parse_args([*parser.prog.split()[1:], "--help"])
+
+
 def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     """Return the options. `.settings` holds those given by a flag or in the TOML file."""
     parser = build_parser()
@@ -38,21 +43,22 @@ def parse(arguments: Sequence[str] | None) -> argparse.Namespace:
     return options
 
 
-def build_parser() -> Parser:
+def build_parser(all_flags: bool = False) -> Parser:
+    """Unless `all_flags`, the help of a command with very many shows only its common ones."""
     parser = Parser(prog="scg", description=ABOUT, epilog="Start with `scg demo`.")
     parser.add_argument("--version", action="version", version=f"scg {__version__}")
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in COMMANDS:
-        _add_command(commands, command)
+        _add_command(commands, command, all_flags)
     about = "measure a method against known answers"
     evaluate = commands.add_parser("eval", help=about, description=about)
     tasks = evaluate.add_subparsers(title="tasks", metavar="TASK", required=True)
     for command in EVALUATIONS:
-        _add_command(tasks, command)
+        _add_command(tasks, command, all_flags)
     return parser
 
 
-def _add_command(group: Any, command: Command) -> None:
+def _add_command(group: Any, command: Command, all_flags: bool) -> None:
     about = command.run.__doc__
     # An abbreviation that works today would break when a flag like it is added.
     parser = group.add_parser(command.name, help=about, description=about, allow_abbrev=False)
@@ -63,26 +69,44 @@ def _add_command(group: Any, command: Command) -> None:
     parser.add_argument("--config", metavar="FILE", help="read settings from TOML; flags win")
     parser.add_argument("-q", "--quiet", action="store_true", help="show no progress")
     omitted = list(NOT_EVALUATED) if command.name in TUNED else []
+    shown = None if all_flags else command.common
+    if command.common:
+        parser.add_argument("--help-all", action=_HelpAll, nargs=0, help="show every flag")
+    common = parser.add_argument_group("common settings")
+    if shown:
+        parser.epilog = (
+            f"These are the flags that most people need. `{parser.prog} --help-all` lists the rest."
+        )
     for stage in command.stages:
-        flags = parser.add_argument_group(f"{stage.stage} settings")
-        _add_flags(flags, stage, TUNED.get(command.name, {}), omitted)
+        flags = common if shown else parser.add_argument_group(f"{stage.stage} settings")
+        _add_flags(flags, stage, TUNED.get(command.name, {}), omitted, shown)
         omitted += stage.names()  # two stages of a run share --storylines
 
 
 def _add_flags(
-    group: Any, stage: type[Settings], defaults: dict[str, Any], omitted: Sequence[str]
+    group: Any,
+    stage: type[Settings],
+    defaults: dict[str, Any],
+    omitted: Sequence[str],
+    shown: Sequence[str] | None,
 ) -> None:
     for field in (field for field in dataclasses.fields(stage) if field.name not in omitted):
-        about, metavar = field.metadata["about"], field.metadata["metavar"]
-        default = defaults.get(field.name, field.default)
-        if isinstance(default, bool):
-            about += " (default: on)" if default else ""
-            group.add_argument(flag(field.name), action=argparse.BooleanOptionalAction, help=about)
-            continue
-        if isinstance(default, tuple) and default:
-            default = show_size(default) if isinstance(default[0], int) else ",".join(default)
-        if default not in (None, "", ()):
-            about += f" (default: {default})"
-        many = {"nargs": "*", "action": "extend"} if metavar.endswith("...") and not default else {}
-        metavar = metavar.removesuffix("...") if many else metavar
-        group.add_argument(flag(field.name), metavar=metavar, help=about.replace("%", "%%"), **many)
+        options = _options(field, defaults.get(field.name, field.default))
+        action = group.add_argument(flag(field.name), **options)
+        if shown and field.name not in shown:
+            action.help = argparse.SUPPRESS
+
+
+def _options(field: dataclasses.Field[Any], default: Any) -> dict[str, Any]:
+    about, metavar = field.metadata["about"], field.metadata["metavar"]
+    if isinstance(default, bool):
+        about += " (default: on)" if default else ""
+        return {"action": argparse.BooleanOptionalAction, "help": about}
+    if isinstance(default, tuple) and default:
+        default = show_size(default) if isinstance(default[0], int) else ",".join(default)
+    if default not in (None, "", ()):
+        about += f" (default: {default})"
+    options = {"metavar": metavar, "help": about.replace("%", "%%")}
+    if metavar.endswith("...") and not default:
+        options |= {"metavar": metavar.removesuffix("..."), "nargs": "*", "action": "extend"}
+    return options

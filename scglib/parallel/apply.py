@@ -5,14 +5,15 @@ from dataclasses import replace
 from typing import Any, Protocol
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
+from scglib.errors import InputError
 from scglib.parallel.corpus import grouping
 from scglib.parallel.corpus.annotation import annotated
+from scglib.parallel.corpus.column_types import TYPES, typed_column
 from scglib.parallel.corpus.records import NOTES
 from scglib.parallel.keys import split_by
 from scglib.parallel.workers import SLICE, Batches, Rows, Sent, Workers, in_slices
-from scglib.schema import BATCH, NEW_DOCUMENTS, Note
+from scglib.schema import BATCH, NEW_DOCUMENTS, OWN_COLUMNS, Note, free_names
 from scglib.settings.prepare import ReadSettings
 from scglib.store.draft import Draft
 from scglib.store.models import TrainedModel, read_model
@@ -63,10 +64,39 @@ def results_writer(task: Task, workers: Workers, draft: Draft) -> Callable[[Batc
         results = map(sent().table_worker(), in_slices(batches, SLICE))
         marked = ([*rows.columns, pa.repeat(state, len(rows))] for rows in results)
         file = folder / part_name()
-        write_parquet(file, schema, (pa.RecordBatch.from_arrays(own, schema=schema) for own in marked))
+        write_parquet(
+            file, schema, (pa.RecordBatch.from_arrays(own, schema=schema) for own in marked)
+        )
         return file
 
     return write
+
+
+def write_beside_columns(
+    rows: Rows, task: Task, types: dict[str, str], folder: AnyPath
+) -> list[AnyPath]:
+    """Write what `transform` gives for a corpus, without its text."""
+    names, sent = free_names(types, OWN_COLUMNS), sendable(task, rows.workers)
+    added = [*task.schema, pa.field("model", pa.string())]
+    fields = {field.name: field for field in (own.with_name(f"scg_{own.name}") for own in added)}
+    if clashes := [name for name in names.values() if name.lower() in fields]:
+        raise InputError(f'The corpus already has a column "{clashes[0]}". Rename or drop it.')
+    given = [(names[name], TYPES[kind]) for name, kind in types.items()]
+    schema = pa.schema([("id", pa.string()), *given, *fields.values()])
+
+    def write(batches: Batches) -> AnyPath:
+        own = sent()
+        worker = own.arrow_worker()
+
+        def beside(batch: pa.RecordBatch) -> pa.RecordBatch:
+            cells = [typed_column(batch["columns"], name, kind) for name, kind in types.items()]
+            results = [*worker(batch).columns, pa.repeat(own.model.id, len(batch))]
+            return pa.RecordBatch.from_arrays([batch["id"], *cells, *results], schema=schema)
+
+        write_parquet(file := folder / part_name(), schema, map(beside, in_slices(batches, SLICE)))
+        return file
+
+    return rows.map(write, "Placing the documents")
 
 
 def write_results_of_records(
@@ -91,7 +121,9 @@ def write_results_of_records(
                 notes.extend(batch.filter(is_note).to_pylist())
                 yield batch.filter(~is_note)
 
-        return write(annotated(without_notes(), annotator, [*NEW_DOCUMENTS.names, "sentences"])), notes
+        return write(
+            annotated(without_notes(), annotator, [*NEW_DOCUMENTS.names, "sentences"])
+        ), notes
 
     found = records.exchange(send, receive, buckets, "Reading")
     draft.accepted["results"] = [file for file, _ in found]

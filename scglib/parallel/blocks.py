@@ -1,15 +1,13 @@
-"""Pass batches from task to task through scratch files, of which a reader takes only its part."""
+"""Batches in scratch files, of which a reader takes only its part."""
 
 import uuid
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
 import pyarrow as pa
-from xxhash import xxh3_64_intdigest
 
 from scglib.parallel.workers import Batches
 from scglib.util.batching import in_groups
@@ -72,27 +70,3 @@ def by_bucket(written: Iterable[Iterable[Block]]) -> list[list[Block]]:
     for block in chain.from_iterable(written):
         buckets[block.bucket].append(block)
     return [buckets[number] for number in sorted(buckets)]
-
-
-def split(batch: pa.RecordBatch, buckets: np.ndarray) -> Iterator[tuple[int, pa.RecordBatch]]:
-    """Yield the rows of each bucket that has any, in their order."""
-    if (np.diff(buckets) < 0).any():
-        batch = batch.take(np.argsort(buckets, kind="stable"))
-    first = 0
-    for bucket, count in zip(*np.unique(buckets, return_counts=True), strict=True):
-        yield int(bucket), batch.slice(first, count)
-        first += count
-
-
-def write_by_term(folder: AnyPath, batches: Iterable[pa.RecordBatch], buckets: int) -> list[Block]:
-    """Write rows so that all those with one `term` are in one bucket."""
-
-    def bucket_of(terms: pa.Array) -> np.ndarray:
-        if pa.types.is_integer(terms.type):
-            return terms.to_numpy() % buckets
-        return np.array(
-            [xxh3_64_intdigest(term) % buckets for term in terms.cast(pa.binary()).to_pylist()], int
-        )
-
-    parts = (split(batch, bucket_of(batch["term"])) for batch in batches)
-    return write_blocks(folder, chain.from_iterable(parts))

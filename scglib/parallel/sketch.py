@@ -20,7 +20,8 @@ from scglib.text.events.derive import Events
 from scglib.util.paths import AnyPath
 
 Read = Callable[[pa.RecordBatch], pa.Array]  # from a batch to each row's terms
-BUCKETS = 2  # of terms, for each core; a merge holds one at a time
+BUCKETS = 4  # of terms, for each core; a merge holds one at a time
+FEW = 50_000  # documents, whose sketches a merge for each core can hold
 
 
 def sketches_by_term(
@@ -36,7 +37,7 @@ def sketches_by_term(
     """
 
     def part(batch: pa.RecordBatch) -> bottomk.Part:
-        hashes = hashes_of(batch["id"], settings.hash_seed)
+        hashes = hashes_of(batch["id"].cast(pa.string()), settings.hash_seed)
         if read:
             listed.append(pa.RecordBatch.from_arrays([hashes], schema=HASHES))
             return read(batch), hashes
@@ -49,11 +50,17 @@ def sketches_by_term(
 
 
 def write_sketches(
-    rows: Rows, read: Read | None, settings: SketchSettings, earlier: Snapshot | None, draft: Draft
+    rows: Rows,
+    read: Read | None,
+    settings: SketchSettings,
+    earlier: Snapshot | None,
+    draft: Draft,
+    documents_in_all: int | None,
 ) -> None:
-    """Write the documents' rows and their sketches, with the stored sketches of others merged in."""
+    """Write the documents' rows and their sketches, with any `earlier` ones merged in."""
     documents, sketches = draft.folder("documents"), draft.folder("sketches")
-    workers, buckets = rows.workers, BUCKETS * rows.workers.cores
+    workers, are_few = rows.workers, documents_in_all is not None and documents_in_all <= FEW
+    buckets = workers.cores * (1 if are_few else BUCKETS)
     if earlier and isinstance(rows, Scan):
         stored = Scan(workers, earlier.files("sketches"), SKETCHES.names)
         rows = Shares(workers, rows.shares() + stored.shares())

@@ -67,7 +67,10 @@ def _values_shown(found: Row, parts: dict[str, list[Row]]) -> list[str | None]:
 
 
 def _name(row: Row, shown: list[str | None]) -> str:
-    line, count = f"{row['storyline']}  " if "storyline" in row else "", f"{row['documents']:,}"
+    line, count = (
+        f"{row['storyline']}  " if row["storyline"] is not None else "",
+        f"{row['documents']:,}",
+    )
     if len(shown) == 1:
         value = "" if shown[0] else f" {shorten(masked(row['value']), 20)}"
         count = f"{row['counts'][row['value']]:,} of {count}{value}"

@@ -6,9 +6,9 @@ import numpy as np
 
 from scglib import __version__
 from scglib.analysis.paths import words_by_layer
+from scglib.listing.words import layer_words, relevant, strength
 from scglib.report.cells import Cells
 from scglib.report.verdict import unfolds, verdict
-from scglib.report.words import layer_words, relevant, strength
 from scglib.store.models import TrainedModel
 from scglib.structure.vectors import membership
 from scglib.util.masking import masked
@@ -81,7 +81,7 @@ def _about(model: TrainedModel) -> dict[str, Any]:
         "curve": [round(value / trained, 4) for value in history.log_likelihood],
         "unfolds": unfolds(model.order),
         "verdict": verdict(model.order),
-        "anchored": bool(model.settings.get("anchor")),
+        "anchored": bool(model.settings["anchor"]),
         "learned_from": model.listing and model.listing.sampled,
         "stop": history.stop_reason,
         "annotator": model.annotator and model.annotator["name"],

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from scglib.report import quotes
+from scglib.listing import quotes
+from scglib.listing.members import Members
+from scglib.listing.quotes import Move
 from scglib.report.library import Library
-from scglib.report.members import Members
-from scglib.report.quotes import Move
 from scglib.schema import OTHER
 from scglib.structure.line import Line
 from scglib.structure.listing import Storyline

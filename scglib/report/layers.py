@@ -10,10 +10,10 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from scglib.errors import InputError
+from scglib.listing.words import layer_words, relevance, relevant, strength
 from scglib.report.colours import blend
 from scglib.report.lettering import INK, printable, width_of
 from scglib.report.verdict import unfolds
-from scglib.report.words import layer_words, relevance, relevant, strength
 from scglib.store.models import TrainedModel
 
 # In points.

@@ -40,7 +40,7 @@ def _script(axes: Axes, script: Row, x: float, top: float) -> None:
         axes.text(x, y, text, size=size, ha="center", va="center", **style)
 
     nouns = ", ".join(filler["noun"] for filler in script.get("fillers", ()))
-    write(top + 16, f"X ({nouns})" if nouns else "X" * ("text" in script), 9, weight="bold")
+    write(top + 16, f"X ({nouns})" if nouns else "X" * bool(script["text"]), 9, weight="bold")
     some = f"; {script['partial']:,} with two or more" if script.get("partial") else ""
     write(top + 29, f"{script['support']:,} with all of it{some}", 7, color=SOFT)
     for n, event in enumerate(script["events"]):

@@ -39,7 +39,11 @@ class EndingsSettings(Settings):
         (), strings, "COLUMN...", "where the endings are (default: endings, or ending1, ending2)"
     )
     sketches: str | None = setting(
-        None, file_or(), "SKETCHES", "add the PMI between a story's terms and an ending's"
+        None,
+        file_or(),
+        "SKETCHES",
+        "add the PMI between a story's terms and an ending's",
+        accepts="PathLike | SketchIndex",
     )
     pmi_weight: float | None = setting(
         None,

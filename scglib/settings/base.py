@@ -13,10 +13,10 @@ from scglib.settings.parsers import Parser, one_of
 S = TypeVar("S", bound="Settings")
 
 
-def setting(default: Any, parse: Parser, metavar: str, about: str) -> Any:
-    return dataclasses.field(
-        default=default, metadata={"parse": parse, "metavar": metavar, "about": about}
-    )
+def setting(default: Any, parse: Parser, metavar: str, about: str, accepts: str = "") -> Any:
+    """Declare a flag, a TOML key and a keyword. `accepts` is the keyword's type, if it is wider."""
+    metadata = {"parse": parse, "metavar": metavar, "about": about, "accepts": accepts}
+    return dataclasses.field(default=default, metadata=metadata)
 
 
 def flag(key: str) -> str:
@@ -24,7 +24,7 @@ def flag(key: str) -> str:
 
 
 def preset_setting() -> Any:
-    about = "paper: the method as its paper states it"
+    about = "the defaults to start from; paper is the method as its paper states it"
     return setting("default", one_of("default", "paper"), "default|paper", about)
 
 

@@ -60,7 +60,11 @@ class CompareSettings(Settings):
 
     by: str | None = setting(None, name, "COLUMN", "the column whose values are compared, or year")
     value: str | None = setting(
-        None, _value, "VALUE", "compare this value, such as failed, with all the others together"
+        None,
+        _value,
+        "VALUE",
+        "compare this value, such as failed, with all the others together",
+        accepts="str | float",
     )
     bins: int | None = setting(
         None, whole(2, 50), "N", "the quantiles that a column of numbers goes into (default: 4)"

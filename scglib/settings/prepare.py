@@ -69,7 +69,10 @@ class ReadSettings(Settings):
         "the column that holds the id (default: id, else a hash of the text)",
     )
     group_by: str | None = setting(
-        None, name, "NAME|none", "make one document of the rows that share this column's value"
+        None,
+        name,
+        "NAME|none",
+        "make one document of the rows that share this column's value, each as a sentence",
     )
     order_by: str | None = setting(
         None, name, "NAME", "with --group-by, the column that orders the rows (default: as read)"
@@ -127,7 +130,10 @@ class IdReading(ReadSettings):
 @dataclass(frozen=True)
 class PrepareSettings(ReadSettings):
     annotator: str = setting(
-        "default", name, "NAME", "default, spacy[:MODEL], sparknlp[:MODELS] or MODULE:CLASS"
+        "default",
+        name,
+        "NAME",
+        "the annotator: default, spacy[:MODEL], sparknlp[:MODELS] or MODULE:CLASS",
     )
     dedupe: bool = setting(False, switch, "", "skip a text that is already in under another id")
     on_change: str = setting(
@@ -137,7 +143,10 @@ class PrepareSettings(ReadSettings):
         "what to do when a known id has new text",
     )
     max_bad_share: float = setting(
-        0.05, real(0, 1), "SHARE", "fail if more of the records are malformed or conflicting"
+        0.05,
+        real(0, 1),
+        "SHARE",
+        "fail if a larger share of the records is malformed or conflicting",
     )
 
 
@@ -147,7 +156,9 @@ class Selection(Settings):
 
     stage = "select"
 
-    where: str = setting("", string, "SQL", "use the documents that meet this condition")
+    where: str = setting(
+        "", string, "SQL", "use the documents that meet this condition in Spark SQL"
+    )
     containing: tuple[str, ...] = setting(
         (), strings, "TERM...", "use the documents that hold every term; a,b means a or b"
     )

@@ -21,14 +21,19 @@ class RankingSettings(Settings):
         "smoothed", one_of(*RANKS), "|".join(RANKS), "smoothed PMI, raw PMI or the likelihood ratio"
     )
     min_df: int = setting(
-        50, whole(0), "N", f"leave out rarer terms (for events, {EVENTS_MIN_DF} by default)"
+        50,
+        whole(0),
+        "N",
+        f"leave out terms in fewer documents; for events, {EVENTS_MIN_DF} participants by default",
     )
     min_support: int = setting(1, whole(1), "N", "leave out terms that meet the seeds less often")
 
 
 @dataclass(frozen=True)
 class EvidenceSettings(Settings):
-    corpus: str | None = setting(None, file_or(), "CORPUS", "add examples from this corpus")
+    corpus: str | None = setting(
+        None, file_or(), "CORPUS", "add examples from this corpus", accepts="Corpus | PathLike"
+    )
     examples: int = setting(1, whole(0), "N", "the documents to show for each result")
 
 
@@ -64,11 +69,16 @@ class ScriptSettings(EvidenceSettings, RankingSettings):
         None,
         one_of("joint", "pairwise"),
         "joint|pairwise",
-        "grow by PMI with the whole chain (the default for words), or its mean with each term",
+        "grow by PMI with the whole chain, or by its mean with each term (default: joint, and an "
+        "event must be tied to half of the others)",
     )
     top: int = setting(10, whole(1), "N", "how many scripts to find, given no term")
     model: str | None = setting(
-        None, file_or(), "MODEL", "order by depth in this grid, and not by position in the text"
+        None,
+        file_or(),
+        "MODEL",
+        "order by depth in this grid, and not by position in the text",
+        accepts="PathLike | GridModel | GridEnsemble",
     )
 
 
@@ -94,7 +104,7 @@ class SketchSettings(Settings):
         "verbs",
         kind_of_terms,
         "verbs|events|content|all|column:NAME",
-        "what to index",
+        "what to index: verbs, each participant's events, content or all lemmas, or your own lists",
     )
     hash_seed: int = setting(0, whole(-(2**63)), "S", "the seed of the documents' permutation")
 

@@ -13,7 +13,6 @@ MOST_CELLS = 1_000_000  # far beyond use: with 20,000 words, one table would tak
 BUILT_IN_LISTS = ("labels", "language", "english", "none")  # of stop words
 OF_ONE_RUN = ("warm_start", "work_dir", "driver_gb", "task_gb")  # neither stored nor inherited
 OF_STORYLINES = ("storylines", "steps")  # the grid does not depend on these
-FORMAT_1 = {"anchor": 0.0, "sharing": 0.0, "reserve": 0, "storylines": 0}  # what its models imply
 
 
 def _bits(value: Any) -> int:
@@ -68,10 +67,16 @@ class TrainSettings(Settings):
     )
     patience: int = setting(3, whole(1), "N", "stop after so many iterations past that best one")
     reserve: int = setting(
-        500, whole(0), "N", "measure order on about N documents, at most a tenth, left out of EM"
+        500,
+        whole(0),
+        "N",
+        "measure order on about so many documents, at most a tenth, left out of EM",
     )
     storylines: int | None = setting(
-        None, whole(0, 100), "N", "how many storylines to learn (default: as the documents show)"
+        None,
+        whole(0, 100),
+        "N",
+        "how many storylines to learn; 0 for none (default: as the documents show)",
     )
     steps: int | None = setting(
         None, whole(1, 50), "N", "the steps of each storyline (default: as its documents show)"
@@ -79,7 +84,11 @@ class TrainSettings(Settings):
     seed: int = setting(0, whole(0), "S", "the seed of the starting point")
     ensemble: int = setting(1, whole(1, 100), "N", "train this many grids, from successive seeds")
     warm_start: str | None = setting(
-        None, file_or(), "MODEL", "start from this model, and keep its cells' ids"
+        None,
+        file_or(),
+        "MODEL",
+        "start from this model, and keep the ids of its cells and storylines",
+        accepts="PathLike | GridModel | GridEnsemble",
     )
     min_count: int = setting(5, whole(1), "N", "leave out words that fewer documents hold")
     max_vocabulary: int = setting(20_000, whole(1), "N", "keep at most this many words")
@@ -88,6 +97,7 @@ class TrainSettings(Settings):
         file_or(*BUILT_IN_LISTS),
         "labels|language|english|none|FILE",
         "the words to leave out; labels counts all, and only hides the language's stop list",
+        accepts="PathLike",
     )
     clusters: bool = setting(False, switch, "", "add each word's Brown cluster as a feature")
     cluster_count: int = setting(500, whole(2, 2_000), "N", "how many Brown clusters")
@@ -96,7 +106,10 @@ class TrainSettings(Settings):
         (), strings, "COLUMN...", "add the features that these columns give for each sentence"
     )
     feature_weight: int = setting(
-        1, whole(1, 20), "N", "count the sentiment, and your own features, N times in a sentence"
+        1,
+        whole(1, 20),
+        "N",
+        "count the sentiment, and your own features, so many times in a sentence",
     )
     mixture: bool = setting(False, switch, "", "learn which words to leave to a unigram model")
     smoothing: float = setting(0.0, real(0, 0.99), "SHARE", "the unigram's share in every cell")
@@ -125,13 +138,13 @@ class TrainSettings(Settings):
         "paths",
         one_of("paths", "learned", "none"),
         "paths|learned|none",
-        "learn where they stop: for paths alone, for scores too, or not at all",
+        "learn where documents stop: for paths alone, for scores too, or not at all",
     )
     init: str = setting(
         "position",
         one_of("position", "random"),
         "position|random",
-        "position: each layer starts from the words of its part of the documents",
+        "what each layer starts from: the words of its part of the documents, or noise",
     )
     partitions: int | None = setting(
         None, whole(1), "N", "the tasks in an iteration (default: one for each core)"
@@ -140,7 +153,11 @@ class TrainSettings(Settings):
         32, _bits, "32|16", "the bits of each number in the tables that tasks read and write"
     )
     work_dir: str | None = setting(
-        None, name, "DIR", "a scratch folder that the driver and every task can reach"
+        None,
+        name,
+        "DIR",
+        "a scratch folder that the driver and every task can reach",
+        accepts="PathLike",
     )
     driver_gb: float | None = setting(
         None, real(0.01, 1e6), "GB", "the memory that the driver may use (default: the machine's)"
@@ -160,12 +177,6 @@ class TrainSettings(Settings):
                 f"The window {show_size(self.window_size)} is larger than the grid's "
                 f"{show_size(self.grid[:2])} layers. Choose a smaller --window or a larger --grid."
             )
-
-    @classmethod
-    def inherited(
-        cls, given: Mapping[str, Any], stored: Mapping[str, Any] | None
-    ) -> dict[str, Any]:
-        return super().inherited(given, stored and {**FORMAT_1, **stored})
 
     @property
     def window_size(self) -> tuple[int, int]:

@@ -8,7 +8,7 @@ import numpy as np
 from scglib.sketch.estimators import estimate
 from scglib.sketch.ranking import mutual_information
 from scglib.sketch.sampling import Sampler, Samples
-from scglib.util.rows import Extended, Rows
+from scglib.util.rows import Rows
 
 ROUNDS = 1_000
 
@@ -27,25 +27,7 @@ class Cell(NamedTuple):
     sampled: int
 
 
-class _Count(NamedTuple):
-    terms: list[str]
-    joint: float
-    low: float
-    high: float
-    support: int
-    sample: int
-    documents: int
-    unclamped: float
-    pmi: float | None
-    pmi_low: float | None
-    pmi_high: float | None
-    frequencies: list[int]
-    table: list[Cell]
-    similarities: dict[str, float | None] | None
-    examples: tuple[Any, ...] = ()
-
-
-class Count(Extended, _Count):
+class Count(NamedTuple):
     """How many documents hold some terms.
 
     Attributes:
@@ -68,6 +50,21 @@ class Count(Extended, _Count):
         counted: Which uses of a word count, such as "used as a verb".
     """
 
+    terms: list[str]
+    joint: float
+    low: float
+    high: float
+    support: int
+    sample: int
+    documents: int
+    unclamped: float
+    pmi: float | None
+    pmi_low: float | None
+    pmi_high: float | None
+    frequencies: list[int]
+    table: list[Cell]
+    similarities: dict[str, float | None] | None
+    examples: tuple[Any, ...] = ()
     unit: str = "document"
     counted: str = ""
 

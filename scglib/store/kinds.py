@@ -49,7 +49,7 @@ class Fields(TypedDict):
 
 class CorpusFields(Fields):
     columns: dict[str, str]
-    form: list[str]  # what its rows of turns have shown; formats 1 and 2 lack it
+    form: list[str]  # what its rows of turns have shown
 
 
 class StorylinesField(TypedDict):
@@ -58,7 +58,14 @@ class StorylinesField(TypedDict):
     unassigned: float
 
 
-class ModelFields(Fields):
+class PartIds(TypedDict, total=False):
+    """Each of a model's two parts has an id of its own. Earlier outputs do not record them."""
+
+    grid_id: str
+    storylines_id: str | None
+
+
+class ModelFields(Fields, PartIds):
     id: str
     sentences: int
     vocabulary: int
@@ -68,9 +75,10 @@ class ModelFields(Fields):
     recipe: dict[str, Any]
     history: dict[str, Any]
     other_histories: list[dict[str, Any]]
-    sharing: float  # format 1 has none of these three
+    sharing: float
     order: Order | None
     storylines: StorylinesField | None
+    checked: dict[str, int] | None
 
 
 class EventsFields(TypedDict, total=False):
@@ -86,7 +94,7 @@ class SketchesFields(Fields, EventsFields):
     exact_postings: int
 
 
-class ResultsFields(Fields, total=False):
+class ResultsFields(Fields, PartIds, total=False):
     task: str
     unassigned: float  # of storylines
     unit: str  # of associations

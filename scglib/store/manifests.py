@@ -7,7 +7,7 @@ Only a corpus's `removed` ids wait for no commit, so that no other job's commit 
 
 import json
 import re
-from typing import Any
+from typing import Any, cast
 
 from scglib.errors import InputError
 from scglib.schema import MANIFESTS
@@ -15,6 +15,7 @@ from scglib.store.checksums import CHECKSUM, is_intact
 from scglib.store.delta_state import DeltaState
 from scglib.store.kinds import KINDS, Manifest
 from scglib.store.parquet import damaged, reading
+from scglib.store.upgrade import upgraded
 from scglib.util.paths import AnyPath, children
 
 FORMAT_VERSION = max(kind.format_version for kind in KINDS.values())  # the newest that can be read
@@ -103,5 +104,5 @@ def read_manifest(folder: AnyPath, number: int) -> Manifest:
         # Damage leaves the layout as it was written. An edit by another tool does not.
         if content.startswith(b'{\n "') and not is_intact(manifest):
             raise ValueError("its checksum is wrong")
-    manifest.pop(CHECKSUM, None)
-    return manifest
+        manifest.pop(CHECKSUM, None)
+        return cast(Manifest, upgraded(manifest))

@@ -2,7 +2,6 @@
 
 import hashlib
 import json
-from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
@@ -72,20 +71,31 @@ class TrainedModel:
 
     @cached_property
     def id(self) -> str:
-        """A digest of what the model has learned. Saving and copying keep it."""
+        """A digest of all that the model has learned. Saving and copying keep it."""
         if self.stored:
             return self.stored.manifest["id"]
+        return _with_arrays(self._grid_digest(), self.structure.learned() if self.structure else [])
+
+    @cached_property
+    def grid_id(self) -> str:
+        return _with_arrays(self._grid_digest(), [])
+
+    @cached_property
+    def storylines_id(self) -> str | None:
+        if not self.structure:
+            return None
+        terms = json.dumps(self.structure.kinds.terms).encode()
+        return _with_arrays(hashlib.sha256(terms), self.structure.learned())
+
+    def _grid_digest(self) -> "hashlib._Hash":
         digest = hashlib.sha256(json.dumps([self.vocabulary.terms, asdict(self.recipe)]).encode())
         for parameters in (fit.parameters for fit in self.fits):
             powers = np.array([parameters.smoothing, parameters.temper])
-            for array in (powers, *parameters.learned().values()):
-                digest.update(np.ascontiguousarray(array).data)
+            _with_arrays(digest, [powers, *parameters.learned().values()])
         first = self.fit.parameters
         if first.sharing or not first.scores_end:
             digest.update(json.dumps([first.sharing, first.scores_end]).encode())
-        for array in self.structure.learned() if self.structure else ():
-            digest.update(np.ascontiguousarray(array).data)
-        return digest.hexdigest()[:16]
+        return digest
 
     @cached_property
     def are_shown(self) -> np.ndarray:
@@ -120,8 +130,11 @@ class TrainedModel:
         return replace(self, fits=(self.fits[number],), settings=settings, order=order, stored=None)
 
 
-class _Fields(ModelFields):
-    checked: dict[str, int] | None
+def _with_arrays(digest: "hashlib._Hash", arrays: list[np.ndarray]) -> str:
+    """Add the arrays to a digest, and return it as an id."""
+    for array in arrays:
+        digest.update(np.ascontiguousarray(array).data)
+    return digest.hexdigest()[:16]
 
 
 class ModelHandle:
@@ -161,7 +174,7 @@ def write_manifest(model: TrainedModel, draft: Draft[ModelManifest]) -> StoredMo
     return draft.publish(tables, _fields_of(model), append=tables)
 
 
-def _fields_of(model: TrainedModel) -> _Fields:
+def _fields_of(model: TrainedModel) -> ModelFields:
     geometry, storylines = model.fit.parameters.geometry, None
     if model.structure and (listed := model.listing):
         storylines = StorylinesField(
@@ -169,8 +182,10 @@ def _fields_of(model: TrainedModel) -> _Fields:
         )
     recipe = asdict(model.recipe)
     del recipe["classes"]  # they are a table
-    return _Fields(
+    return ModelFields(
         id=model.id,
+        grid_id=model.grid_id,
+        storylines_id=model.storylines_id,
         documents=model.documents,
         sentences=model.sentences,
         vocabulary=len(model.vocabulary.terms),
@@ -232,7 +247,7 @@ def _read(snapshot: StoredModel) -> TrainedModel:
             None if words["proportion"].null_count else np.array(words["proportion"]),
             manifest["settings"]["smoothing"],
             manifest["settings"]["temper"],
-            manifest.get("sharing", 0.0),
+            manifest["sharing"],
             manifest["settings"]["end"] != "paths",
         )
         by_layer = None
@@ -243,7 +258,7 @@ def _read(snapshot: StoredModel) -> TrainedModel:
     classes = dict(zip(*tables["classes"].to_pydict().values(), strict=True))
     lists: dict[str, Any] = {name: tuple(recipe[name]) for name in ("stop_words", "columns")}
     structure = listed = None
-    if storylines := manifest.get("storylines"):
+    if storylines := manifest["storylines"]:
         tables = {name: snapshot.read(name, schema) for name, schema in structures.TABLES.items()}
         structure, listed = structures.from_tables(tables, storylines["sampled"])
     return TrainedModel(
@@ -255,16 +270,12 @@ def _read(snapshot: StoredModel) -> TrainedModel:
         manifest["settings"],
         manifest["inputs"],
         manifest["annotator"],
-        manifest.get("order"),
+        manifest["order"],
         structure,
         listed,
         snapshot,
-        checked_of(manifest),
+        manifest["checked"],
     )
-
-
-def checked_of(manifest: Mapping[str, Any]) -> dict[str, int] | None:
-    return manifest.get("checked")
 
 
 def _part(table: pa.Table, member: int, manifest: ModelManifest) -> pa.Table:

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 
 from scglib.schema import STRINGS
-from scglib.util.rows import Extended
 
 
 class Keyword(NamedTuple):
@@ -78,16 +77,7 @@ class Unusual(NamedTuple):
     detail: str
 
 
-class _Storyline(NamedTuple):
-    storyline: int
-    label: str
-    share: float
-    cells: list[int]
-    words: list[list[str]]
-    examples: list[str]
-
-
-class Storyline(Extended, _Storyline):
+class Storyline(NamedTuple):
     """A kind of document, with its steps.
 
     Attributes:
@@ -104,6 +94,12 @@ class Storyline(Extended, _Storyline):
         unusual: Members that depart from it, each with the reason.
     """
 
+    storyline: int
+    label: str
+    share: float
+    cells: list[int]
+    words: list[list[str]]
+    examples: list[str]
     keywords: list[Keyword]
     ordered: bool
     steps: list[Step]
@@ -149,5 +145,4 @@ class Listing(NamedTuple):
 def storyline_of(row: dict[str, Any]) -> Storyline:
     """Read a row of `SCHEMA`."""
     parts = {name: [kind(*p.values()) for p in row[name]] for name, kind in _PARTS.items()}
-    given = Storyline(*(row[name] for name in Storyline._fields))
-    return given.plus(ordered=row["ordered"], **parts)
+    return Storyline._make((row | parts)[name] for name in Storyline._fields)

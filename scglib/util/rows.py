@@ -6,19 +6,6 @@ from typing import Any, TypeVar
 from scglib.errors import InputError
 
 T = TypeVar("T")
-E = TypeVar("E", bound="Extended")
-
-
-class Extended:
-    """Gives a named tuple more fields, as attributes, so that it still unpacks as it did."""
-
-    def plus(self: E, **more: Any) -> E:
-        vars(self).update(more)
-        return self
-
-    def __repr__(self) -> str:
-        shown = ", ".join(f"{name}={value!r}" for name, value in fields_of(self).items())
-        return f"{type(self).__name__}({shown})"
 
 
 class Rows(list[T]):
@@ -47,10 +34,6 @@ def to_builtins(value: Any) -> Any:
         return {key: to_builtins(part) for key, part in value.items()}
     if not isinstance(value, list | tuple):
         return value
-    if not hasattr(value, "_fields"):
+    if (names := getattr(value, "_fields", None)) is None:
         return list(map(to_builtins, value))
-    return {name.rstrip("_"): to_builtins(part) for name, part in fields_of(value).items()}
-
-
-def fields_of(row: Any) -> dict[str, Any]:
-    return row._asdict() | getattr(row, "__dict__", {})
+    return {name.rstrip("_"): to_builtins(part) for name, part in zip(names, value, strict=True)}

@@ -7,13 +7,17 @@ import re
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
 import scglib
 from scglib import Corpus, GridModel, InputError, SequentialGrid, SketchIndex
 from scglib.api.keywords import as_keywords
+from scglib.cli import main
 from scglib.settings import apply, explore, outputs, prepare, run, sketches
+from scglib.settings.base import flag as flag_for
 from scglib.settings.train import TrainSettings
+from tools import keywords
 
 STORE = outputs.StoreSettings
 # The stages whose every setting a function takes.
@@ -165,3 +169,28 @@ def test_a_users_own_text_is_not_taken_for_flags(call, text):
     with pytest.raises(scglib.InputError) as raised:
         call(text)
     assert text in str(raised.value)
+
+
+def test_the_keywords_that_editors_see_are_up_to_date():
+    is_current = keywords.STUB.read_text("utf-8") == keywords.stub()
+    assert is_current, "A setting has changed. Run: python -m tools.keywords"
+
+
+def test_the_help_of_run_shows_the_common_flags_and_says_how_to_see_the_rest(capsys):
+    shown = {}
+    for flag in ("--help", "--help-all"):
+        with pytest.raises(SystemExit):
+            main(["run", flag])
+        shown[flag] = capsys.readouterr().out
+    assert re.search(r"--help-all.\s+lists", shown["--help"])
+    assert [flag in shown["--help"] for flag in ("--group-by", "--move-prior")] == [True, False]
+    names = (name for stage in run.RUN_STAGES for name in stage.names())
+    assert [name for name in names if flag_for(name) not in shown["--help-all"]] == []
+
+
+def test_a_result_has_all_of_its_fields_wherever_it_goes(finished):
+    model = GridModel.load(finished / "model")
+    (score,) = scores = model.score([["Police arrested the clerk.", "She pleaded guilty."]])
+    assert score.storyline is not None
+    assert pd.DataFrame(scores)["storyline"].tolist() == [score.storyline]
+    assert score != score._replace(storyline=score.storyline + 1)

@@ -49,7 +49,7 @@ def test_info_describes_anything_stored(scg, finished, kind):
     about = scg("info", finished / kind, "--json").json()
     assert (about["kind"], about["format_version"], about["documents"]) == (
         kind,
-        2 if kind == "model" else 1,
+        {"corpus": 3, "model": 2}.get(kind, 1),
         400,
     )
     listed = {file for files in about["tables"].values() for file in files}

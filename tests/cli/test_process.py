@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 import sys
@@ -105,11 +104,19 @@ def test_without_a_usable_java_one_line_says_what_to_install(tmp_path, version, 
     assert not (tmp_path / "out").exists()
 
 
-def test_make_says_so_before_it_installs_anything(tmp_path):
-    command = [shutil.which("make"), "-s", "-C", ROOT, "test", f"VENV={tmp_path / 'venv'}"]
-    ran = call(*command, PATH=tmp_path, JAVA_HOME=None, MAKEFLAGS=None, MAKELEVEL=None)
-    (line,) = (ran.stdout + ran.stderr).splitlines()
-    assert (ran.returncode, "Install Java 17" in line) == (2, True)
+@pytest.mark.parametrize("has_conda", [False, True])
+def test_make_gets_java_from_a_package_manager_or_says_that_there_is_none(tmp_path, has_conda):
+    if has_conda:  # a stand-in, whose eighth argument is the folder to install into
+        install = 'mkdir -p "$8/lib/jvm/bin" && ln -s "$(which true)" "$8/lib/jvm/bin/java"'
+        (tmp_path / "conda").write_text(f"#!/bin/sh\nexport PATH=/usr/bin:/bin\n{install}\n")
+        (tmp_path / "conda").chmod(0o755)
+    command = [ROOT / "tools/java.sh", "/bin/sh", "-c", "echo $JAVA_HOME"]
+    ran = subprocess.run(
+        command, env={"PATH": tmp_path}, cwd=tmp_path, capture_output=True, text=True
+    )
+    expected = (0, f"{tmp_path}/.venv-jdk/lib/jvm\n") if has_conda else (77, "")
+    assert (ran.returncode, ran.stdout) == expected
+    assert ("There is no Java" in ran.stderr) != has_conda
 
 
 def test_without_pyspark_files_are_run_and_sql_says_what_to_install(story_file, tmp_path):
@@ -128,9 +135,9 @@ def test_without_pyspark_files_are_run_and_sql_says_what_to_install(story_file, 
         "3x3x3",
         "-q",
     ]
-    ran = call(*run, "--iterations", 2, "--storylines", 0)
+    ran = call(*run, "--iterations", 2, "--storylines", 0, "--where", "kind = 'trial'")
     assert (ran.returncode, ran.stderr) == (0, "")
-    ran = call(*run, "--where", "kind = 'trial'")
+    ran = call(*run, "--where", "upper(kind) = 'TRIAL'")
     (line,) = ran.stderr.splitlines()
     assert (ran.returncode, "[spark]" in line) == (2, True)
 

@@ -8,7 +8,6 @@ from scipy.stats import chi2_contingency
 
 import scglib
 from scglib import Corpus, GridModel, InputError, SketchIndex, build_sketches
-from scglib.api.outputs.spark_policy import MOST_HERE
 from scglib.util.rows import to_builtins
 
 
@@ -85,9 +84,7 @@ def test_each_ranking_orders_by_its_own_score(whole):
     assert least == [row for row in smoothed if row.support >= 30]
 
 
-@pytest.mark.parametrize("most_here", [MOST_HERE["counting"], 0], ids=["here", "on Spark"])
-def test_exact_gives_what_the_exact_index_does(small, whole, monkeypatch, most_here):
-    monkeypatch.setitem(MOST_HERE, "counting", most_here)
+def test_exact_gives_what_the_exact_index_does(small, whole, place):
     cut, exact = SketchIndex.open(small), SketchIndex.open(whole)
     terms = ["plead", "convict", "arrest"]
     assert cut.count(terms, exact=True) == exact.count(terms) != cut.count(terms)
@@ -104,7 +101,7 @@ def test_examples_are_real_sentences_that_hold_the_terms(scg, small, finished):
     ]
     for terms, row in rows:
         assert len(row.examples) == 2
-        for name, mentions in row.examples:
+        for name, mentions, _ in row.examples:
             assert sorted(term for mention in mentions for term in mention.terms) == sorted(terms)
             for number, own, text in mentions:
                 assert text == documents[name][number]["text"]
@@ -139,7 +136,7 @@ def test_a_script_comes_in_the_order_of_the_plot(scg, finished, whole, by_depth)
     assert to_builtins(same) == script | {"examples": []}
 
 
-def test_with_no_term_each_plot_is_found(scg, finished, whole):
+def test_with_no_term_each_plot_is_found(spark, scg, finished, whole):
     scripts = scg("script", whole, "--min-df", 20, "--json").json()["scripts"]
     corpus, kinds = Corpus.open(finished / "corpus"), set()
     kind_of = dict(corpus.to_df().select("id", "kind").collect())

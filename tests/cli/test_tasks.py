@@ -6,7 +6,6 @@ import pytest
 
 import scglib
 from scglib import GridModel, SequentialGrid
-from scglib.api.outputs.spark_policy import MOST_HERE
 from scglib.synthetic.generator import stories
 from scglib.util.rows import to_builtins
 from tests.grid.oracles import story_lists
@@ -54,24 +53,22 @@ def test_each_record_gets_a_row_that_python_agrees_with(scg, finished, mixed, ta
 
 
 @pytest.mark.parametrize("task", TASKS)
-def test_a_table_holds_the_same_rows_with_spark_or_without(
-    scg, finished, mixed, tmp_path, monkeypatch, task
-):
+def test_a_table_holds_the_rows_that_are_printed(scg, finished, mixed, tmp_path, task):
     command = [task, finished / "model", mixed]
-    expected = printed(scg(*command, "--json"))
-    for most in (MOST_HERE["applying"], 0):
-        monkeypatch.setitem(MOST_HERE, "applying", most)
-        about = scg(*command, "--out", tmp_path / "out", "--json").json()
-        assert (about["kind"], about["documents"], about["statuses"]["empty"]) == ("results", 6, 1)
-        assert stored(tmp_path / "out") == expected
+    about = scg(*command, "--out", tmp_path / "out", "--json").json()
+    assert (about["kind"], about["documents"], about["statuses"]["empty"]) == ("results", 6, 1)
+    assert stored(tmp_path / "out") == printed(scg(*command, "--json"))
 
 
-def test_a_stored_corpus_is_an_input(scg, finished, story_file, tmp_path, monkeypatch):
+def test_it_holds_them_wherever_its_tasks_run(scg, finished, mixed, tmp_path, place):
+    test_a_table_holds_the_rows_that_are_printed(scg, finished, mixed, tmp_path, "endings")
+
+
+def test_a_stored_corpus_is_an_input(scg, finished, story_file, tmp_path):
     command = ["score", finished / "model", "--shuffles", 3]
     expected = printed(scg(*command, story_file, "--json"))
     here = printed(scg(*command, finished / "corpus", "--json"))
     assert sorted(here, key=lambda row: row["line"]) == expected
-    monkeypatch.setitem(MOST_HERE, "applying", 0)
     assert "400 ok" in scg(*command, finished / "corpus", "--out", tmp_path / "out").out
     assert stored(tmp_path / "out") == expected
 
@@ -87,13 +84,12 @@ def test_endings_are_found_in_numbered_or_named_columns(scg, finished, tmp_path)
     assert 'no column "b"' in scg(*command, "--ending-columns", "b").err
 
 
-def test_blanks_keep_sentences_and_endings_in_their_places(scg, finished, tmp_path, monkeypatch):
+def test_blanks_keep_sentences_and_endings_in_their_places(scg, finished, tmp_path):
     row = {"sentences": [STORY[-1], "", STORY[0]], "ending1": "", "ending2": STORY[-1]}
     arguments = [finished / "model", write_lines(tmp_path / "in.jsonl", row), "--json"]
     assert scg("endings", *arguments).json()["best"] == 1
     found = scg("reorder", *arguments).json()
     assert (sorted(found["order"]), [n for n in found["order"] if n != 1]) == ([0, 1, 2], [2, 0])
-    monkeypatch.setitem(MOST_HERE, "applying", 0)
     scg("reorder", *arguments, "--out", tmp_path / "out")
     assert stored(tmp_path / "out") == [found]
 

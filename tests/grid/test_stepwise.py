@@ -4,8 +4,7 @@ import pytest
 from scglib import InputError, SequentialGrid
 from scglib.grid import inference
 from scglib.grid.documents import Batch, Documents, sliced
-from scglib.parallel.blocks import read_blocks
-from scglib.parallel.train.tables import write_counts
+from scglib.parallel.train.tables import by_words
 from tests.grid.oracles import story_lists
 
 
@@ -46,11 +45,11 @@ def test_more_steps_than_documents_and_a_mixture_are_refused():
         SequentialGrid(batches=2, mixture=True)
 
 
-def test_a_partition_that_touches_few_words_returns_only_their_rows(tmp_path):
+def test_a_partition_that_touches_few_words_returns_only_their_rows():
     model = SequentialGrid((4, 4, 5), iterations=1).fit(story_lists(200))
     parameters = model._trained.fit.parameters
     hmm = parameters.trainer(parameters.histograms(np.float32))
     found = inference.expect(hmm, [Batch(one_word_each(7, 3, 7))])
-    (rows,) = read_blocks(write_counts(found, 1, 32, tmp_path).counts)
+    ((_, rows),) = by_words(found, 1, 32)
     assert rows["word"].to_pylist() == [3, 7]
     assert len(rows["counts"].flatten()) == 2 * 80

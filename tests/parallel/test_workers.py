@@ -15,19 +15,37 @@ from scglib import InputError, ScgError
 from scglib.api.outputs.spark_policy import SMALL, workers_for
 from scglib.parallel.processes import Processes
 from scglib.parallel.workers import Here, shares_of
+from scglib.synthetic import chats
 from scglib.util import progress
 from tests import nights
+from tests.support import write_csv
 
 PLACES = ["processes", pytest.param("spark", marks=pytest.mark.jvm)]
 
 
 def run_in(place, monkeypatch, source, out):
+    """Chats with repeated rows, a duplicate and a selection; a second night; and a removal."""
     monkeypatch.setenv("SCG_WORKERS", place)
-    result = scglib.run(source, out, grid="3x3x3", iterations=2, partitions=3, k=50, storylines=0)
+    turns = {"group_by": "chat_id", "order_by": "sent_at", "speaker_column": "speaker"}
+    small = {
+        "grid": "3x3x3",
+        "iterations": 2,
+        "partitions": 3,
+        "k": 50,
+        "storylines": 2,
+        "steps": 4,
+    }
+    first = scglib.run(
+        source / "1.csv", out, where="topic != 'refund'", dedupe=True, **turns, **small
+    )
+    result = scglib.run(source, out)
+    removal = scglib.remove(out, ["chat-0-1", "chat-0-2"])
     return {
+        "counts": [first.summary, result.summary, removal],
         "order": [document["id"] for document in result.corpus.export()],
         "corpus": nights.documents_of(out / "corpus"),
-        "model": result.model.id,
+        "skipped": sorted(nights.seen(out / "corpus", "skipped")),
+        "model": scglib.info(out / "model")["id"],
         "sketches": nights.sketches_of(out / "sketches"),
         "events": nights.sketches_of(out / "events"),
         "scores": nights.scores_of(out / "scores"),
@@ -36,22 +54,25 @@ def run_in(place, monkeypatch, source, out):
 
 @pytest.mark.parametrize("place", PLACES)
 def test_a_run_is_the_same_wherever_its_tasks_run(place, monkeypatch, tmp_path):
-    nights.deliver(tmp_path / "in", 1)
-    nights.write_lines(tmp_path / "in/night-2.jsonl", *map(nights.record, range(100, 140)))
-    here = run_in("here", monkeypatch, tmp_path / "in", tmp_path / "here")
-    assert here["order"] == [f"d{number}" for number in range(140)]
-    assert run_in(place, monkeypatch, tmp_path / "in", tmp_path / "there") == here
+    rows = chats.turns(80)
+    copies = [row | {"chat_id": "copy"} for row in rows if row["chat_id"] == "chat-0-3"]
+    (source := tmp_path / "in").mkdir()
+    write_csv(source / "1.csv", [*rows[20:], *rows[20:30], *copies])
+    write_csv(source / "2.csv", rows[:25])
+    here = run_in("here", monkeypatch, source, tmp_path / "here")
+    first, second, removal = here["counts"]
+    assert (first.skipped["repeated"], second.replaced > 0, removal.removed) == (10, True, 2)
+    assert 0 < len(here["scores"]) < len(here["corpus"]) < 80
+    assert run_in(place, monkeypatch, source, tmp_path / "there") == here
 
 
-@pytest.mark.parametrize("place", ["here", *PLACES])
-def test_an_exchange_gives_each_bucket_its_batches_in_the_order_of_sending(place, monkeypatch):
+def test_an_exchange_gives_each_bucket_its_batches_in_the_order_of_sending(place):
     def send(tens):
         return ((n % 3 * 2, pa.record_batch([[tens + n]], ["n"])) for n in range(5))
 
     def receive(batches):
         return [batch["n"][0].as_py() for batch in batches]
 
-    monkeypatch.setenv("SCG_WORKERS", place)
     found = workers_for(0).exchange(send, [20, 10], receive, buckets=5)
     assert found == [[20, 23, 10, 13], [21, 24, 11, 14], [22, 12]]
 

@@ -83,7 +83,7 @@ def printed_keys(commands, tmp):
 
 
 def returned_fields(tmp):
-    """Return the fields of what queries and tasks return. A tuple's also have their places."""
+    """Return the fields of what queries and tasks return."""
     run = shutil.copytree(FORMAT_1 / "parquet", tmp / "run")
     model, corpus = scglib.GridModel.load(run / "model"), run / "corpus"
     index = scglib.SketchIndex.open(run / "sketches")
@@ -118,7 +118,7 @@ def _inputs(tmp):
 
 def _paths(value, path):
     if hasattr(value, "_fields"):
-        parts = {f"{place}:{name}": value[place] for place, name in enumerate(value._fields)}
+        parts = value._asdict()
     elif dataclasses.is_dataclass(value):
         parts = dataclasses.asdict(value)
     elif isinstance(value, dict):

@@ -9,7 +9,7 @@ from tests import released
 
 
 @pytest.mark.filterwarnings("ignore:.*Some lemmas may differ")
-def test_a_run_of_format_1_opens_whole_and_can_be_added_to(spark, tmp_path):
+def test_a_run_of_format_1_opens_whole_and_can_be_added_to(tmp_path):
     run = shutil.copytree(released.FORMAT_1 / "parquet", tmp_path / "run")
     released.assert_opens_whole(run)
     released.assert_goes_on(run)

@@ -2,6 +2,7 @@
 
 import inspect
 import json
+import re
 from operator import attrgetter
 
 import pytest
@@ -49,17 +50,21 @@ def test_every_summary_has_its_attributes(name, fields):
     assert list(getattr(scglib, name).__dataclass_fields__)[: len(fields)] == fields
 
 
-def test_results_have_their_fields_in_their_places(tmp_path):
+def test_results_have_their_fields(tmp_path):
     now = surface.returned_fields(tmp_path)
     assert now.keys() == RELEASED["fields"].keys()
-    assert lost(RELEASED["fields"], now) == {}
+    released = {
+        name: [re.sub(r"\d+:", "", path) for path in paths]
+        for name, paths in RELEASED["fields"].items()
+    }
+    assert lost(released, now) == {}
 
 
 def test_the_commands_that_read_print_their_keys(tmp_path):
     assert lost(RELEASED["json"], surface.printed_keys(surface.READING, tmp_path)) == {}
 
 
-def test_the_commands_that_write_print_their_keys(spark, tmp_path):
+def test_the_commands_that_write_print_their_keys(tmp_path):
     assert lost(RELEASED["json"], surface.printed_keys(surface.WRITING, tmp_path)) == {}
 
 

@@ -88,7 +88,7 @@ def story_page(finished):
 
 
 @pytest.fixture(scope="session")
-def hostile(spark, tmp_path_factory):
+def hostile(tmp_path_factory):
     """A corpus whose texts, ids and values are all hostile, a model of it, and those strings."""
     folder = tmp_path_factory.mktemp("hostile")
     rows = [

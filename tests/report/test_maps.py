@@ -53,7 +53,7 @@ def test_titles_name_documents_unless_examples_are_left_out(hostile, tmp_path):
         model.map(corpus, examples=False, color_by="title").save(tmp_path / "c.html")
 
 
-def test_every_value_of_a_list_counts_and_skipped_records_are_told(spark, tmp_path):
+def test_every_value_of_a_list_counts_and_skipped_records_are_told(tmp_path):
     rows = [
         {"id": n, "text": "Dogs bark. Cats nap.", "tags": ["a", f"b{n % 9}"]} for n in range(27)
     ]
@@ -65,13 +65,13 @@ def test_every_value_of_a_list_counts_and_skipped_records_are_told(spark, tmp_pa
     assert content["corpus"]["skipped"] == [["empty", 1]]
 
 
-def test_the_sample_is_bounded_and_the_same_on_spark(model, finished, tmp_path, monkeypatch):
+def test_the_sample_is_bounded_and_the_same_on_spark(spark, model, finished, tmp_path, monkeypatch):
     monkeypatch.setattr(sample, "LEAST", 10)
     monkeypatch.setattr(sample, "MOST", 50)
     here = model.map(finished / "corpus", color_by="kind").save(tmp_path / "a.html")
     monkeypatch.setenv("SCG_WORKERS", "spark")
     there = model.map(finished / "corpus", color_by="kind").save(tmp_path / "b.html")
-    every = Corpus.open(finished / "corpus").select(where="true")  # a DataFrame draws these
+    every = Corpus.open(finished / "corpus").select(where="true")
     selected = content_of(model.map(every, color_by="kind").save(tmp_path / "c.html"))
     assert selected["documents"] == content_of(here)["documents"]
     assert selected["corpus"]["selection"] == "where true"

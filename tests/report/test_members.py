@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 import pytest
 
-from scglib.report import members as chosen
-from scglib.report import quotes
-from scglib.report.members import place_members
+from scglib.listing import members as chosen
+from scglib.listing import quotes
+from scglib.listing.members import place_members
 from scglib.structure.model import learn
 from scglib.text.features.wording import Wording
 from tests.structure.planted import annotated, told

@@ -72,7 +72,7 @@ def test_a_table_with_a_row_filter_is_read_without_a_version(monkeypatch):
     spark.read.option().table().limit().collect.side_effect = refusal
     monkeypatch.setattr(catalog, "get_session", lambda: spark)
     monkeypatch.setattr(catalog, "_version", lambda _: 3)
-    assert catalog.open_table("table:a.b", False) == (spark.read.table(), None)
+    assert catalog.open_table("table:a.b") == (spark.read.table(), None)
 
 
 def test_the_extras_bring_what_spark_and_intel_macs_need():

@@ -106,11 +106,11 @@ def test_a_vacuum_refuses_a_folder_that_is_no_output(tmp_path):
     ["info {0}", "vacuum {0}", "remove {0} a", "score {0} {0}", "pmi {0} a", "train {1} --out {0}"],
 )
 def test_every_command_refuses_a_newer_format_by_name(saved, scg, tmp_path, command):
-    (saved / "_manifests/00000002.json").write_text('{"format_version": 3, "scglib": "3.0"}')
+    (saved / "_manifests/00000002.json").write_text('{"format_version": 4, "scglib": "3.0"}')
     before = contents(saved)
     ran = scg(*command.format(saved, tmp_path).split())
     assert (ran.code, contents(saved)) == (2, before)
-    assert f"{saved} is in format 3 by scglib 3.0" in ran.err
+    assert f"{saved} is in format 4 by scglib 3.0" in ran.err
 
 
 @pytest.mark.parametrize(

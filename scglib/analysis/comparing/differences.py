@@ -7,7 +7,6 @@ import numpy as np
 
 from scglib.analysis.comparing.testing import Tables
 from scglib.sketch.estimators import wilson
-from scglib.util.rows import Extended
 
 Z = 1.959963984540054
 
@@ -26,21 +25,7 @@ class Proportion(NamedTuple):
     high: float
 
 
-class _Difference(NamedTuple):
-    label: str
-    documents: int
-    among: int
-    counts: dict[str, int]
-    rates: dict[str, Proportion]
-    shares: dict[str, Proportion]
-    value: str
-    other_rate: float | None
-    other_share: float | None
-    p: float | None
-    differs: bool
-
-
-class Difference(Extended, _Difference):
+class Difference(NamedTuple):
     """How the documents with a storyline, a step, a transition, a word or an event divide.
 
     Attributes:
@@ -66,6 +51,17 @@ class Difference(Extended, _Difference):
         term: A word's lemma, or an event.
     """
 
+    label: str
+    documents: int
+    among: int
+    counts: dict[str, int]
+    rates: dict[str, Proportion]
+    shares: dict[str, Proportion]
+    value: str
+    other_rate: float | None
+    other_share: float | None
+    p: float | None
+    differs: bool
     differs_in: Sequence[str] = ()
     storyline: int | None = None
     step: int | None = None
@@ -100,9 +96,9 @@ def differences(
             _part(having - both[value], total - sizes[value]),
             p_values[n] if is_tested else None,
             bool(marks[:, n].any()),
+            [values[own] for own in np.flatnonzero(marks[:, n])],
         )
-        row.plus(differs_in=[values[own] for own in np.flatnonzero(marks[:, n])])
-        rows.append(row.plus(**{key: own[key] for key in own if key != "label"}))
+        rows.append(row._replace(**own))
     return rows
 
 

@@ -15,7 +15,7 @@ from scglib.api.apply.tasks import Task
 from scglib.api.apply.turn_settings import as_in_training
 from scglib.api.corpus.source import StoredSource
 from scglib.api.outputs.drafts import results_draft
-from scglib.api.outputs.spark_policy import on_spark, start_for, workers_for
+from scglib.api.outputs.spark_policy import on_spark, start_for, start_spark, workers_for
 from scglib.errors import InputError
 from scglib.parallel.apply import write_results_of_records
 from scglib.parallel.corpus.records import read_records, shares_of_files
@@ -80,7 +80,9 @@ class Job:
         if (name := catalog_name(out)) is not None:
             self._write_to_catalog(name, StoreSettings(table_format).table_format or "delta")
             return
-        draft = results_draft(out, table_format, " For JSON Lines, use --json and redirect the output.")
+        draft = results_draft(
+            out, table_format, " For JSON Lines, use --json and redirect the output."
+        )
         if self.corpus:
             results_table.update(draft, self.task, StoredSource(self.corpus))
             return
@@ -100,7 +102,9 @@ class Job:
         items = (item for file in self.files for item in read_file(file, reading))
         first = list(islice((item for item in items if not isinstance(item, Note)), SLICE))
         self.reading = reading
-        self._check(len(first), {n for own in first if isinstance(own, Record) for n in own.columns})
+        self._check(
+            len(first), {n for own in first if isinstance(own, Record) for n in own.columns}
+        )
 
     def _check(self, records: int, columns: set[str]) -> None:
         if not records:
@@ -115,7 +119,9 @@ class Job:
         size = sum(file.size for file in self.files) + sum(e.size for own in tables for e in own)
         workers = workers_for(size, draft.storage)
         shares = shares_of_files(list(enumerate(self.files)), workers.cores)
-        records = Shares(workers, [partial(read_records, own, self.reading, True) for own in shares])
+        records = Shares(
+            workers, [partial(read_records, own, self.reading, True) for own in shares]
+        )
         buckets = workers.cores * (1 + size // (workers.cores * TASK_BYTES))
         notes = write_results_of_records(
             records, self.task, self.reading, self._annotator(), buckets, draft
@@ -140,6 +146,7 @@ class Job:
         tables = [storage_of(to_path(file.path), "delta") for file in self.files if file.delta]
         stored = [self.corpus.storage] if self.corpus else []
         start_for(storage, *tables, *stored, annotator=self.task.annotator)
+        start_spark(storage, *tables, *stored)
 
     def _annotator(self) -> str:
         return local_batches.annotator_for(self.task.model.annotator)
@@ -155,5 +162,5 @@ class Job:
         if not self.in_catalog and not (len(self.files) == 1 and self.files[0].delta):
             return apply.of_files(self.files, self.reading, self.task, self._annotator())
         annotator = self._annotator()
-        table, self.version = catalog.open_table(self.inputs[0], is_delta=not self.in_catalog)
+        table, self.version = catalog.open_table(self.inputs[0])
         return apply.of_table(table, self.reading, self.task, annotator)

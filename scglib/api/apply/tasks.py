@@ -180,3 +180,8 @@ def scorer_of(model: TrainedModel, found: Structure | None = None) -> Scorer:
     return Scorer(
         members, model.vocabulary, model.recipe, model.are_shown, found or model.structure
     )
+
+
+def reader_of(model: TrainedModel, structure: Structure | None) -> Scorer:
+    """Return a scorer without the grids, which is small enough to send with any task."""
+    return Scorer([], model.vocabulary, model.recipe, model.are_shown, structure)

@@ -81,8 +81,8 @@ def add_documents(
     if files and not files[0].delta:
         annotator = annotator_identity(settings.annotator, settings.language)
     else:
-        with on_spark():
-            frame, annotator, version = _read_table(source, paths, bool(files), settings)
+        with on_spark(draft.storage, *tables, *later):
+            frame, annotator, version = _read_table(source, paths, settings)
     check_annotator(before["annotator"], annotator, f"The corpus {draft.path}")
     settings = replace(settings, annotator=annotator["name"])
     sources = SourceFiles(files if frame is None else [], draft.previous, settings)
@@ -160,14 +160,14 @@ def _find(paths: list[str], settings: PrepareSettings) -> tuple[list[InputFile],
 
 
 def _read_table(
-    source: Any, paths: list[str] | None, is_delta: bool, settings: PrepareSettings
+    source: Any, paths: list[str] | None, settings: PrepareSettings
 ) -> "tuple[DataFrame, Identity, int | None]":
     """Return the records, their annotator, and the version of a Delta table."""
     from scglib.spark.tables.catalog import open_table
 
     if paths is None:
         return *_from_frame(source, settings), None
-    frame, version = open_table(paths[0], is_delta)
+    frame, version = open_table(paths[0])
     logger.info("Reading %s%s", paths[0], "" if version is None else f" at version {version}")
     return *_from_frame(frame, settings), version
 

@@ -13,6 +13,7 @@ from scglib.api.keywords import naming_keywords, public
 from scglib.api.outputs.drafts import draft_for
 from scglib.api.outputs.spark_policy import annotator_identity
 from scglib.parallel.workers import in_slices
+from scglib.settings.outputs import StoreSettings
 from scglib.settings.prepare import PrepareSettings, Selection
 from scglib.store.kinds import CORPUS
 from scglib.store.snapshot import Snapshot
@@ -21,12 +22,15 @@ from scglib.text.features.recipe import Recipe
 from scglib.util.paths import AnyPath, PathLike
 
 if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from scglib.api.keyword_types import AddKeywords
     from scglib.spark.runtime.map_tasks import DataFrame
 
 logger = logging.getLogger(__name__)
 
 
-@public()
+@public(PrepareSettings)
 def prepare(
     df: "DataFrame",
     text_column: str | None = None,
@@ -42,19 +46,6 @@ def prepare(
 
     Args:
         df: A Spark DataFrame with a text, or a list of sentences, in each row.
-        text_column: The column that holds the text. By default it is "text", or else the obvious
-            one.
-        id_column: The column that holds the id, or "none". By default it is "id", or else a hash of
-            the text.
-        annotator: "default", "spacy[:MODEL]", "sparknlp[:MODELS]", or your own as
-            "package.module:Class". Default: "default".
-        group_by: Make one document of the rows that share this column's value, with each row
-            as a sentence. "none" does not.
-        order_by: With `group_by`, the column of numbers or times that orders the rows.
-        speaker_column: The column that says who speaks each row or sentence. It is kept as
-            "speaker", and is a feature.
-        language: The text's language, such as "de". By default it is English, or that of a
-            spaCy model.
 
     Returns:
         A row for each input row or group: `id`, `text`, `sentences`, `status` and the other
@@ -107,27 +98,9 @@ class Corpus:
         """The corpus's folder, as an absolute path or a URI."""
         return self._source.corpus.root
 
-    @public()
+    @public(PrepareSettings, StoreSettings)
     def add(
-        self,
-        source: "PathLike | Sequence[PathLike] | DataFrame",
-        *,
-        text_column: str | None = None,
-        id_column: str | None = None,
-        group_by: str | None = None,
-        order_by: str | None = None,
-        speaker_column: str | None = None,
-        header: bool | None = None,
-        language: str | None = None,
-        format: str | None = None,
-        encoding: str | None = None,
-        gigaword_types: str | Sequence[str] | None = None,
-        split_digests: bool | None = None,
-        annotator: str | None = None,
-        dedupe: bool | None = None,
-        on_change: str | None = None,
-        max_bad_share: float | None = None,
-        table_format: str | None = None,
+        self, source: "PathLike | Sequence[PathLike] | DataFrame", **settings: "Unpack[AddKeywords]"
     ) -> AddSummary:
         """Annotate and append the documents that the corpus lacks.
 
@@ -135,35 +108,6 @@ class Corpus:
 
         Args:
             source: Files, folders and globs, a Delta table, "table:NAME" or a Spark DataFrame.
-            text_column: The column that holds the text. By default it is "text", or else the
-                obvious one.
-            id_column: The column that holds the id, or "none". By default it is "id", or else a
-                hash of the text.
-            group_by: Make one document of the rows that share this column's value, with each row
-                as a sentence. "none" does not.
-            order_by: With `group_by`, the column of numbers or times that orders the rows. By
-                default they are as they were read.
-            speaker_column: The column that says who speaks each row or sentence. It is kept as
-                "speaker", and is a feature.
-            header: False if a CSV file or a workbook has no row of names. Its columns are then
-                "1", "2" and so on. Default: True.
-            language: The text's language, such as "de". By default it is English, or that of a
-                spaCy model.
-            format: Read every file in this format, such as "csv", or "lines" for one document on
-                each line. Default: "auto".
-            encoding: The files' encoding. By default it is detected, with the help of `language`.
-            gigaword_types: The Gigaword document types to keep, or "all". Default: ("story",).
-            split_digests: Make each TEXT block of a TREC document a document of its own.
-                Default: False.
-            annotator: "default", "spacy[:MODEL]", "sparknlp[:MODELS]", or your own as
-                "package.module:Class". Default: "default".
-            dedupe: Skip a text that the corpus already holds under another id. Default: False.
-            on_change: "skip", "replace" or "fail": what to do when a known id has new text.
-                Default: "skip".
-            max_bad_share: Fail if a larger share of the records is malformed or conflicting.
-                Default: 0.05.
-            table_format: "parquet" or "delta": how a new output's main table is stored. An existing
-                output keeps its format.
 
         Returns:
             What became of the records.
@@ -172,7 +116,8 @@ class Corpus:
             >>> scglib.Corpus.open("mine", create=True).add("stories.jsonl", dedupe=True).added
             400
         """
-        summary = add_documents(draft_for(self.path, CORPUS, table_format), source, locals())
+        draft = draft_for(self.path, CORPUS, settings.get("table_format"))
+        summary = add_documents(draft, source, settings)
         self._reopen()
         return summary
 
@@ -180,7 +125,7 @@ class Corpus:
     def remove(self, ids: str | int | Iterable[str | int], undo: bool = False) -> Removal:
         """Take documents out of the corpus, and keep their ids out of later additions.
 
-        If it is a run's, the sketches, the scores and the page lose them too.
+        If it is a run's, the model, the sketches, the scores and the page lose them too.
 
         Args:
             ids: One id, or several.
@@ -199,7 +144,7 @@ class Corpus:
         self._reopen()
         return removal
 
-    @public()
+    @public(Selection)
     def select(
         self,
         where: str | None = None,
@@ -210,13 +155,6 @@ class Corpus:
 
         A filter that is given here replaces this view's filter of the same kind.
 
-        Args:
-            where: Use only the documents that meet this Spark SQL condition.
-            containing: Use only the documents that hold every one of these terms. "a,b" means a or
-                b.
-            sample: Use this many of the documents that are left, chosen by a hash of their ids.
-                Default: "all".
-
         Returns:
             The view, which any stage takes in place of the whole corpus.
 
@@ -224,7 +162,8 @@ class Corpus:
             >>> corpus.select(where="kind = 'trial'", containing="plead", sample=50)
             <Corpus ...: a selection of 400 documents>
         """
-        selection = Selection.resolve(Selection.pick(locals()), self._source.selection.to_dict())
+        given = {"where": where, "containing": containing, "sample": sample}
+        selection = Selection.resolve(given, self._source.selection.to_dict())
         return Corpus(replace(self._source, selection=selection))
 
     @public()
@@ -238,7 +177,7 @@ class Corpus:
             >>> corpus.to_df().columns
             ['id', 'text', 'sentences', 'kind', 'synthetic']
         """
-        return self._source.rows()
+        return self._source.to_df()
 
     @public()
     def export(self, events: bool = False) -> Iterator[dict[str, Any]]:

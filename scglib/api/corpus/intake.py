@@ -72,7 +72,7 @@ class Intake:
         annotator, state = self.settings.annotator, self.draft.state
         effort = 1 if annotator.startswith("default") else SLOWER
         sizes = [piece.characters for piece in tally.pieces]
-        workers = workers_for(sum(sizes) * effort)
+        workers = workers_for(sum(sizes) * effort, self.draft.storage)
         runs = shares_of(sizes, workers.cores, LEAST_TASK_CHARACTERS / effort, MOST_TASK_CHARACTERS)
         shares = [tally.pieces[run.start : run.stop] for run in runs]
         if needs_spark(annotator):
@@ -133,7 +133,7 @@ class Intake:
 def _known_form(corpus: StoredCorpus | None, settings: PrepareSettings) -> Form:
     if not corpus or corpus.manifest["settings"].get("order_by") != settings.order_by:
         return frozenset()
-    return frozenset(corpus.manifest.get("form") or ())
+    return frozenset(corpus.manifest["form"])
 
 
 def _ids_by_source(staged: Sequence[AnyPath]) -> dict[str | None, int]:

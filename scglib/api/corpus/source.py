@@ -1,18 +1,23 @@
 """The documents that a stage works on: a selection from a stored corpus, or a DataFrame."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from scglib.api.corpus.selection import selected
-from scglib.api.outputs.spark_policy import workers_for
+from scglib.api.outputs.spark_policy import on_spark, workers_for
 from scglib.errors import InputError
 from scglib.parallel.scan import Scan
-from scglib.schema import BATCH, Identity
+from scglib.parallel.sketch import Read
+from scglib.parallel.workers import Rows
+from scglib.schema import BATCH, Identity, require_column, sentence_columns
 from scglib.settings.prepare import ReadSettings, Selection
+from scglib.sketch.hashing import hashes_of
 from scglib.store.kinds import CORPUS, Inputs
 from scglib.store.parquet import SAMPLED_ROWS, Where, sample_of
 from scglib.store.snapshot import Snapshot, Storage, StoredCorpus
+from scglib.text.features.terms import TermKind
 from scglib.util.paths import PathLike
 
 if TYPE_CHECKING:
@@ -89,6 +94,29 @@ class StoredSource:
         # More documents can change which of the old ones a selection takes.
         return new if self.is_whole or not new else None
 
+    def rows(
+        self,
+        fields: Sequence[str],
+        columns: Sequence[str] = (),
+        batches: list[str] | None = None,
+        last_hash: int | None = None,
+    ) -> Scan:
+        """Return each document's id, these `fields` of its sentences, and the user's `columns`.
+
+        `batches` takes only those that some states wrote, and `last_hash` none that hash higher.
+        """
+        for name in columns:
+            require_column(name, self.columns)
+        rows = self.scan(["id", *sentence_columns(fields), *["columns"] * bool(columns)], batches)
+        if last_hash is None:
+            return rows
+        return rows.only(Where("id", lambda ids: hashes_of(ids, 0) <= last_hash))
+
+    def terms(self, kind: TermKind, batches: list[str] | None = None) -> tuple[Rows, Read]:
+        """Return the documents' rows, and the function that finds their terms."""
+        fields, columns = ((), [kind.user_column]) if kind.user_column else (kind.fields, [])
+        return self.rows(fields, columns, batches), kind.in_rows
+
     def scan(self, columns: list[str], batches: list[str] | None = None) -> Scan:
         """Return the selected documents, or those of them in some batches, for tasks to read."""
         self.require_some()
@@ -113,18 +141,12 @@ class StoredSource:
                 "Loosen --where or --containing."
             )
 
-    def rows(self, batches: list[str] | None = None) -> "DataFrame":
-        """Return the selected documents, or those of them that are in some batches."""
+    def to_df(self) -> "DataFrame":
         from scglib.spark.corpus import frames
 
-        frame = frames.stored_frame(self.corpus, batches)
+        frame = frames.stored_frame(self.corpus)
         frame = frame if self.is_whole else frames.among(frame, self.selected)
         return frames.with_annotator(frame, self.annotator, self.turns)
-
-    def documents(self, batches: list[str] | None = None) -> "DataFrame":
-        """Return `rows`, having checked that there is at least one."""
-        self.require_some()
-        return self.rows(batches)
 
 
 class FrameSource:
@@ -132,11 +154,10 @@ class FrameSource:
 
     storage: Storage = frozenset()
 
-    def __init__(self, frame: "DataFrame", needs_text: bool, is_parquet: bool = False) -> None:
+    def __init__(self, frame: "DataFrame", needs_text: bool) -> None:
         from scglib.spark.corpus.frames import annotator_of, require_prepared, turns_of
 
         self.frame, self.needs_text = frame, needs_text
-        self.is_parquet = is_parquet  # the frame is nothing but some Parquet files
         self.annotator = annotator_of(require_prepared(frame)) if needs_text else None
         self.turns = turns_of(frame) if needs_text else {}
         self.inputs: Inputs = {}
@@ -152,14 +173,34 @@ class FrameSource:
     def new_batches(self, earlier: Inputs) -> None:
         return None
 
-    def rows(self) -> "DataFrame":
+    def rows(
+        self,
+        fields: Sequence[str],
+        columns: Sequence[str] = (),
+        batches: list[str] | None = None,
+        last_hash: int | None = None,
+    ) -> Rows:
+        from scglib.spark.corpus.rows import rows_of
+
+        return rows_of(self._documents, fields, columns, last_hash)
+
+    def terms(self, kind: TermKind, batches: list[str] | None = None) -> tuple[Rows, Read]:
+        if not kind.user_column:
+            return self.rows(kind.fields), kind.in_rows
+        from scglib.spark.corpus.rows import lists_of_terms
+
+        return lists_of_terms(self._documents, kind.user_column)
+
+    def to_df(self) -> "DataFrame":
         return self.frame
 
-    def documents(self, batches: list[str] | None = None) -> "DataFrame":
-        """Return one row for each id. There is at least one."""
+    @cached_property
+    def _documents(self) -> "DataFrame":
+        """One row for each id. There is at least one."""
         from scglib.spark.corpus.frames import distinct_documents, with_unique_ids
 
-        return (distinct_documents if self.needs_text else with_unique_ids)(self.frame)
+        with on_spark():
+            return (distinct_documents if self.needs_text else with_unique_ids)(self.frame)
 
 
 Source = StoredSource | FrameSource

@@ -9,9 +9,10 @@ import pyarrow.compute as pc
 
 from scglib.api.outputs.spark_policy import on_spark, start_spark
 from scglib.errors import InputError, shell_message, suggest
+from scglib.parallel.corpus.column_types import typed_column
 from scglib.parallel.scan import Scan
 from scglib.parallel.selecting import condition, dates
-from scglib.parallel.selecting.condition import TYPES, Column
+from scglib.parallel.selecting.condition import Column
 from scglib.parallel.selecting.dates import Reading, Survey
 from scglib.parallel.workers import Batches
 from scglib.schema import OWN_COLUMNS, free_names
@@ -77,10 +78,8 @@ def _surveyed(name: str, batches: Batches) -> Survey:
 
 
 def _cells(name: str, kind: str, reading: Reading | None, batch: pa.RecordBatch) -> pa.Array:
-    cells = pc.map_lookup(batch["columns"], pa.scalar(name), "first")
-    if reading:
-        return pa.array(map(reading.of, cells.to_pylist()), pa.string())
-    return cells.cast(TYPES[kind])
+    cells = typed_column(batch["columns"], name, kind)
+    return pa.array(map(reading.of, cells.to_pylist()), pa.string()) if reading else cells
 
 
 def _on_spark(

@@ -2,7 +2,7 @@
 
 import logging
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 
@@ -11,15 +11,17 @@ from scglib.analysis.comparing.differences import Difference
 from scglib.analysis.comparing.findings import Findings, Fork, findings, fork_of
 from scglib.analysis.comparing.testing import LEAST
 from scglib.analysis.comparing.values import Values, entries_in, singled_out, values_for
+from scglib.api.apply.tasks import reader_of
 from scglib.api.corpus.source import Source
 from scglib.api.explore.sample import Sample, column_named
-from scglib.api.explore.scan import fold, reader_of
 from scglib.api.sketches.index import SketchIndex, snapshot_of
 from scglib.errors import InputError
+from scglib.listing import quotes
+from scglib.listing.describe import with_quotes
+from scglib.listing.members import Members
+from scglib.parallel.workers import fold
 from scglib.readers.records.forms import Form, form_of
-from scglib.report import quotes
-from scglib.report.members import Members
-from scglib.report.storylines import with_quotes
+from scglib.schema import ANNOTATION
 from scglib.settings.explore import CompareSettings
 from scglib.sketch.hashing import hashes_of
 from scglib.store.models import TrainedModel
@@ -82,7 +84,7 @@ def values_in(source: Source, settings: CompareSettings) -> tuple[str, Values]:
         )
     column = column_named(source.columns, settings.by, "--by")
     period = settings.period or ("year" if settings.by.lower() != column.lower() else None)
-    seen = fold(source, ["id"], [column], partial(_Column.of, column), _Column.plus)
+    seen = fold(source.rows((), [column]), partial(_Column.of, column), _Column.plus)
     sampled = [cell for _, cell in seen.lowest]
     values = values_for(column, sampled, settings.bins, period, seen.form)
     if settings.value is not None:
@@ -107,28 +109,42 @@ def compare_in(
     items = counting.Items(reader_of(model, structure), terms, kind)
     logger.info("Counting the documents by %s", column)
     columns = [column, *model.recipe.columns, *([kind.user_column] if kind else [])]
+    held = [name for name in dict.fromkeys(columns) if name in source.columns]
+    fields = list(dict.fromkeys([*ANNOTATION, *(kind.fields if kind else ())]))
     count = partial(counting.count, items, column, values)
-    counts = fold(source, ["id", "sentences"], columns, count, counting.Counts.plus)
+    counts = fold(source.rows(fields, held), count, counting.Counts.plus, "Counting")
     sizes = {name: int(own[counting.EVERY]) for name, own in counts.by_value.items()}
     if len(sizes) < 2:
         raise OneValueError(f'"{column}" has only one value, {min(sizes)}. Choose another --by.')
     found = findings(items, counts, values, described)
     found.parts["words"] = _as_written(found.parts["words"], sample.wording)
+    moves = [quotes.of_moves(members) for members in each]
+    quoted = partial(_quoted, moves=moves, each=each)
+    found.parts["transitions"] = [
+        quoted(row, is_branch=False) for row in found.parts["transitions"]
+    ]
     fork = None if values.kind == "periods" else fork_of(found.parts["transitions"], described)
-    _quote_moves(found.parts["transitions"], fork, each)
+    if fork:
+        fork = fork._replace(branches=[quoted(row, is_branch=True) for row in fork.branches])
+        branches = {(row.storyline, row.from_, row.to): row for row in fork.branches}
+        found.parts["transitions"] = [
+            branches.get((row.storyline, row.from_, row.to), row)
+            for row in found.parts["transitions"]
+        ]
     return Compared(column, values.kind, found, fork)
 
 
-def _quote_moves(transitions: list[Difference], fork: Fork | None, each: list[Members]) -> None:
-    for storyline, members in enumerate(each):
-        ranked = quotes.of_moves(members)
-        for row in transitions:
-            if row.storyline == storyline and row.to is not None and (row.from_, row.to) in ranked:
-                sentences = ranked[row.from_, row.to]
-                row.plus(example=quotes.quote(members, sentences[0]).text)
-                if fork and any(row is branch for branch in fork.branches):
-                    words, example = quotes.words_of(members, sentences)
-                    row.plus(words=words, example=example.text)
+def _quoted(row: Difference, is_branch: bool, moves: list[Any], each: list[Members]) -> Difference:
+    """Give a transition a sentence that it leads to, and a fork's branch those sentences' words."""
+    if (
+        row.storyline is None
+        or (sentences := moves[row.storyline].get((row.from_, row.to))) is None
+    ):
+        return row
+    if not is_branch:
+        return row._replace(example=quotes.quote(each[row.storyline], sentences[0]).text)
+    words, example = quotes.words_of(each[row.storyline], sentences)
+    return row._replace(words=words, example=example.text)
 
 
 def _terms_of(sketches: SketchIndex | None) -> tuple[list[str], TermKind | None]:
@@ -146,6 +162,4 @@ def _as_written(words: list[Difference], wording: Wording) -> list[Difference]:
     seen = set(wording.lemmas.distinct.to_pylist())
     lemmas = [word.label for word in words if word.label in seen]
     forms = dict(written(wording._replace(terms=wording.lemmas), lemmas))
-    return [
-        word._replace(label=forms.get(word.label, word.label)).plus(**vars(word)) for word in words
-    ]
+    return [word._replace(label=forms.get(word.label, word.label)) for word in words]

@@ -10,10 +10,10 @@ from scglib.api.corpus.source import Source
 from scglib.api.explore.compare import Compared
 from scglib.api.keywords import public
 from scglib.api.outputs.drafts import results_draft
-from scglib.api.outputs.spark_policy import on_spark
 from scglib.errors import InputError
 from scglib.report import IMAGES
 from scglib.settings.explore import CompareSettings
+from scglib.settings.outputs import StoreSettings
 from scglib.store.atomic import write_whole
 from scglib.store.csv_export import write_csv
 from scglib.store.kinds import ResultsFields
@@ -96,14 +96,12 @@ class Comparison:
         table = data_frame([row for part in PARTS for row in self._rows(part)], TABLE.names)
         return table.astype(dict.fromkeys(("storyline", "step", "from", "to"), "Int32"))
 
-    @public()
+    @public(StoreSettings)
     def save(self, path: PathLike, table_format: str | None = None) -> None:
         """Store a table for each part, a CSV copy of each, and the figure.
 
         Args:
             path: A folder or a URI.
-            table_format: "parquet" or "delta": how a new output's main table is stored. An existing
-                output keeps its format.
 
         Example:
             >>> model.compare(corpus, "kind").save("kinds")
@@ -112,7 +110,7 @@ class Comparison:
         """
         tables = {part: pa.Table.from_pylist(self._rows(part), TABLE) for part in PARTS}
         draft = results_draft(path, table_format)
-        with on_spark(draft=draft) if draft.table_format == "delta" else draft:
+        with draft:
             for part, table in tables.items():
                 draft.write(part, table)
             fields = ResultsFields(

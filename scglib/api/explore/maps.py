@@ -12,8 +12,8 @@ from scglib.api.explore.vetting import vetted
 from scglib.api.keywords import public
 from scglib.api.sketches.index import SketchIndex
 from scglib.errors import InputError
+from scglib.listing.words import by_cell
 from scglib.report import IMAGES, page
-from scglib.report.words import by_cell
 from scglib.settings.explore import MapSettings
 from scglib.store.atomic import write_whole
 from scglib.store.models import TrainedModel

@@ -9,6 +9,7 @@ import numpy as np
 import pyarrow as pa
 
 from scglib.analysis.comparing.counting import PARTS, cells_of
+from scglib.analysis.comparing.differences import Difference
 from scglib.analysis.comparing.values import UniqueValuesError, Values, values_to_colour
 from scglib.analysis.paths import trace
 from scglib.analysis.storylines import place
@@ -202,6 +203,12 @@ def _examples_of(script: Row) -> list[Row]:
     return [*script["examples"], *(example for own in choices for example in own["examples"])]
 
 
+def _keys_of(row: Difference) -> list[str]:
+    """A transition's `to` is None where the document ends."""
+    is_move = row.from_ is not None
+    return [key for key in KEYS if getattr(row, key) is not None or (is_move and key == "to")]
+
+
 def _comparison(compared: Compared) -> Row:
     """The page works out rates and intervals from the counts."""
     found, fork = compared.found, compared.fork
@@ -210,7 +217,7 @@ def _comparison(compared: Compared) -> Row:
     rows = {
         part: [
             {
-                **{key.rstrip("_"): own for key, own in vars(row).items() if key in KEYS},
+                **{key.rstrip("_"): getattr(row, key) for key in _keys_of(row)},
                 **({"label": row.label} if row.term else {}),
                 "documents": row.documents,
                 "counts": list(row.counts.values()),

@@ -86,5 +86,4 @@ def _retold(told: Storyline, before: Line, line: Line, gone: set[str], shared: S
         is_shared = who and SPOKEN_BY + who in shared.strings and masked(who) == who
         steps.append(step._replace(label=label, speaker=who if is_shared else None))
     words = [[word for word in place if word not in gone] for place in told.words]
-    retold = told._replace(label=line.label, words=words)
-    return retold.plus(**vars(told) | {"keywords": keywords, "steps": steps})
+    return told._replace(label=line.label, words=words, keywords=keywords, steps=steps)

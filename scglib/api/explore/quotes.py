@@ -7,7 +7,7 @@ from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.explore.sample import Sample, source_for
 from scglib.api.explore.vetting import own_corpus
 from scglib.errors import InputError
-from scglib.report.storylines import with_quotes
+from scglib.listing.describe import with_quotes
 from scglib.store.models import TrainedModel
 from scglib.structure.listing import Storyline
 

@@ -1,7 +1,6 @@
 """Draw the bounded sample of documents that maps and storylines are made from."""
 
 import logging
-from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -15,18 +14,16 @@ from scglib.analysis.storylines import place
 from scglib.api.apply.tasks import scorer_of
 from scglib.api.corpus.corpus import Corpus, source_of
 from scglib.api.corpus.source import Source, StoredSource
-from scglib.api.outputs.spark_policy import on_spark
 from scglib.errors import InputError, suggest
 from scglib.grid.documents import lots_of
+from scglib.listing.describe import describe
+from scglib.listing.members import Members, place_members
+from scglib.parallel.keys import conformed
 from scglib.parallel.workers import Batches
-from scglib.report.members import Members, place_members
-from scglib.report.storylines import describe
-from scglib.schema import SAMPLED, Sentence, sentence_columns
+from scglib.schema import ANNOTATION, SAMPLED
 from scglib.settings.prepare import Selection
 from scglib.sketch.hashing import hashes_of
 from scglib.store.models import TrainedModel
-from scglib.store.parquet import Where
-from scglib.store.snapshot import StoredCorpus
 from scglib.structure.listing import Listing
 from scglib.structure.model import Placed, Structure, learn
 from scglib.text.annotators.base import check_annotator
@@ -37,7 +34,6 @@ logger = logging.getLogger(__name__)
 MOST, LEAST = 4_000, 300  # documents
 MOST_SENTENCES, MOST_BYTES = 100_000, 30_000_000  # about, in all
 TITLES = ("title", "headline", "storytitle", "subject", "name")  # columns that name a document
-COLUMNS = ["sentences", "columns"]
 
 
 class Sample:
@@ -102,7 +98,7 @@ class Sample:
         return learn(
             self.encoded.batch,
             count,
-            model.settings.get("steps"),
+            model.settings["steps"],
             model.settings["seed"],
             None,
             model.language,
@@ -133,16 +129,21 @@ def sample_size(mean_length: float) -> int:
 
 
 def _drawn(source: Source, count: int, columns: list[str]) -> pa.RecordBatch:
-    whole = source.corpus if isinstance(source, StoredSource) and source.is_whole else None
-    if whole:  # its documents may be longer than the model's own
-        bytes_each = whole.size("documents") / whole.manifest["documents"]
+    """Find the highest hash to take from the ids alone, and only then read the documents."""
+    if isinstance(source, StoredSource):  # its documents may be longer than the model's own
+        bytes_each = source.corpus.size("documents") / source.corpus.manifest["documents"]
         count = min(count, max(int(MOST_BYTES / bytes_each), LEAST))
-        rows = _drawn_from_files(whole, count)
-    else:
-        from scglib.spark.stages.sample import draw
 
-        with on_spark(source.storage):
-            rows = draw(source.documents(), count, columns)
+    def lowest(batches: Batches) -> np.ndarray:
+        hashes = [np.zeros(0, np.int64), *(hashes_of(batch["id"], 0) for batch in batches)]
+        return np.sort(np.concatenate(hashes))[:count]
+
+    def taken(batches: Batches) -> pa.Table:
+        return pa.Table.from_batches((conformed(batch, SAMPLED) for batch in batches), SAMPLED)
+
+    last = int(np.sort(np.concatenate(source.rows(()).map(lowest)))[:count][-1])
+    chosen = source.rows(ANNOTATION, columns, last_hash=last)
+    rows = pa.concat_tables(chosen.map(taken, "Drawing a sample"))
     ordered = rows.take(np.argsort(hashes_of(rows["id"].combine_chunks(), 0)))
     return ordered.combine_chunks().to_batches()[0]
 
@@ -169,19 +170,3 @@ def source_for(model: TrainedModel, corpus: Any) -> Source:
     if not own.is_whole:
         logger.info(f"Using only the model's own selection of the corpus: {own.selection.in_words}")
     return own
-
-
-def _drawn_from_files(corpus: StoredCorpus, count: int) -> pa.Table:
-    scan = StoredSource(corpus).scan(["id", *sentence_columns(Sentence._fields), "columns"])
-
-    def lowest(batches: Batches) -> np.ndarray:
-        hashes = [np.zeros(0, np.int64), *(hashes_of(batch["id"], 0) for batch in batches)]
-        return np.sort(np.concatenate(hashes))[:count]
-
-    def taken(batches: Batches) -> pa.Table:
-        tables = (pa.Table.from_batches([batch]).cast(SAMPLED) for batch in batches)
-        return pa.concat_tables([SAMPLED.empty_table(), *tables])
-
-    last = np.sort(np.concatenate(replace(scan, columns=["id"]).map(lowest)))[:count][-1]
-    chosen = scan.only(Where("id", lambda ids: hashes_of(ids, 0) <= last))
-    return pa.concat_tables(chosen.map(taken, "Drawing a sample"))

@@ -6,21 +6,24 @@ from typing import TYPE_CHECKING
 import pyarrow as pa
 
 from scglib.api.apply.tasks import TASKS, Task
-from scglib.api.corpus.source import Source
+from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.explore.sample import Sample
 from scglib.api.keywords import public
 from scglib.api.outputs.drafts import results_draft
 from scglib.api.outputs.spark_policy import on_spark
 from scglib.errors import InputError
+from scglib.parallel.apply import write_beside_columns
 from scglib.settings.apply import FollowSettings
 from scglib.settings.explore import StorylineSettings
+from scglib.settings.outputs import StoreSettings
 from scglib.settings.prepare import ReadSettings, Selection
 from scglib.store.csv_export import write_csv
+from scglib.store.draft import Draft
 from scglib.store.kinds import ResultsFields
 from scglib.store.models import TrainedModel
 from scglib.store.parquet import open_parquet, read_batches
 from scglib.structure.listing import SCHEMA, Storyline
-from scglib.util.paths import PathLike
+from scglib.util.paths import AnyPath, PathLike
 from scglib.util.rows import Rows, to_builtins
 
 if TYPE_CHECKING:
@@ -75,30 +78,26 @@ class Storylines(Rows[Storyline]):
         """
         from scglib.spark.stages.apply import transform
 
-        rows = transform(self._corpus.rows(), self._task, ReadSettings(), str)
+        rows = transform(self._corpus.to_df(), self._task, ReadSettings(), str)
         return rows.drop("text", "sentences")
 
-    @public()
+    @public(StoreSettings)
     def save(self, path: PathLike, csv: bool = False, table_format: str | None = None) -> None:
         """Store the storylines, with their shares of all documents, and each document's row.
 
         Args:
             path: A folder or a URI.
             csv: Write a CSV copy of each table too. Default: False.
-            table_format: "parquet" or "delta": how a new output's main table is stored. An existing
-                output keeps its format.
 
         Example:
             >>> model.storylines(corpus).save("lines", csv=True)
             >>> scglib.info("lines")["rows"]["documents"]
             400
         """
-        from scglib.spark.tables.stored import write_table
-
         draft = results_draft(path, table_format)
-        with on_spark(self._corpus.storage, draft=draft):
+        with draft:
             counts: Counter[int | None] = Counter()
-            written = write_table(self.documents(), draft.folder("documents"))
+            written = draft.accepted["documents"] = self._write_documents(draft)
             for batch in read_batches(written, ["scg_storyline"]):
                 counts.update(batch[0].to_pylist())
             rows = [
@@ -123,3 +122,17 @@ class Storylines(Rows[Storyline]):
                     write_csv(copy, names, published.batches(table, None, 10_000))
                 elif draft.previous and draft.previous.manifest["settings"].get("csv"):
                     copy.unlink(missing_ok=True)
+
+    def _write_documents(self, draft: Draft) -> list[AnyPath]:
+        source, folder = self._corpus, draft.folder("documents")
+        if isinstance(source, StoredSource):
+            rows, types = (
+                source.scan(["id", "sentences", "columns"]),
+                source.corpus.manifest["columns"],
+            )
+            rows.workers.require_shared(draft.work, "--out")
+            return write_beside_columns(rows, self._task, types, folder)
+        from scglib.spark.tables.stored import write_table
+
+        with on_spark():  # a DataFrame's columns may be of any type
+            return write_table(self.documents(), folder)

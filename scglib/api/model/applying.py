@@ -1,6 +1,6 @@
 """A model's methods for new documents."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -15,7 +15,7 @@ from scglib.analysis.scorer import Scorer
 from scglib.analysis.scores import Score
 from scglib.api.apply import frame_kinds, frames, local_batches, values
 from scglib.api.apply.frame_kinds import ArrowFrame
-from scglib.api.apply.tasks import TASKS, Task, scorer_of
+from scglib.api.apply.tasks import Task, scorer_of
 from scglib.api.corpus.corpus import Corpus, source_of
 from scglib.api.explore.quotes import quoted_storylines
 from scglib.api.explore.sample import Sample
@@ -24,6 +24,14 @@ from scglib.api.sketches.index import SketchIndex
 from scglib.errors import InputError
 from scglib.grid.in_process import Document, features_of
 from scglib.readers.records.build import clean
+from scglib.settings.apply import TASKS as TASK_SETTINGS
+from scglib.settings.apply import (
+    AlignSettings,
+    EndingsSettings,
+    NextSettings,
+    ReorderSettings,
+    ScoreSettings,
+)
 from scglib.settings.prepare import ReadSettings
 from scglib.store.models import ModelHandle
 from scglib.structure.listing import Storyline
@@ -33,7 +41,9 @@ from scglib.util.rows import Rows
 
 if TYPE_CHECKING:
     import pandas as pd
+    from typing_extensions import Unpack
 
+    from scglib.api.keyword_types import TransformKeywords
     from scglib.spark.runtime.map_tasks import DataFrame
 
 # A text, its sentences, each sentence's features, or a row's columns.
@@ -41,7 +51,7 @@ Text = str | Iterable[str] | Document | Mapping[str, Any]
 
 
 class Applying(ModelHandle):
-    @public()
+    @public(ScoreSettings, ReadSettings)
     def score(
         self,
         documents: "Iterable[Text] | pd.DataFrame | ArrowFrame",
@@ -54,10 +64,6 @@ class Applying(ModelHandle):
             documents: A DataFrame of pandas or polars, or any frame that offers Arrow's stream
                 interface. Or a list or Series in which each is a text, a list of its sentences, a
                 list of each sentence's features, or a dict of its columns.
-            shuffles: How many other orders coherence is measured against. 0 leaves it out.
-                Default: 30.
-            text_column: The column that holds the text. By default it is "text", or else the
-                obvious one.
 
         Returns:
             A score for each document. Groups of turns are in the order of their first rows.
@@ -71,14 +77,13 @@ class Applying(ModelHandle):
         worker = Task.of("score", self._trained, {"shuffles": shuffles}).worker(self._scorer)
         return Rows(Score, (row for batch in batches for row in worker(batch)))
 
-    @public()
+    @public(AlignSettings)
     def align(self, document: Text, salient: int | None = None) -> Alignment:
         """Place each sentence of a document in the grid, on the likeliest path.
 
         Args:
             document: A text, a list of its sentences, a list of each sentence's features, a dict of
                 its columns, or a DataFrame of its row or its turns.
-            salient: The most salient words to list for a sentence. Default: 3.
 
         Returns:
             Its storyline, and each sentence's step, cell and salient words.
@@ -90,14 +95,13 @@ class Applying(ModelHandle):
         """
         return self._do("align", values.one_batch(document, self._trained), salient=salient)
 
-    @public()
+    @public(ReorderSettings)
     def reorder(self, document: Text, beam: int | None = None) -> Reordering:
         """Put a document's sentences in the order that scores best.
 
         Args:
             document: A text, a list of its sentences, a list of each sentence's features, a dict of
                 its columns, or a DataFrame of its row or its turns.
-            beam: How many orders the search keeps at each step. Default: 64.
 
         Returns:
             That order, with its score and the given order's.
@@ -108,7 +112,7 @@ class Applying(ModelHandle):
         """
         return self._do("reorder", values.one_batch(document, self._trained), beam=beam)
 
-    @public()
+    @public(EndingsSettings)
     def endings(
         self,
         story: Text,
@@ -123,9 +127,6 @@ class Applying(ModelHandle):
                 its columns, or a DataFrame of its row or its turns.
             endings: A list of sentences if the story is text, and otherwise a list of lists of
                 features.
-            sketches: Add the PMI between the story's terms and each ending's, from these sketches.
-            pmi_weight: What that PMI is multiplied by. By default it is 0.1 times the model's
-                `temper`.
 
         Returns:
             Each ending's rank and scores, and the number of the best.
@@ -151,7 +152,7 @@ class Applying(ModelHandle):
         batch = local_batches.appended(batch, "endings", column)
         return self._do("endings", batch, sketches=sketches, pmi_weight=pmi_weight)
 
-    @public()
+    @public(NextSettings)
     def next(
         self,
         document: Text,
@@ -163,7 +164,6 @@ class Applying(ModelHandle):
         Args:
             document: A text, a list of its sentences, a list of each sentence's features, a dict of
                 its columns, or a DataFrame of its row or its turns.
-            top: The most steps to list. Default: 3.
             corpus: Take the examples from this Corpus, path or prepared DataFrame. By default they
                 are from the model's own corpus, if that is at hand.
 
@@ -182,7 +182,7 @@ class Applying(ModelHandle):
         described = self._quoted if corpus is None else quoted_storylines(self._trained, corpus)
         return replace(job, described=described).worker(self._scorer)(batch)[0]
 
-    @public()
+    @public(*TASK_SETTINGS)
     def transform(
         self,
         corpus: "Corpus | DataFrame | pd.DataFrame | ArrowFrame",
@@ -192,13 +192,7 @@ class Applying(ModelHandle):
         group_by: str | None = None,
         order_by: str | None = None,
         speaker_column: str | None = None,
-        shuffles: int | None = None,
-        salient: int | None = None,
-        beam: int | None = None,
-        ending_columns: str | Sequence[str] | None = None,
-        sketches: PathLike | SketchIndex | None = None,
-        pmi_weight: float | None = None,
-        top: int | None = None,
+        **settings: "Unpack[TransformKeywords]",
     ) -> Any:
         """Run a task on every row of a corpus or a DataFrame.
 
@@ -216,16 +210,6 @@ class Applying(ModelHandle):
                 By default it is as in the model's corpus, if the columns are. "none" does not.
             order_by: With `group_by`, the column of numbers or times that orders the rows.
             speaker_column: The column that says who speaks each row or sentence.
-            shuffles: How many other orders coherence is measured against. 0 leaves it out.
-                Default: 30.
-            salient: The most salient words to list for a sentence. Default: 3.
-            beam: How many orders the search keeps at each step. Default: 64.
-            ending_columns: The columns that hold the endings. By default they are "endings", or
-                "ending1", "ending2" and so on.
-            sketches: Add the PMI between the story's terms and each ending's, from these sketches.
-            pmi_weight: What that PMI is multiplied by. By default it is 0.1 times the model's
-                `temper`.
-            top: The most steps to list. Default: 3.
 
         Returns:
             The rows with the results added: a column `scg_*` for each field of a score; for
@@ -236,9 +220,8 @@ class Applying(ModelHandle):
             >>> model.transform(corpus, "align").columns[-1]
             'scg_alignment'
         """
-        keywords = locals()
-        given = {key: keywords[key] for spec in TASKS.values() for key in spec.settings.names()}
-        job, reading = Task.of(task, self._trained, given), ReadSettings.among(keywords)
+        job = Task.of(task, self._trained, settings)
+        reading = ReadSettings(text_column, None, group_by, order_by, speaker_column)
         if task == "next":
             job = replace(job, described=self._quoted)
         if task == "storylines" and not self._trained.structure:

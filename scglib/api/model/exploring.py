@@ -1,6 +1,5 @@
 """A model's methods for a whole corpus."""
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from scglib.analysis.neighbours import Neighbour
@@ -22,6 +21,9 @@ from scglib.util.paths import PathLike
 from scglib.util.rows import Rows
 
 if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from scglib.api.keyword_types import CompareKeywords, MapKeywords
     from scglib.spark.runtime.map_tasks import DataFrame
 
 
@@ -48,27 +50,19 @@ class Exploring(ModelHandle):
         source = None if corpus is None else source_for(self._trained, corpus)
         return Storylines(self._trained, source, count)
 
-    @public()
+    @public(CompareSettings)
     def compare(
         self,
         corpus: "Corpus | PathLike | DataFrame",
         by: str,
         sketches: SketchIndex | PathLike | None = None,
-        *,
-        value: str | int | None = None,
-        bins: int | None = None,
-        period: str | None = None,
+        **settings: "Unpack[CompareKeywords]",
     ) -> Comparison:
         """Find what differs between outcomes, sources or periods, counting every document.
 
         Args:
             corpus: A Corpus, its path, or a DataFrame from `prepare`.
             by: The column whose values are compared. "year" falls back on the column `date`.
-            sketches: Compare these sketches' events, or other terms, too.
-            value: Compare this value, such as "failed", with all the others together.
-            bins: The quantiles that a column of numbers goes into. By default there are four.
-            period: "day", "month" or "year": what dates are grouped by. By default their span
-                decides.
 
         Returns:
             Counts, rates and intervals for storylines, steps, transitions, words and events.
@@ -81,12 +75,12 @@ class Exploring(ModelHandle):
         if sketches is not None and not isinstance(sketches, SketchIndex):
             sketches = SketchIndex.open(sketches)
         path = None if sketches is None else snapshot_of(sketches).root
-        settings = CompareSettings.among(locals() | {"sketches": path})
+        asked = CompareSettings.among({"by": by, "sketches": path, **settings})
         source = source_for(self._trained, corpus)
-        compared = compare(self._trained, source, settings, sketches)
-        return Comparison(compared, source, settings, self._trained.id)
+        compared = compare(self._trained, source, asked, sketches)
+        return Comparison(compared, source, asked, self._trained.id)
 
-    @public()
+    @public(SimilarSettings)
     def similar(
         self,
         corpus: "Corpus | PathLike | DataFrame",
@@ -100,7 +94,6 @@ class Exploring(ModelHandle):
             corpus: The documents to search: a Corpus, its path, or a DataFrame from `prepare`.
             id: The id of one of them.
             text: Or else a new document, in any form that `align` takes.
-            top: The most documents to list. Default: 10.
 
         Returns:
             The nearest first.
@@ -112,40 +105,21 @@ class Exploring(ModelHandle):
         """
         if (id is None) == (text is None):
             raise InputError("Give either an id or a text, to find the documents like it.")
-        most, source = SimilarSettings.among(locals()).top, source_for(self._trained, corpus)
+        most, source = SimilarSettings.among({"top": top}).top, source_for(self._trained, corpus)
         wanted = values.one_batch(text, self._trained) if id is None else str(id)
         return Rows(Neighbour, similar(self._trained, source, wanted, most))
 
-    @public()
+    @public(MapSettings)
     def map(
         self,
         corpus: "Corpus | PathLike | DataFrame | None" = None,
         sketches: SketchIndex | PathLike | None = None,
-        *,
-        examples: bool | None = None,
-        color_by: str | None = None,
-        relevance: float | None = None,
-        storylines: int | None = None,
-        layers: int | Sequence[int] | None = None,
-        figure: str | None = None,
-        storyline: int | None = None,
-        detail: int | None = None,
+        **settings: "Unpack[MapKeywords]",
     ) -> Map:
         """Draw the model: the explorer, or a figure for print.
 
         Args:
             corpus: Add examples and real shares, from a Corpus, its path or a prepared DataFrame.
-            sketches: Add the collection's scripts, from these sketches.
-            examples: Show documents' text and ids on the page. Default: True.
-            color_by: Compare by one of your columns, or by "year", and colour the cells by it.
-            relevance: Choose the words shown, from the distinctive (0) to the frequent (1).
-                Default: 0.6.
-            storylines: Find this many storylines in the corpus, in place of the model's own.
-            layers: The layers that a figure shows. By default it shows all.
-            figure: What a figure shows: "grid", "flow", "scripts", "comparison", or "mixture" for
-                each word's β. Default: "grid".
-            storyline: The storyline whose flow is drawn. Default: 0.
-            detail: How many of a flow's rarer steps and moves show, from 1 to 5. Default: 3.
 
         Returns:
             A map to show in a notebook, or to save.
@@ -153,8 +127,8 @@ class Exploring(ModelHandle):
         Example:
             >>> page = model.map(corpus, index, color_by="kind")
         """
-        settings = MapSettings.among(locals() | {"corpus": None, "sketches": None})
+        asked = MapSettings.among(settings)
         source = None if corpus is None else source_for(self._trained, corpus)
         if sketches is not None and not isinstance(sketches, SketchIndex):
             sketches = SketchIndex.open(sketches)
-        return Map(self._trained, source, sketches, settings)
+        return Map(self._trained, source, sketches, asked)

@@ -14,7 +14,7 @@ from scglib.errors import InputError
 from scglib.grid.documents import Documents
 from scglib.grid.em import History
 from scglib.grid.in_process import Document, features_of
-from scglib.report.words import layer_words
+from scglib.listing.words import layer_words
 from scglib.schema import Order
 from scglib.settings.train import show_size
 from scglib.store.draft import Draft

@@ -93,8 +93,6 @@ def _describe(snapshot: Snapshot) -> dict[str, Any]:
         },
         "tables": {name: list(map(str, snapshot.files(name))) for name in manifest["tables"]},
     }
-    if manifest["kind"] == "model":
-        about |= {name: about.get(name) for name in ("order", "storylines")}
     if manifest["kind"] == "sketches":
         about["index"] = _index_sizes(manifest)
     if delta := manifest.get("delta"):

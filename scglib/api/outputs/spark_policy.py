@@ -1,28 +1,18 @@
-"""Where tasks run, when Spark is worth starting, and what it is started with."""
+"""Where tasks run, and what Spark is started with."""
 
 import multiprocessing
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
-from importlib.util import find_spec
+from contextlib import contextmanager
 
 from scglib.errors import InputError
 from scglib.parallel.processes import Processes
 from scglib.parallel.workers import Here, Workers
 from scglib.schema import ENGLISH, Identity
-from scglib.store.draft import Draft
 from scglib.store.snapshot import Storage
 from scglib.text.annotators.registry import identity_of, needs_spark
 from scglib.text.annotators.sparknlp.name import parse_name
-
-# For each kind of work, the bytes of input that this process gets through before Spark would.
-MOST_HERE = {
-    "applying": 10_000_000,
-    "scanning": 100_000_000,
-    "counting": 500_000_000,
-}
-
 
 SMALL = 4_000_000  # bytes of text or of a corpus, that are done before other workers would start
 
@@ -46,19 +36,16 @@ def workers_for(size: float, *storage: Storage) -> Workers:
 
 
 def start_for(*storage: Storage, annotator: str = "") -> None:
-    """Start Spark with the jars that this storage and annotator need, unless one is running."""
+    """Start Spark now if this storage or annotator needs it, since it can get no jars later."""
     needed = frozenset[str]().union(*storage)
-    if not needed and not needs_spark(annotator):
-        return
-    from scglib.spark.runtime import failures, session
+    if needs_spark(annotator):
+        from scglib.spark.runtime import failures
+        from scglib.spark.sparknlp.models import nlp_session
 
-    with failures.translate_spark_errors():
-        if needs_spark(annotator):
-            from scglib.spark.sparknlp.models import nlp_session
-
+        with failures.translate_spark_errors():
             nlp_session(parse_name(annotator), needed)
-        else:
-            session.get_session(needed)
+    elif "delta" in needed:
+        start_spark(needed)
 
 
 def start_spark(*storage: Storage) -> None:
@@ -93,15 +80,11 @@ def _has_spark() -> bool:
     return session.is_running()
 
 
-def use_spark(work: str, size: int) -> bool:
-    return size > MOST_HERE[work] and find_spec("pyspark") is not None
-
-
 @contextmanager
-def on_spark(*storage: Storage, draft: Draft | None = None) -> Iterator[None]:
-    """Run Spark jobs, within `draft` if one is given, and explain their failures."""
+def on_spark(*storage: Storage) -> Iterator[None]:
+    """Run Spark jobs, and explain their failures."""
     from scglib.spark.runtime import failures, session
 
-    start_for(*storage, draft.storage if draft else frozenset())
-    with draft or nullcontext(), failures.translate_spark_errors(), session.small_batches():
+    start_spark(*storage)
+    with failures.translate_spark_errors(), session.small_batches():
         yield

@@ -33,7 +33,7 @@ class Vacuumed:
     bytes: int
 
 
-@public()
+@public(VacuumSettings)
 def vacuum(path: PathLike, older_than: float | None = None, dry_run: bool = False) -> Vacuumed:
     """Delete the files that no reader or writer can still need.
 
@@ -41,9 +41,6 @@ def vacuum(path: PathLike, older_than: float | None = None, dry_run: bool = Fals
 
     Args:
         path: Any output, or the folder of a run.
-        older_than: Keep a file that was written, or was in use, within this many hours.
-            Default: 168.0.
-        dry_run: Say what would go, and delete nothing. Default: False.
 
     Returns:
         The files, and their total size.
@@ -52,7 +49,7 @@ def vacuum(path: PathLike, older_than: float | None = None, dry_run: bool = Fals
         >>> scglib.vacuum("out", older_than=24).files
         []
     """
-    settings = VacuumSettings.among(locals())
+    settings = VacuumSettings.among({"older_than": older_than, "dry_run": dry_run})
     folder, cutoff = to_path(path).resolve(), time.time() - 3600 * settings.older_than
     candidates = [folder, *(folder / name for name in PARTS)]
     if not (roots := [root for root in candidates if (root / MANIFESTS).is_dir()]):

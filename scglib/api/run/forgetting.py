@@ -5,13 +5,12 @@ from collections.abc import Iterable
 
 from scglib.api.corpus.source import StoredSource
 from scglib.api.explore.vetting import has_lost, held_to
-from scglib.api.outputs.spark_policy import on_spark
 from scglib.api.run.summary import MIXTURE
 from scglib.schema import MANIFESTS, REPORT
 from scglib.store.draft import Draft
 from scglib.store.kinds import ANY_KIND, MODEL
 from scglib.store.manifests import numbers_in, path_of
-from scglib.store.models import checked_of, read_model, write_manifest, write_model
+from scglib.store.models import read_model, write_manifest, write_model
 from scglib.store.snapshot import Snapshot, StoredCorpus
 from scglib.store.summaries import last_summary
 from scglib.util.paths import AnyPath, children, remove_tree
@@ -28,7 +27,7 @@ def prune_model(folder: AnyPath, corpus: StoredCorpus, after_removal: bool) -> b
     stored = _made_from(corpus, folder / "model")
     if not stored:
         return False
-    checked = checked_of(stored.manifest)
+    checked = stored.manifest["checked"]
     if checked is None and not after_removal:  # the scores show what the last run had
         checked = (_made_from(corpus, folder / "scores") or stored).manifest["inputs"]["batches"]
     if checked is not None and not has_lost(corpus, checked):
@@ -52,10 +51,9 @@ def prune_model(folder: AnyPath, corpus: StoredCorpus, after_removal: bool) -> b
 
 
 def is_emptied(source: StoredSource) -> bool:
-    if source.is_whole or not source.corpus.manifest["documents"]:
-        return not source.corpus.manifest["documents"]
-    with on_spark(source.storage):
-        return source.rows().isEmpty()
+    return not source.corpus.manifest["documents"] or not (
+        source.is_whole or source.selected.count()
+    )
 
 
 def discard(folder: AnyPath, corpus: StoredCorpus, parts: Iterable[str]) -> None:

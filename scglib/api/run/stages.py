@@ -24,7 +24,8 @@ from scglib.api.run.forgetting import discard, is_emptied, prune_model
 from scglib.api.run.summary import MIXTURE, RunSummary, fit_of
 from scglib.api.sketches.build import update_sketches
 from scglib.api.sketches.index import SketchIndex, snapshot_of
-from scglib.api.train.update import IfChanged, TrainPlan, update_model
+from scglib.api.train.decision import IfChanged
+from scglib.api.train.update import TrainPlan, Updated, update_model
 from scglib.errors import InputError
 from scglib.schema import REPORT
 from scglib.settings.explore import MapSettings, PageSettings
@@ -98,17 +99,20 @@ class Run:
                 if_changed: IfChanged = "continue" if self.retrain else "keep"
                 source = StoredSource.open(self.corpus.path, plan.selection)
                 source = replace(source, samples={})  # the page shows training's sample
-                model, trained = update_model(source, plan, if_changed)
+                updated = update_model(source, plan, if_changed)
             else:
-                model, trained = trained_of(self.folder / "model"), False
-                source = StoredSource.open(self.corpus.path, selection_of({}, model.stored))
-        entry["model"] = {"id": model.id, "trained": trained}
+                updated = Updated(trained_of(self.folder / "model"))
+                source = StoredSource.open(self.corpus.path, selection_of({}, updated.model.stored))
+        model, has_new_grid, has_new_storylines = updated
+        entry["model"] = {"id": model.id, "trained": has_new_grid or has_new_storylines}
+        entry["grid"] = {"id": model.grid_id, "trained": has_new_grid}
+        entry["storylines"] = {"id": model.storylines_id, "trained": has_new_storylines}
         with summary.timing("sketch"):
             sketches, events = self._sketch(source.corpus)
         with summary.timing("score"):
             task = Task(TASKS["score"], model, self.scoring)
-            scores = results_table.update(self.scores, task, source)
-            entry |= fit_of(scores.manifest, scored_now=scores is not self.scores.previous)
+            scores, scored_now = results_table.update(self.scores, task, source)
+            entry |= fit_of(scores.manifest, scored_now)
         with summary.timing("map"):
             mixture = self._draw(model, source, sketches, events)
         whole, report = Corpus(StoredSource(source.corpus)), self.folder / REPORT
@@ -184,7 +188,7 @@ class Run:
             last["scripts"] = [
                 {key: script[key] for key in ("text", "terms", "support", "partial", "exact")}
                 for script in found.scripts[:SCRIPTS_SHOWN]
-                if "text" in script
+                if script["text"]
             ]
             if mixed:
                 Map(model, None, None, MapSettings(figure="mixture")).save(mixture)

@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING
 
 from scglib.api.corpus.corpus import Corpus, source_of
 from scglib.api.corpus.source import FrameSource, Source, StoredSource
+from scglib.api.corpus.term_lists import TermLists
 from scglib.api.keywords import public
 from scglib.api.outputs.drafts import draft_for
 from scglib.api.outputs.settings import Given, selection_of, settings_of
-from scglib.api.outputs.spark_policy import on_spark, start_for
+from scglib.api.outputs.spark_policy import on_spark
 from scglib.api.sketches.index import SketchIndex
 from scglib.errors import InputError
-from scglib.parallel.sketch import Read, write_sketches
-from scglib.parallel.workers import Rows
+from scglib.parallel.sketch import write_sketches
 from scglib.readers.files.discover import is_delta
 from scglib.schema import ENGLISH, WORD, language_of
 from scglib.settings.base import flag
+from scglib.settings.outputs import StoreSettings
 from scglib.settings.prepare import Selection
 from scglib.settings.sketches import SketchSettings
 from scglib.store.casts import count_participants
@@ -25,7 +26,7 @@ from scglib.store.index_cache import publish_sketches
 from scglib.store.kinds import ANY_KIND, SKETCH_SET, EventsFields, Fields, SketchesManifest
 from scglib.store.snapshot import Snapshot, storage_of
 from scglib.text.events.derive import events_version
-from scglib.text.features.terms import EVENTS, TermKind, term_kind
+from scglib.text.features.terms import EVENTS, term_kind
 from scglib.util.paths import PathLike, catalog_name, to_path
 
 if TYPE_CHECKING:
@@ -54,9 +55,10 @@ class Sketches:
         from scglib.spark.stages.sketch import sketch_frame
 
         settings = _possible(SketchSettings.resolve(self._given), self._source)
-        return sketch_frame(self._source.documents(), term_kind(settings.terms), settings)
+        rows, read = self._source.terms(kind := term_kind(settings.terms))
+        return sketch_frame(rows, None if kind is EVENTS else read, settings)
 
-    @public()
+    @public(StoreSettings)
     def save(self, path: PathLike, table_format: str | None = None) -> SketchIndex:
         """Compute the sketches, and store them.
 
@@ -65,8 +67,6 @@ class Sketches:
 
         Args:
             path: A folder or a URI.
-            table_format: "parquet" or "delta": how a new output's main table is stored. An existing
-                output keeps its format.
 
         Returns:
             The stored sketches, ready for queries.
@@ -80,7 +80,7 @@ class Sketches:
         return update_sketches(draft, self._source, settings)
 
 
-@public()
+@public(SketchSettings)
 def build_sketches(
     corpus: "Corpus | PathLike | DataFrame",
     k: int | str | None = None,
@@ -92,10 +92,6 @@ def build_sketches(
     Args:
         corpus: A Corpus, its path, or a DataFrame from `prepare`. With `terms="column:NAME"`, a
             DataFrame needs only `id` and that column of lists.
-        k: How many documents each term keeps. "all" makes an exact index. Default: 10000.
-        terms: What to index: "verbs", the "events" of each participant, "all" lemmas, or your own
-            lists as "column:NAME". Default: "verbs".
-        hash_seed: The seed of the documents' permutation. Default: 0.
 
     Returns:
         Sketches to `save`, or to take as a DataFrame.
@@ -103,7 +99,7 @@ def build_sketches(
     Example:
         >>> sketches = scglib.build_sketches(corpus, k=100, terms="all")
     """
-    given = SketchSettings.pick(locals())
+    given = SketchSettings.pick({"k": k, "terms": terms, "hash_seed": hash_seed})
     kind = term_kind(SketchSettings.resolve(given).terms)
     return Sketches(source_of(corpus, needs_text=not kind.user_column), given)
 
@@ -120,18 +116,18 @@ def sketch_into(corpus: str, out: PathLike, given: Given) -> None:
         return
     if selection := Selection.pick(given):
         raise InputError(f"{flag(next(iter(selection)))} needs a corpus, and {corpus} is not one.")
+    if folder and not is_delta(folder):
+        update_sketches(draft, TermLists(corpus), settings)
+        return
     from scglib.spark.tables.catalog import open_table
 
-    delta = bool(folder and is_delta(folder))
-    with on_spark(draft.storage, storage_of(folder, "delta" if delta else "parquet")):
-        table, _ = open_table(corpus, delta)
-    update_sketches(
-        draft, FrameSource(table, False, is_parquet=bool(folder) and not delta), settings
-    )
+    with on_spark(draft.storage, storage_of(folder, "delta" if folder else "parquet")):
+        table, _ = open_table(corpus)
+    update_sketches(draft, FrameSource(table, needs_text=False), settings)
 
 
 def update_sketches(
-    draft: Draft[SketchesManifest], source: Source, settings: SketchSettings
+    draft: Draft[SketchesManifest], source: Source | TermLists, settings: SketchSettings
 ) -> SketchIndex:
     """Sketch only the documents that the stored sketches lack, if those have the same settings."""
     settings = _possible(settings, source)
@@ -151,13 +147,13 @@ def update_sketches(
             return SketchIndex(previous)
     earlier = previous if new else None
 
-    start_for(source.storage, draft.storage)
     with draft:
-        rows, read = _rows_of(source, kind, new)
+        rows, read = source.terms(kind, new)
         doing = "Finding the events of the" if version else "Sketching the"
         first = "Finding events" if version else "Sketching"
         logger.info(f"{doing} new documents" if earlier else first)
-        write_sketches(rows, None if version else read, settings, earlier, draft)
+        total = source.corpus.manifest["documents"] if isinstance(source, StoredSource) else None
+        write_sketches(rows, None if version else read, settings, earlier, draft, total)
         fields = Fields(
             documents=draft.rows("documents") + (earlier.manifest["documents"] if earlier else 0),
             annotator=source.annotator,
@@ -166,9 +162,9 @@ def update_sketches(
         )
         events = EventsFields()
         if version:
-            total = count_participants(draft.files("documents"))
-            total += earlier.manifest["participants"] if earlier else 0
-            events = EventsFields(participants=total, events_version=version)
+            participants = count_participants(draft.files("documents"))
+            participants += earlier.manifest["participants"] if earlier else 0
+            events = EventsFields(participants=participants, events_version=version)
         snapshot = publish_sketches(draft, fields, events, ["documents"] if earlier else [])
     if not snapshot.manifest["exact_postings"]:
         logger.warning(
@@ -182,23 +178,14 @@ def update_sketches(
     return SketchIndex(snapshot)
 
 
-def _rows_of(source: Source, kind: TermKind, batches: list[str] | None) -> tuple[Rows, Read]:
-    # A column of the user's needs its type, which only the DataFrame gives it.
-    if isinstance(source, StoredSource) and source.is_whole and not kind.user_column:
-        return source.scan(["id", *kind.parquet_columns], batches), kind.in_rows
-    from scglib.spark.stages import sketch
-
-    with on_spark():
-        documents = source.documents(batches)
-        if isinstance(source, FrameSource) and source.is_parquet:
-            return sketch.rows_of_lists(source.frame, kind)
-        return sketch.rows_of(documents, kind)
-
-
-def _possible(settings: SketchSettings, source: Source) -> SketchSettings:
+def _possible(settings: SketchSettings, source: Source | TermLists) -> SketchSettings:
     """With no tagger there are no verbs, and our parser is only for English."""
     language = language_of(source.annotator)
-    if language == ENGLISH or settings.terms not in ("verbs", "events"):
+    if (
+        isinstance(source, TermLists)
+        or language == ENGLISH
+        or settings.terms not in ("verbs", "events")
+    ):
         return settings
     sentences = source.some_sentences()
     if settings.terms == "events" and not any(own.get("dependencies") for own in sentences):

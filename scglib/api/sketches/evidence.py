@@ -2,6 +2,8 @@
 
 import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby, zip_longest
 from typing import Any, NamedTuple
 
@@ -9,8 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scglib.api.outputs.spark_policy import on_spark, use_spark
+from scglib.api.corpus.source import StoredSource
 from scglib.errors import InputError
+from scglib.parallel.workers import Batches
 from scglib.schema import sentence_columns
 from scglib.settings.sketches import SketchSettings
 from scglib.sketch.hashing import hashes_of
@@ -28,7 +31,6 @@ from scglib.text.features.terms import EVENTS, term_kind
 from scglib.util.masking import EMAIL, NUMBER, masked
 from scglib.util.paths import PathLike
 from scglib.util.ragged import lists_of, starts_of
-from scglib.util.rows import Extended
 
 logger = logging.getLogger(__name__)
 
@@ -50,12 +52,7 @@ class Mention(NamedTuple):
     text: str
 
 
-class _Example(NamedTuple):
-    id: str
-    sentences: list[Mention]
-
-
-class Example(Extended, _Example):
+class Example(NamedTuple):
     """A real document that bears out a result.
 
     Attributes:
@@ -64,6 +61,8 @@ class Example(Extended, _Example):
         participant: For events, what the document first calls the one who has them.
     """
 
+    id: str
+    sentences: list[Mention]
     participant: str | None = None
 
 
@@ -76,6 +75,25 @@ def why_outdated(sketches: StoredSketches) -> str | None:
         f"{sketches.path} was made by a release that finds events differently. "
         "Run scg sketch on it again, for examples or --exact."
     )
+
+
+@dataclass(frozen=True)
+class _Sketched:
+    """The documents that some sketches are of. Each task reads their hashes for itself."""
+
+    sketches: StoredSketches
+    seed: int
+
+    @cached_property
+    def _hashes(self) -> np.ndarray:
+        return read_hashes(self.sketches)
+
+    def has(self, ids: pa.Array) -> np.ndarray:
+        return _are_among(self._hashes, hashes_of(ids, self.seed))
+
+
+def _are_among(rising: np.ndarray, keys: np.ndarray) -> np.ndarray:
+    return rising.take(np.searchsorted(rising, keys), mode="clip") == keys
 
 
 class Evidence:
@@ -150,14 +168,21 @@ class Evidence:
         return found, batches
 
     def tally(self, terms: list[int]) -> Tally:
-        wanted, totals = [self.index.terms[term] for term in terms], Totals()
+        wanted, kind = [self.index.terms[term] for term in terms], self.kind
         logger.info("Counting on %s", self.corpus.path)
-        if use_spark("counting", self.corpus.size("documents")):
-            totals = self._totals_on_spark(wanted)
-        else:
-            for batch in self._rows(read_hashes(self.sketches), self.kind.parquet_columns):
-                rows = tally(self.kind.in_rows(batch), wanted).to_pydict().values()
-                totals.update({(pattern, term): n for pattern, term, n in zip(*rows, strict=True)})
+        sketched = _Sketched(self.sketches, self.settings.hash_seed)
+        rows = StoredSource(self.corpus).scan(kind.parquet_columns).only(Where("id", sketched.has))
+
+        def count(batches: Batches) -> Totals:
+            totals = Totals()
+            for batch in batches:
+                counts = tally(kind.in_rows(batch), wanted).to_pydict().values()
+                totals.update(
+                    {(pattern, term): n for pattern, term, n in zip(*counts, strict=True)}
+                )
+            return totals
+
+        totals = sum(rows.map(count, "Counting"), Totals())
         found = Tally.of(totals, len(terms))
         if (held := found.documents.sum()) != self.index.documents:
             raise InputError(
@@ -200,8 +225,7 @@ class Evidence:
 
     def _rows(self, hashes: np.ndarray, columns: list[str]) -> Iterator[pa.RecordBatch]:
         def among(ids: pa.Array) -> np.ndarray:
-            keys = hashes_of(ids, self.settings.hash_seed)
-            return hashes.take(np.searchsorted(hashes, keys), mode="clip") == keys
+            return _are_among(hashes, hashes_of(ids, self.settings.hash_seed))
 
         if len(hashes):
             yield from self.corpus.rows_where("documents", Where("id", among), columns)
@@ -220,8 +244,7 @@ class Evidence:
             if first := [term for term in dict.fromkeys(terms) if term in left]:
                 left.difference_update(first)
                 mentions.append(Mention(number, first, masked(texts[number].as_py())))
-        example = Example(row["id"][0].as_py(), mentions)
-        return example.plus(participant=masked(called)) if called else example
+        return Example(row["id"][0].as_py(), mentions, masked(called) if called else None)
 
     def _told(self, batch: pa.RecordBatch) -> list[list[list[Any]]]:
         """Return the terms, or the events, of each sentence of each document.
@@ -234,14 +257,6 @@ class Evidence:
         is_events = self.kind is EVENTS
         told = Events.of(documents).by_sentence() if is_events else self.kind.by_sentence(documents)
         return lists_of(starts_of(documents), told).to_pylist()
-
-    def _totals_on_spark(self, wanted: list[str]) -> Totals:
-        from scglib.spark.corpus.frames import stored_frame
-        from scglib.spark.stages.sketch import count_exactly
-
-        with on_spark(self.sketches.storage, self.corpus.storage):
-            documents, seed = stored_frame(self.corpus), self.settings.hash_seed
-            return count_exactly(documents, self.kind, seed, self.sketches, wanted)
 
 
 def _has_mask(example: Example) -> bool:

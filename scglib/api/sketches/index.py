@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from functools import partial
 from itertools import islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,7 @@ from scglib.api.sketches.term_lookup import find_all
 from scglib.errors import InputError
 from scglib.schema import language_of
 from scglib.settings.base import Settings
+from scglib.settings.outputs import StoreSettings
 from scglib.settings.sketches import (
     EVENTS_MIN_DF,
     MOST_COUNTED,
@@ -40,6 +41,17 @@ from scglib.store.snapshot import Snapshot, StoredSketches
 from scglib.text.features.terms import EVENTS, term_kind
 from scglib.util.paths import PathLike
 from scglib.util.rows import Rows
+
+if TYPE_CHECKING:
+    from typing_extensions import Unpack
+
+    from scglib.api.keyword_types import (
+        AssociationKeywords,
+        CountKeywords,
+        ScriptKeywords,
+        TopKeywords,
+    )
+
 
 Terms = str | Iterable[str]
 LOCATED = 200  # participants of an event, whose documents are counted
@@ -112,36 +124,15 @@ class SketchIndex:
         """
         return [self._index.terms[term] for term in self._find(terms)]
 
-    @public(top="n")
+    @public(PmiSettings, top="n")
     def top(
-        self,
-        terms: Terms,
-        n: int | None = None,
-        *,
-        preset: str | None = None,
-        rank: str | None = None,
-        min_df: int | None = None,
-        min_support: int | None = None,
-        exact: bool | None = None,
-        corpus: Corpus | PathLike | None = None,
-        examples: int | None = None,
-        top: int | None = None,
+        self, terms: Terms, n: int | None = None, **settings: "Unpack[TopKeywords]"
     ) -> Rows[Association]:
         """List the terms that go best with all of the given terms together.
 
         Args:
             terms: One term or several, in any form: "Pleaded" finds "plead".
             n: How many terms to list. Default: 25.
-            preset: "paper" selects the method as its paper states it. Default: "default".
-            rank: Rank by "smoothed" PMI, raw "pmi", or the likelihood ratio, "llr".
-                Default: "smoothed".
-            min_df: Leave out the terms that are in fewer documents. For events it is 15
-                participants, unless it is given. Default: 50.
-            min_support: Leave out the terms that meet the seeds in fewer sampled documents.
-                Default: 1.
-            exact: Count again on the corpus that was sketched. Default: False.
-            corpus: The corpus that was sketched, to take examples from.
-            examples: How many documents to show for each result, given `corpus`. Default: 1.
             top: Another name for `n`, as in `scg pmi`. Default: 25.
 
         Returns:
@@ -152,7 +143,7 @@ class SketchIndex:
             >>> len(best), best[0].pmi > 0
             (3, True)
         """
-        asked = PmiSettings.resolve({"top": n} | self._given(PmiSettings, locals()))
+        asked = PmiSettings.resolve({"top": n} | self._given(PmiSettings, settings))
         seeds, ranker = self._find(terms), self._ranker(asked)
         if asked.exact:
             best = ranker.rank(self._recount(ranker.sampler.meet(seeds), asked.corpus), asked.top)
@@ -166,24 +157,12 @@ class SketchIndex:
         pairs = zip(rows, found, strict=True)
         return Rows(Association, (row._replace(examples=own) for row, own in pairs))
 
-    @public()
-    def count(
-        self,
-        terms: Terms,
-        *,
-        preset: str | None = None,
-        exact: bool | None = None,
-        corpus: Corpus | PathLike | None = None,
-        examples: int | None = None,
-    ) -> Count:
+    @public(CountSettings)
+    def count(self, terms: Terms, **settings: "Unpack[CountKeywords]") -> Count:
         """Count the documents that hold all of some terms, and those that hold each subset of them.
 
         Args:
             terms: One term or several, in any form: "Pleaded" finds "plead".
-            preset: "paper" selects the method as its paper states it. Default: "default".
-            exact: Count again on the corpus that was sketched. Default: False.
-            corpus: The corpus that was sketched, to take examples from.
-            examples: How many documents to show for each result, given `corpus`. Default: 1.
 
         Returns:
             The estimate with its 95% interval, and the whole table.
@@ -193,7 +172,7 @@ class SketchIndex:
             0.0
         """
         asked, found = (
-            CountSettings.resolve(self._given(CountSettings, locals())),
+            CountSettings.resolve(self._given(CountSettings, settings)),
             self._find(terms),
         )
         if len(found) > MOST_COUNTED:
@@ -207,43 +186,14 @@ class SketchIndex:
         if asked.corpus:
             (shown,) = self._evidence(asked.corpus).examples([found], asked.examples, whole=True)
             result = result._replace(examples=shown)
-        return result.plus(unit=self.unit, counted=self._kind.counted)
+        return result._replace(unit=self.unit, counted=self._kind.counted)
 
-    @public()
-    def scripts(
-        self,
-        terms: Terms = (),
-        *,
-        length: int | None = None,
-        method: str | None = None,
-        top: int | None = None,
-        model: ModelHandle | PathLike | None = None,
-        preset: str | None = None,
-        rank: str | None = None,
-        min_df: int | None = None,
-        min_support: int | None = None,
-        corpus: Corpus | PathLike | None = None,
-        examples: int | None = None,
-    ) -> Rows[Script]:
+    @public(ScriptSettings)
+    def scripts(self, terms: Terms = (), **settings: "Unpack[ScriptKeywords]") -> Rows[Script]:
         """Grow an ordered chain of events from some terms, or find the collection's own.
 
         Args:
             terms: The events to start from, if any.
-            length: The most events in a script, with its seeds. Default: 6.
-            method: Grow by the "joint" PMI with the whole chain, or by the mean "pairwise" PMI. By
-                default it is "joint", and an event must be tied to half of a script's others.
-            top: How many scripts to find, given no term. Default: 10.
-            model: Order the events by their depth in this grid, and not by their position in the
-                text.
-            preset: "paper" selects the method as its paper states it. Default: "default".
-            rank: Rank by "smoothed" PMI, raw "pmi", or the likelihood ratio, "llr".
-                Default: "smoothed".
-            min_df: Leave out the terms that are in fewer documents. For events it is 15
-                participants, unless it is given. Default: 50.
-            min_support: Back off to a part of the chain when no term meets all of it in this many
-                sampled documents. Default: 5.
-            corpus: The corpus that was sketched, to take examples from.
-            examples: How many documents to show for each result, given `corpus`. Default: 1.
 
         Returns:
             The one script of the terms or, given none, the strongest scripts.
@@ -252,54 +202,42 @@ class SketchIndex:
             >>> index.scripts(["sentence", "arrest", "plead"], length=3)[0].terms
             ['arrest', 'plead', 'sentence']
         """
-        given = self._given(ScriptSettings, locals())
+        given, model = self._given(ScriptSettings, settings), settings.get("model")
         if isinstance(model, ModelHandle):
             del given["model"]
         asked = ScriptSettings.resolve(given)
         seeds = find_all(self._index, self._kind, self._snapshot.path, terms, self._language)
         grid = model if isinstance(model, ModelHandle) else asked.model
         trained = trained_of(grid) if grid else None
-        if self._participants and seeds and min_df is None and min_support is None:
+        if (
+            self._participants
+            and seeds
+            and settings.get("min_df") is None
+            and "min_support" not in given
+        ):
             asked = relaxed_for(self._ranker(asked), seeds, asked)
         found = self._scripts(seeds, asked, trained)
         warn_if_short(found, len(seeds), asked.length)
         return Rows(Script, found)
 
-    @public()
+    @public(AssociationSettings, StoreSettings)
     def write_associations(
         self,
         path: PathLike,
         table_format: str | None = None,
-        *,
-        top: int | None = None,
-        triggers: int | None = None,
-        preset: str | None = None,
-        rank: str | None = None,
-        min_df: int | None = None,
-        min_support: int | None = None,
+        **settings: "Unpack[AssociationKeywords]",
     ) -> None:
         """Store every term's top associations, and the trigger pairs, as two tables.
 
         Args:
             path: A folder or a URI.
-            table_format: "parquet" or "delta": how a new output's main table is stored. An existing
-                output keeps its format.
-            top: How many terms to list for each term. Default: 25.
-            triggers: How many trigger pairs to list. Default: 1000.
-            preset: "paper" selects the method as its paper states it. Default: "default".
-            rank: Rank by "smoothed" PMI, raw "pmi", or the likelihood ratio, "llr".
-                Default: "smoothed".
-            min_df: Leave out the terms that are in fewer documents. For events it is 15
-                participants, unless it is given. Default: 50.
-            min_support: Leave out the terms that meet the seeds in fewer sampled documents.
-                Default: 1.
 
         Example:
             >>> index.write_associations("pairs", top=5, triggers=10)
             >>> scglib.info("pairs")["rows"]["triggers"]
             10
         """
-        asked = AssociationSettings.resolve(self._given(AssociationSettings, locals()))
+        asked = AssociationSettings.resolve(self._given(AssociationSettings, settings))
         associations.write(self._snapshot, self._ranker(asked), asked, path, table_format)
 
     def __repr__(self) -> str:

@@ -13,6 +13,7 @@ from scglib.api.sketches.index import SketchIndex, snapshot_of
 from scglib.errors import InputError
 from scglib.schema import CASTS, HASHES, SKETCHES
 from scglib.settings.base import flag
+from scglib.settings.outputs import StoreSettings
 from scglib.sketch.bottomk import merge_stream
 from scglib.store.index_cache import publish_sketches, read_hashes
 from scglib.store.kinds import SKETCH_SET, EventsFields, Fields
@@ -23,7 +24,7 @@ from scglib.util.paths import PathLike
 logger = logging.getLogger(__name__)
 
 
-@public()
+@public(StoreSettings)
 def merge_sketches(
     sketches: Iterable[SketchIndex | PathLike], out: PathLike, table_format: str | None = None
 ) -> SketchIndex:
@@ -35,8 +36,6 @@ def merge_sketches(
         sketches: Two or more sets of sketches, or their paths, with the same `terms` and
             `hash_seed`.
         out: The folder or URI to write to.
-        table_format: "parquet" or "delta": how a new output's main table is stored. An existing
-            output keeps its format.
 
     Returns:
         The merged sketches.

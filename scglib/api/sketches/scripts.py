@@ -25,7 +25,6 @@ from scglib.sketch.ranks import RankIndex
 from scglib.store.index_cache import Participants
 from scglib.store.models import TrainedModel
 from scglib.text.english.lexicon import verb_forms
-from scglib.util.rows import Extended
 
 logger = logging.getLogger(__name__)
 
@@ -52,16 +51,7 @@ class Addition(NamedTuple):
     backed_off: bool
 
 
-class _Script(NamedTuple):
-    terms: list[str]
-    links: list[Link]
-    seeds: list[str]
-    steps: list[Addition]
-    support: int
-    examples: tuple[Example, ...] = ()
-
-
-class Script(Extended, _Script):
+class Script(NamedTuple):
     """A chain of events that go together.
 
     Attributes:
@@ -80,6 +70,12 @@ class Script(Extended, _Script):
         exact: Whether the sample is all of the participants.
     """
 
+    terms: list[str]
+    links: list[Link]
+    seeds: list[str]
+    steps: list[Addition]
+    support: int
+    examples: tuple[Example, ...] = ()
     unit: str = "document"
     text: str | None = None
     fillers: Sequence[Filler] = ()
@@ -118,9 +114,9 @@ def find(
         examples = evidence.examples(chains, asked.examples, whole=False)
         found = [script._replace(examples=own) for script, own in zip(found, examples, strict=True)]
     if not cliques or not participants:
-        return [script.plus(unit="document") for script in found]
+        return found
     return [
-        script.plus(**events.more_of(cliques, participants, chain, script.links))
+        script._replace(**events.more_of(cliques, participants, chain, script.links))
         for script, chain in zip(found, chains, strict=True)
     ]
 

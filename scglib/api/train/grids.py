@@ -49,7 +49,7 @@ class Grids:
         members = range(settings.ensemble)
         fits = tuple(self._member(settings, member, first_slot + member) for member in members)
         # A model that reserved nothing has seen the documents that are held out now.
-        if not settings.reserve or (self.earlier and not self.earlier.settings.get("reserve")):
+        if not settings.reserve or (self.earlier and not self.earlier.settings["reserve"]):
             return fits, None, None
         return fits, *measure_order(self.engine, fits[0].parameters, self.survey)
 

@@ -8,19 +8,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from pathlib import Path
 
-from scglib.api.corpus.source import Source, StoredSource
+from scglib.api.corpus.source import Source
 from scglib.api.explore.vetting import vetted
-from scglib.api.outputs.spark_policy import on_spark
 from scglib.api.train import fitting
 from scglib.api.train.storylines import with_storylines
 from scglib.errors import InputError
 from scglib.parallel.train.engine import TaskEngine
-from scglib.parallel.workers import Rows
-from scglib.schema import language_of, sentence_columns
+from scglib.schema import language_of
 from scglib.settings.train import TrainSettings
 from scglib.store.checkpoints import CHECKPOINTS, Checkpoints
 from scglib.store.draft import Draft
 from scglib.store.models import TrainedModel
+from scglib.structure.model import Structure
 from scglib.text.annotators.base import check_annotator
 from scglib.text.features.recipe import Recipe
 from scglib.util.paths import AnyPath, remove_tree, to_path, why
@@ -34,14 +33,16 @@ def fit_by_tasks(
     recipe: Recipe,
     earlier: TrainedModel | None,
     draft: Draft | None,
+    storylines: Structure | None = None,
 ) -> TrainedModel:
+    """Train the grid, and learn storylines unless they are given."""
     inputs, checkpoints = source.inputs, None
     if earlier:
         check_annotator(earlier.annotator, source.annotator, "The model of --warm-start")
         inputs = {**inputs, "warm_start": earlier.id}
         earlier = vetted(earlier, source)  # its classes and its storylines are handed on
     work_dir = to_path(settings.work_dir).absolute() if settings.work_dir else None
-    rows = _rows_of(source, recipe)
+    rows = source.rows(recipe.fields, recipe.columns)
     if not (work_dir or draft or rows.workers.is_local):
         raise InputError(
             "Training on a cluster needs work_dir: a URI, or a folder that the driver and "
@@ -64,25 +65,10 @@ def fit_by_tasks(
         inputs = {**inputs, "turns": source.turns}
     checked = inputs.get("batches", {})
     trained = replace(trained, inputs=inputs, annotator=source.annotator, checked=checked)
-    trained = with_storylines(trained, source, settings, earlier)
+    trained = with_storylines(trained, source, settings, earlier, storylines)
     if checkpoints and not draft:
         checkpoints.clear()
     return trained
-
-
-def _rows_of(source: Source, recipe: Recipe) -> Rows:
-    if isinstance(source, StoredSource) and source.is_whole:
-        fields = ["id", *sentence_columns(recipe.fields)]
-        if not recipe.columns:
-            return source.scan(fields)
-        if set(recipe.columns) <= set(source.columns):
-            return source.scan([*fields, "columns"])
-    from scglib.spark.corpus.frames import for_recipe
-    from scglib.spark.runtime.workers import FrameRows
-
-    with on_spark(source.storage):
-        frame = source.documents()
-        return FrameRows(frame.select("id", *for_recipe(frame, recipe)))
 
 
 @contextmanager

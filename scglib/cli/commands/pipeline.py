@@ -12,6 +12,10 @@ from scglib.settings.prepare import ExportSettings, PrepareSettings, Selection
 from scglib.settings.run import RUN_STAGES
 from scglib.settings.train import TrainSettings
 
+# The settings of a run that most people need.
+COMMON = ["text_column", "id_column", "group_by", "order_by", "speaker_column", "language"]
+COMMON += ["on_change", "where", "storylines", "retrain", "examples", "color_by"]
+
 
 @command(
     "demo", [argument("--out", "DIR", "where to write (default: scg-demo)", default="scg-demo")]
@@ -24,7 +28,7 @@ def demo(options: Namespace) -> None:
     _show_run(demo(options.out), options, note)
 
 
-@command("run", [INPUTS, out("DIR")], RUN_STAGES)
+@command("run", [INPUTS, out("DIR")], RUN_STAGES, COMMON)
 def run(options: Namespace) -> None:
     """prepare, train, sketch, score and map; run again, it does only what is new"""
     _show_run(scglib.run(options.inputs, options.out, **options.settings), options)

@@ -109,9 +109,9 @@ def _table(rows: list[Row], by_share: bool) -> list[str]:
 
 def _number(row: Row) -> str:
     """A step is 3.7, for step 7 of storyline 3."""
-    if "from" in row:
+    if row["from"] is not None:
         return f"{row['storyline']}.{row['from']}>{'end' if row['to'] is None else row['to']}"
-    return ".".join(str(row[key]) for key in ("storyline", "step") if key in row)
+    return ".".join(str(row[key]) for key in ("storyline", "step") if row[key] is not None)
 
 
 def _proportion(part: Row) -> tuple[str, str]:

@@ -77,7 +77,7 @@ def format_count(found: Row) -> list[str]:
 def format_examples(row: Row, indent: str) -> list[str]:
     lines = []
     for example in row["examples"]:
-        who = f", of {shorten(example['participant'], 60)}" if "participant" in example else ""
+        who = f", of {shorten(example['participant'], 60)}" if example["participant"] else ""
         mentions = [
             (", ".join(m["terms"]), shorten(m["text"], WIDEST)) for m in example["sentences"]
         ]

@@ -13,7 +13,13 @@ PATTERNS = {
     "bigint": r"^-?(0|[1-9][0-9]{0,17})\z",
     "double": r"^-?(0|[1-9][0-9]{0,14})(\.[0-9]+)?([eE][-+]?[0-9]{1,2})?\z",
 }
+TYPES = {"boolean": pa.bool_(), "bigint": pa.int64(), "double": pa.float64(), "string": pa.string()}
 Fits = dict[str, set[str]]  # for each column, the types that hold all of its values
+
+
+def typed_column(columns: pa.Array, name: str, kind: str = "string") -> pa.Array:
+    """Return one of the user's columns from the `columns` of some documents."""
+    return pc.map_lookup(columns, pa.scalar(name), "first").cast(TYPES[kind])
 
 
 def fits_of(columns: pa.Array) -> Fits:

@@ -15,6 +15,8 @@ import pyarrow.compute as pc
 import sqlglot
 from sqlglot import exp
 
+from scglib.parallel.corpus.column_types import TYPES
+
 Read = Callable[[pa.RecordBatch], Any]  # gives an array, or one scalar for all of the rows
 
 COMPARISONS = {
@@ -25,7 +27,6 @@ COMPARISONS = {
     exp.GT: "greater",
     exp.GTE: "greater_equal",
 }
-TYPES = {"string": pa.string(), "bigint": pa.int64(), "double": pa.float64(), "boolean": pa.bool_()}
 
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
 _DECIMAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,15})?")

@@ -15,7 +15,8 @@ from scglib.grid.engine import Encoder
 from scglib.grid.initial import Survey
 from scglib.parallel import blocks
 from scglib.parallel.blocks import Block
-from scglib.parallel.workers import Batches, Rows
+from scglib.parallel.keys import split
+from scglib.parallel.workers import Batches, Rows, Sent
 from scglib.sketch.hashing import hashes_of
 from scglib.util.batching import in_groups
 from scglib.util.paths import AnyPath
@@ -37,17 +38,15 @@ def write_chunks(
         columns = [hashes_of(batch["id"], 0), documents.to_arrow(), held]
         return pa.RecordBatch.from_arrays(columns, ["hash", "words", "held"])
 
-    def scatter(batches: Batches) -> list[Block]:
+    def scatter(batches: Batches) -> Sent:
         groups = in_groups(map(encoded, batches), 0, lambda own: own.nbytes, 4 * SORTED_TOKENS)
-        return blocks.write_blocks(work, (part for own in groups for part in _cut(own, sort_bits)))
+        return (part for own in groups for part in _cut(own, sort_bits))
 
-    def sort(own: list[Block]) -> tuple[list[Block], Survey]:
-        chunks = blocks.write_blocks(work, _cut(blocks.read_blocks(own), chunk_bits))
+    def sort(batches: Batches) -> tuple[list[Block], Survey]:
+        chunks = blocks.write_blocks(work, _cut(batches, chunk_bits))
         return chunks, Survey.of(trained_on(chunks), *shape)
 
-    written = rows.map(scatter, "Encoding")
-    found = rows.workers.map(sort, blocks.by_bucket(written), "Sorting")
-    blocks.delete(written)
+    found = rows.exchange(scatter, sort, 1 << sort_bits, "Encoding")
     return [chunk for own, _ in found for chunk in own], reduce(add, (own for _, own in found))
 
 
@@ -67,7 +66,7 @@ def _read(chunks: list[Block]) -> Iterator[tuple[Documents, Documents]]:
 def _cut(batches: Iterable[pa.RecordBatch], bits: int) -> Iterator[tuple[int, pa.RecordBatch]]:
     """Sort documents, and yield those whose hashes begin with the same bits."""
     for batch in pa.Table.from_batches(batches).sort_by("hash").combine_chunks().to_batches():
-        yield from blocks.split(batch, batch["hash"].to_numpy() >> (HASH_BITS - bits))
+        yield from split(batch, batch["hash"].to_numpy() >> (HASH_BITS - bits))
 
 
 def _bits_for(count: int) -> int:

@@ -6,30 +6,25 @@ import pyarrow as pa
 
 from scglib.grid.documents import COUNTS, commonest, count_terms, summed
 from scglib.grid.engine import Terms
-from scglib.parallel import blocks
-from scglib.parallel.workers import Batches, Rows
-from scglib.util.paths import AnyPath
+from scglib.parallel.keys import split_by
+from scglib.parallel.workers import Batches, Rows, Sent
 
 PENDING = 1_000_000  # counts that may wait before they are added up
 
 
-def count(
-    rows: Rows, terms: Terms, kind: pa.DataType, least: int, most: int, work: AnyPath
-) -> pa.Table:
+def count(rows: Rows, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
     buckets = rows.workers.cores
     schema = pa.schema({"term": kind, **dict.fromkeys(COUNTS, pa.int64())})
 
-    def of_share(batches: Batches) -> list[blocks.Block]:
-        counted = _added_up((count_terms(terms(batch)) for batch in batches), schema)
-        return blocks.write_by_term(work, counted.to_batches(), buckets)
+    def send(batches: Batches) -> Sent:
+        for batch in _added_up((count_terms(terms(own)) for own in batches), schema).to_batches():
+            yield from split_by(batch, "term", buckets)
 
-    def of_bucket(own: list[blocks.Block]) -> pa.Table:
-        best = commonest(_added_up(blocks.read_blocks(own), schema), least, most)
+    def receive(batches: Batches) -> pa.Table:
+        best = commonest(_added_up(batches, schema), least, most)
         return best.take(pa.array(range(len(best)), pa.int64()))  # a slice would be sent whole
 
-    written = rows.map(of_share, "Counting words")
-    found = rows.workers.map(of_bucket, blocks.by_bucket(written))
-    blocks.delete(written)
+    found = rows.exchange(send, receive, buckets, "Counting words")
     return commonest(pa.concat_tables([schema.empty_table(), *found]), least, most)
 
 

@@ -24,12 +24,17 @@ from scglib.parallel import blocks
 from scglib.parallel.blocks import Block
 from scglib.parallel.scan import Scan
 from scglib.parallel.train import chunks, counting, tables
-from scglib.parallel.workers import Batches, Rows
+from scglib.parallel.workers import Batches, Rows, Sent, or_reports, report
 from scglib.store.arrays import read_arrays, write_arrays
 from scglib.store.parquet import part_name, write_parquet
 from scglib.util.paths import AnyPath
 
 FAN_IN = 8  # the most tasks whose counts the driver adds up itself
+
+Shard = tuple[list[Block], AnyPath | None]  # a task's chunks, and its file of a mixture's shares
+Expected = tuple[Statistics, AnyPath | None]  # what it found, and its new file of shares
+Expect = Callable[[Shard], Expected]
+Gathered = tuple[list[list[Block]], list[Expected]]  # the counts of words, and all else
 
 
 class TaskEngine:
@@ -61,7 +66,7 @@ class TaskEngine:
         self.rows = Scan(self.workers, self.rows.map(write, "Finding features"), None)
 
     def count(self, terms: Terms, kind: pa.DataType, least: int, most: int) -> pa.Table:
-        return counting.count(self.rows, terms, kind, least, most, self.work)
+        return counting.count(self.rows, terms, kind, least, most)
 
     def encode(self, encoder: Encoder, words: int, layers: int, tokens: int) -> Survey:
         self.chunks, survey = chunks.write_chunks(
@@ -89,11 +94,8 @@ class TaskEngine:
     def expect(self, hmm: Hmm, part: Part = None) -> Statistics:
         work, bits, mixture = self.work, self.bits, hmm.mixing is not None
         shards = self._shards(part.of(self.chunks) if isinstance(part, Stretch) else self.chunks)
-        buckets = len(shards) if len(shards) > FAN_IN else 1
 
-        def expect_shard(
-            given: tuple[list[Block], AnyPath | None],
-        ) -> tuple[tables.Counted, AnyPath | None]:
+        def expect_shard(given: Shard) -> tuple[Statistics, AnyPath | None]:
             from scglib.grid.inference import Estep  # the driver has no need of the compiler
 
             step, shard = Estep(model()), chunks.trained_on(given[0])
@@ -112,22 +114,44 @@ class TaskEngine:
             else:
                 for documents in sliced(shard, part) if isinstance(part, slice) else shard:
                     step.add(Batch(documents))
-            return tables.write_counts(step.total(), buckets, bits, work), shares
+            return step.total(), shares
 
         with tables.shipped(hmm, work, bits) as model:
-            found = self.workers.map(expect_shard, list(zip_longest(shards, self.shares)))
+            items = list(zip_longest(shards, self.shares))
+            gather = self._added_by_tasks if len(shards) > FAN_IN else self._each_counts
+            counts, found = gather(expect_shard, items)
         self.restart()
         self.shares = [file for _, file in found if file]
-        counts = [counted.counts for counted, _ in found]
-        if buckets > 1:
-            each = counts
-            counts = self.workers.map(
-                lambda own: tables.add_bucket(own, bits, work), blocks.by_bucket(each)
-            )
-            blocks.delete(each)
-        total = tables.total_of(hmm, (counted.others for counted, _ in found), counts)
+        total = tables.total_of(hmm, (others for others, _ in found), counts)
         blocks.delete(counts)
         return total
+
+    def _each_counts(self, expect: Expect, shards: list[Shard]) -> Gathered:
+        """Each task leaves its counts for the driver."""
+        work, bits = self.work, self.bits
+
+        def write(shard: Shard) -> tuple[list[Block], Expected]:
+            statistics, shares = expect(shard)
+            counts = blocks.write_blocks(work, tables.by_words(statistics, 1, bits))
+            return counts, (statistics.without_words(), shares)
+
+        found = self.workers.map(write, shards)
+        return [counts for counts, _ in found], [others for _, others in found]
+
+    def _added_by_tasks(self, expect: Expect, shards: list[Shard]) -> Gathered:
+        """Other tasks add the counts up first, each for a range of words."""
+        work, bits, buckets = self.work, self.bits, len(shards)
+
+        def send(shard: Shard) -> Sent:
+            statistics, shares = expect(shard)
+            yield from tables.by_words(statistics, buckets, bits)
+            yield buckets, report((statistics.without_words(), shares))
+
+        def add_up(batches: Batches) -> list[Block]:
+            return blocks.write_blocks(work, [(0, tables.added_up(batches, bits))])
+
+        *counts, others = self.workers.exchange(send, shards, or_reports(add_up), buckets)
+        return counts, others
 
     def held_out(self, hmm: Hmm, measure: Measure) -> np.ndarray:
         with tables.shipped(hmm, self.work) as model:

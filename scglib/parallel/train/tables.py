@@ -4,7 +4,6 @@ import uuid
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -12,19 +11,13 @@ import pyarrow as pa
 from scglib.grid.parameters import Hmm, Statistics
 from scglib.parallel import blocks
 from scglib.parallel.blocks import Block
+from scglib.parallel.workers import Batches, Sent
 from scglib.store.arrays import map_array, write_arrays
 from scglib.util.paths import AnyPath
 
 # In 16 bits, a number is its logarithm, as so many steps above the lowest.
 LOWEST, STEP = np.float32(-36), np.float32(1 / 1_152)
 BLOCK_BYTES = 1 << 20  # of counts; what is added at one time then stays in the cache
-
-
-class Counted(NamedTuple):
-    """What a task found in an E-step."""
-
-    counts: list[Block]
-    others: Statistics  # all but the tables that have a row for each word
 
 
 @contextmanager
@@ -42,29 +35,25 @@ def shipped(hmm: Hmm, work: AnyPath, bits: int = 32) -> Iterator[Callable[[], Hm
     file.unlink()
 
 
-def write_counts(statistics: Statistics, buckets: int, bits: int, work: AnyPath) -> Counted:
-    """Write the rows of the words that were seen. Each bucket takes a range of words."""
+def by_words(statistics: Statistics, buckets: int, bits: int) -> Sent:
+    """Yield the rows of the words that were seen. Each bucket takes a range of words."""
     counts, claims = statistics.counts, statistics.claims
-
-    def rows() -> Iterator[tuple[int, pa.RecordBatch]]:
-        for bucket, words in enumerate(np.array_split(np.arange(len(counts)), buckets)):
-            for part in np.array_split(words, 1 + len(words) * counts[0].nbytes // BLOCK_BYTES):
-                if len(seen := part[counts[part].any(axis=1)]):
-                    yield bucket, _packed(seen, counts[seen], claims[:, seen], bits)
-
-    return Counted(blocks.write_blocks(work, rows()), statistics.without_words())
+    for bucket, words in enumerate(np.array_split(np.arange(len(counts)), buckets)):
+        for part in np.array_split(words, 1 + len(words) * counts[0].nbytes // BLOCK_BYTES):
+            if len(seen := part[counts[part].any(axis=1)]):
+                yield bucket, _packed(seen, counts[seen], claims[:, seen], bits)
 
 
-def add_bucket(own: list[Block], bits: int, work: AnyPath) -> list[Block]:
+def added_up(batches: Batches, bits: int) -> pa.RecordBatch:
     """Add up what every task counted for one range of words."""
-    parts = list(map(_unpacked, blocks.read_blocks(own)))
+    parts = list(map(_unpacked, batches))
     words = np.unique(np.concatenate([words for words, _, _ in parts]))
     counts, claims = np.zeros((len(words), parts[0][1].shape[1])), np.zeros((2, len(words)))
     for seen, some_counts, some_claims in parts:
         places = words.searchsorted(seen)
         counts[places] += some_counts
         claims[:, places] += some_claims
-    return blocks.write_blocks(work, [(0, _packed(words, counts.astype(np.float32), claims, bits))])
+    return _packed(words, counts.astype(np.float32), claims, bits)
 
 
 def total_of(hmm: Hmm, others: Iterable[Statistics], counts: Iterable[list[Block]]) -> Statistics:

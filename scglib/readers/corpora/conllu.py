@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from scglib.readers.files.text_stream import LongLine, TextStream
 from scglib.readers.records.build import MAX_RECORD, Item, clean, from_sentences, too_large
-from scglib.schema import Note, Parsed, Record, Sentence, Skip
+from scglib.schema import Note, Record, Sentence, Skip
 from scglib.settings.prepare import ReadSettings
 from scglib.text.english.penn import UNIVERSAL_TAGS, are_penn, universal_tags
 
@@ -111,7 +111,7 @@ class _Document:
             self._has_lemmas |= any(word[2] != "_" for word in words)
             arcs = _dependencies(words)
             self._has_odd_trees |= arcs is None and any(word[7] != "_" for word in words)
-            self._sentences.append(Parsed.of(sentence, arcs))
+            self._sentences.append(sentence._replace(dependencies=arcs))
             self._text, self._words, self._surface, self._covered = "", [], [], 0
 
     def finish(self) -> Iterator[Item]:

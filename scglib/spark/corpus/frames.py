@@ -6,27 +6,25 @@ from collections.abc import Mapping, Sequence
 from pyspark.sql import Column, DataFrame, Window
 from pyspark.sql import functions as F
 
-from scglib.errors import InputError, suggest
+from scglib.errors import InputError
 from scglib.parallel.scan import Scan
-from scglib.schema import BATCH, IDS, OWN_COLUMNS, STORED, TURNS, Identity, free_names
-from scglib.spark.runtime.map_tasks import column, map_items, require_frame
+from scglib.schema import IDS, OWN_COLUMNS, STORED, TURNS, Identity, free_names, require_column
+from scglib.spark.runtime.map_tasks import column, require_frame
+from scglib.spark.runtime.workers import on_executors
 from scglib.spark.tables.stored import read_stored
 from scglib.store.snapshot import StoredCorpus
-from scglib.text.features.recipe import Recipe
 
 logger = logging.getLogger(__name__)
 
 ANNOTATOR = "scg_annotator"
 
 
-def stored_rows(corpus: StoredCorpus, batches: list[str] | None = None) -> DataFrame:
-    """Return the documents as they are stored: all of them, or those that some states wrote."""
-    rows = read_stored(corpus, "documents", STORED)
-    return rows if batches is None else rows.where(F.col(BATCH).isin(batches))
+def stored_rows(corpus: StoredCorpus) -> DataFrame:
+    return read_stored(corpus, "documents", STORED)
 
 
-def stored_frame(corpus: StoredCorpus, batches: list[str] | None = None) -> DataFrame:
-    rows, types = stored_rows(corpus, batches), corpus.manifest["columns"]
+def stored_frame(corpus: StoredCorpus) -> DataFrame:
+    rows, types = stored_rows(corpus), corpus.manifest["columns"]
     extra = [
         F.col("columns")[name].cast(types[name]).alias(free)
         for name, free in free_names(types, OWN_COLUMNS).items()
@@ -36,10 +34,7 @@ def stored_frame(corpus: StoredCorpus, batches: list[str] | None = None) -> Data
 
 def among(frame: DataFrame, selected: Scan) -> DataFrame:
     """Return the rows whose ids a scan gives."""
-    if not (shares := selected.shares()):
-        return frame.limit(0)
-    ids = map_items(frame.sparkSession, shares, lambda share: share(), IDS)
-    return frame.join(ids, "id", "left_semi")
+    return frame.join(on_executors(selected, iter, IDS), "id", "left_semi")
 
 
 def with_annotator(
@@ -93,19 +88,6 @@ def distinct_documents(frame: DataFrame) -> DataFrame:
     return rows.withColumn("scg_place", place).where("scg_place = 1").drop("scg_place")
 
 
-def tokens_of(frame: DataFrame, fields: Sequence[str]) -> Column:
-    """Return the sentences with only these fields, if they have them, so Parquet reads less."""
-    held = dict(frame.dtypes)["sentences"]
-    names = [name for name in fields if name != "dependencies" or f"{name}:" in held]
-    return F.arrays_zip(*(F.col(f"sentences.{name}").alias(name) for name in names))
-
-
-def for_recipe(frame: DataFrame, recipe: Recipe) -> list[Column]:
-    """Return the columns that `Recipe.features` reads."""
-    sentences = tokens_of(frame, recipe.fields).alias("sentences")
-    return [sentences, as_columns(frame, recipe.columns)] if recipe.columns else [sentences]
-
-
 def as_columns(
     frame: DataFrame,
     names: Sequence[str],
@@ -129,11 +111,7 @@ def own_column(frame: DataFrame, name: str) -> str:
     """Return the name under which the frame holds one of the user's columns."""
     renamed, names = f"input_{name}", frame.columns
     found = renamed if name in OWN_COLUMNS and renamed in names else name
-    if found not in names:
-        known = ", ".join(other for other in names if other != "sentences")
-        raise InputError(
-            f'There is no column "{name}".{suggest(name, names)} The columns are {known}.'
-        )
+    require_column(found, [other for other in names if other != "sentences"])
     return found
 
 

@@ -17,7 +17,7 @@ from scglib.spark.runtime.shuffle import PARCELS, parcels
 from scglib.util.paths import AnyPath
 from scglib.util.progress import Progress
 
-RESULTS = pa.schema([("number", pa.int64()), ("result", pa.binary())])
+RESULTS = pa.schema({"number": pa.int64(), "size": pa.int64(), "result": pa.binary()})
 # Spark Connect tells nothing of a job until it ends, so long work is done as several jobs.
 MOST_JOBS, LEAST_ROUNDS = 20, 4  # and the tasks that each core gets in one
 
@@ -97,6 +97,14 @@ class FrameRows:
         return _received(sent, receive, buckets)
 
 
+def on_executors(rows: Any, task: Callable[[Batches], Batches], schema: pa.Schema) -> DataFrame:
+    """Return what a task makes of a DataFrame's rows, or of a scan's, as a lazy DataFrame."""
+    if isinstance(rows, FrameRows):
+        return map_batches(rows.frame, task, schema)
+    shares = rows.shares() or [lambda: iter(())]
+    return map_items(session.get_session(), shares, lambda share: task(share()), schema)
+
+
 def _received(sent: DataFrame, receive: Receiver[R], buckets: int) -> list[R]:
     def run(bucket: int, batches: Batches) -> list[pa.RecordBatch]:
         return [_packed(bucket, receive(batches))]
@@ -106,9 +114,12 @@ def _received(sent: DataFrame, receive: Receiver[R], buckets: int) -> list[R]:
 
 
 def _packed(number: int, result: object) -> pa.RecordBatch:
-    columns = {"number": [number], "result": [pickle.dumps(result)]}
-    return pa.RecordBatch.from_pydict(columns, RESULTS)
+    """A result may be a sample of documents, and Spark Connect limits the size of a row."""
+    content = pickle.dumps(result)
+    columns = [[number], [len(content)], [pa.compress(content, "zstd", asbytes=True)]]
+    return pa.RecordBatch.from_arrays(columns, schema=RESULTS)
 
 
 def _collected(results: DataFrame) -> list[Any]:
-    return [pickle.loads(row[1]) for row in sorted(results.collect(), key=lambda row: row[0])]
+    rows = sorted(results.collect(), key=lambda row: row[0])
+    return [pickle.loads(pa.decompress(content, size, "zstd")) for _, size, content in rows]

@@ -14,7 +14,7 @@ from pyspark.sql.pandas.types import to_arrow_schema
 
 from scglib.errors import InputError
 from scglib.parallel.workers import Batches, in_slices
-from scglib.schema import SENTENCES, Identity, Sentence, as_stored
+from scglib.schema import SENTENCES, Identity, Sentence
 from scglib.spark.runtime.failures import SPARK_ERRORS, cause_of
 from scglib.spark.runtime.map_tasks import map_batches
 from scglib.spark.sparknlp.models import load_model, nlp_session, package
@@ -151,7 +151,7 @@ def _join(pieces: DataFrame, schema: pa.Schema) -> DataFrame:
             if documents:
                 row = dict(zip(schema.names, batch["row"].filter(ends).flatten(), strict=True))
                 pairs = zip(row["sentences"].to_pylist(), documents, strict=True)
-                filled = [as_stored(new) if given is None else given for given, new in pairs]
+                filled = [new if given is None else given for given, new in pairs]
                 row["sentences"] = pa.array(filled, SENTENCES)
                 yield pa.RecordBatch.from_pydict(row)
 

@@ -1,4 +1,4 @@
-"""Users' own tables: names in the catalog, Delta folders and Parquet."""
+"""Users' own tables: names in the catalog, and Delta folders."""
 
 import re
 
@@ -8,23 +8,20 @@ from pyspark.sql import DataFrame
 from scglib.errors import InputError
 from scglib.schema import BATCH
 from scglib.spark.runtime.failures import SPARK_ERRORS, cause_of
-from scglib.spark.runtime.map_tasks import column
 from scglib.spark.runtime.session import get_session
 from scglib.spark.tables.delta import require_delta, sql_name
-from scglib.spark.tables.stored import read_delta, read_files
-from scglib.util.paths import CATALOG, AnyPath, catalog_name, to_path
+from scglib.spark.tables.stored import read_delta
+from scglib.util.paths import CATALOG, catalog_name, to_path
 
 PART = r"`(?:[^`]|``)+`|[^.`]+"
 NO_VERSIONS = "(ROW_LEVEL_SECURITY|COLUMN_MASK|FGAC_TIME_TRAVEL)\\w*_NOT_SUPPORTED"
 
 
-def open_table(given: str, is_delta: bool) -> tuple[DataFrame, int | None]:
+def open_table(given: str) -> tuple[DataFrame, int | None]:
     """Return a table, and if it is a Delta table the version at which all of it will be read."""
     if (name := catalog_name(given)) is not None:
         return _open_named(_quoted(name))
     folder = to_path(given).absolute()
-    if not is_delta:
-        return _open_parquet(folder), None
     require_delta(get_session())
     version = _version(sql_name(folder))
     return read_delta(folder, version), version
@@ -64,19 +61,6 @@ def _exists(name: str) -> bool:
         return get_session().catalog.tableExists(name)
     except AnalysisException as error:
         raise InputError(f"Spark's catalog cannot look up {name}: {cause_of(error)}.") from None
-
-
-def _open_parquet(path: AnyPath) -> DataFrame:
-    if not path.exists():
-        raise InputError(f"{path} does not exist.")
-    try:
-        frame = read_files([path])
-        return frame.select(*map(column, frame.columns))  # Spark Connect looks only when asked
-    except SPARK_ERRORS as error:
-        raise InputError(
-            f"{path} is neither a corpus nor Parquet ({cause_of(error)[:120]}). "
-            "`scg prepare` makes a corpus."
-        ) from None
 
 
 def _version(name: str) -> int:

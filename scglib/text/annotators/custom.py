@@ -47,7 +47,7 @@ class CustomAnnotator:
         """Later stages take tokens end to end, so one short list would shift all that follow."""
         if not isinstance(sentences, list) or not all(isinstance(s, Sentence) for s in sentences):
             raise self._error("must return a list of scglib.Sentence.")
-        for text, words, lemmas, tags, phrases in sentences:
+        for text, words, lemmas, tags, phrases, _ in sentences:
             if not all(isinstance(part, list | tuple) for part in (words, lemmas, tags, phrases)):
                 raise self._error("must give words, lemmas, tags and phrases as lists.")
             if not all(isinstance(value, str) for value in (text, *words, *lemmas, *tags)):

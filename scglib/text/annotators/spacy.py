@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from scglib.errors import InputError
-from scglib.schema import ENGLISH, Parsed, Sentence
+from scglib.schema import ENGLISH, Sentence
 from scglib.text.annotators import foreign_sentences
 from scglib.text.annotators.base import RULES_VERSION
 from scglib.text.annotators.limits import MAX_SENTENCE_TOKENS, tokenize_within_limit
@@ -119,7 +119,7 @@ class SpacyAnnotator:
                 lemmas.append(self._lemma(token, tags[-1]))
         mark_names(names, words, tags, lemmas)
         phrases = merge_spans(names + find_expressions(words))
-        return Parsed.of(Sentence(text, words, lemmas, tags, phrases), arcs or None)
+        return Sentence(text, words, lemmas, tags, phrases, arcs or None)
 
     def _lemma(self, token: Any, tag: str) -> str:
         # The default annotator's lemmas, so that a word gives one feature under either.

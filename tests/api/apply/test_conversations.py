@@ -7,7 +7,6 @@ import polars as pl
 import pytest
 
 import scglib
-from scglib.api.explore import scan
 from scglib.synthetic import chats
 from tests.support import write_csv
 
@@ -64,7 +63,7 @@ def test_the_nearest_chats_have_the_same_topic_and_outcome(scg, chat_run, model,
     ] == ids
     assert "parcel" in scg(*command, "--text", "Where is my parcel?", "--top", 1).out
     assert 'no document with the id "x"' in scg(*command, "--id", "x").err
-    monkeypatch.setattr(scan, "use_spark", lambda *_: True)
+    monkeypatch.setenv("SCG_WORKERS", "processes")
     assert model.similar(chat_run / "corpus", own, top=3) == found
 
 

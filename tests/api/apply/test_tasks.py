@@ -20,7 +20,7 @@ def model(finished):
     return GridModel.load(finished / "model")
 
 
-def test_a_mixture_with_clusters_and_a_holdout_trains_as_it_does_in_process(finished):
+def test_a_mixture_with_clusters_and_a_holdout_trains_as_it_does_in_process(spark, finished):
     corpus = Corpus.open(finished / "corpus")
     lists = Recipe().words(
         pa.array([row.asDict(True)["sentences"] for row in corpus.to_df().collect()], SENTENCES)

@@ -46,7 +46,7 @@ def test_a_run_in_german(scg, spark, tmp_path):
     assert "needs Universal Dependencies" in events.err
 
 
-def test_lemmas_with_marks_are_verbs_and_sketches_with_no_terms_say_so(scg, spark, tmp_path):
+def test_lemmas_with_marks_are_verbs_and_sketches_with_no_terms_say_so(scg, tmp_path):
     rows = ["1\t갔다\t가+았+다\tVERB", "2\tlaiminlöi\tlaimin#lyödä\tVERB"]
     source = tmp_path / "a.conllu"
     source.write_text(

@@ -65,7 +65,7 @@ def test_an_output_records_its_selection_and_a_rerun_inherits_it(scg, finished, 
         ("kind = 'poem'", "The selection is empty"),
     ],
 )
-def test_a_bad_selection_is_refused(finished, tmp_path, condition, message):
+def test_a_bad_selection_is_refused(spark, finished, tmp_path, condition, message):
     chosen = Corpus.open(finished / "corpus").select(where=condition)
     with pytest.raises(scglib.InputError, match=message):
         scglib.build_sketches(chosen).save(tmp_path / "out")

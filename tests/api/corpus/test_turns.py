@@ -4,6 +4,7 @@ import pytest
 
 import scglib
 from scglib.synthetic import chats
+from scglib.util.masking import masked
 from tests.nights import seen
 from tests.support import write_csv, write_lines
 
@@ -44,7 +45,7 @@ def test_a_frames_turns_are_joined_across_partitions(spark):
 
 def test_steps_say_who_speaks(chat_run):
     lines = scglib.GridModel.load(chat_run / "model").storylines(chat_run / "corpus")
-    speakers = {row["text"]: row["speaker"] for row in ROWS}
+    speakers = {masked(row["text"]): row["speaker"] for row in ROWS}
     steps = [step for line in lines for step in line.steps]
     assert [step.speaker for step in steps] == [speakers[step.example] for step in steps]
     assert len(lines) == 3
@@ -59,13 +60,7 @@ def texts_of(corpus):
     return {d["id"]: [s["text"] for s in d["sentences"]] for d in corpus.export()}
 
 
-@pytest.mark.parametrize(
-    "place", ["here", "processes", pytest.param("spark", marks=pytest.mark.jvm)]
-)
-def test_groups_are_in_the_order_of_their_first_rows_wherever_tasks_run(
-    corpus, tmp_path, monkeypatch, place
-):
-    monkeypatch.setenv("SCG_WORKERS", place)
+def test_groups_are_in_the_order_of_their_first_rows_wherever_tasks_run(corpus, tmp_path, place):
     rows = chats.turns(6)
     summary = corpus.add(write_csv(tmp_path / "turns.csv", [*rows, rows[0]]), dedupe=True, **TURNS)
     assert summary.skipped == {"repeated": 1}

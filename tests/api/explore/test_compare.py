@@ -8,9 +8,8 @@ import pytest
 
 import scglib
 from scglib.api.corpus.corpus import source_of
-from scglib.api.explore import scan
 from scglib.api.explore.sample import Sample
-from scglib.report import quotes
+from scglib.listing import quotes
 from scglib.store.models import trained_of
 from scglib.synthetic import chats
 
@@ -64,8 +63,7 @@ def test_the_fork_is_where_the_failure_is_reported(found):
     assert "warranty" in failing.words
 
 
-def test_spark_counts_the_same(model, found, chat_run, monkeypatch):
-    monkeypatch.setattr(scan, "use_spark", lambda *_: True)
+def test_the_counts_are_the_same_wherever_tasks_run(model, found, chat_run, place):
     assert model.compare(chat_run / "corpus", "outcome").to_dict() == found.to_dict()
 
 

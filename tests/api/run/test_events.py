@@ -7,8 +7,6 @@ from tests.trials import trials
 SMALL = ["--grid", "2x2x2", "--iterations", 1, "--storylines", 0, "--min-count", 1]
 GERMAN = "Der Mann ist nicht mit dem Zug gefahren und das war ein großer Fehler von ihm, sagte sie."
 
-pytestmark = pytest.mark.usefixtures("spark")
-
 
 def test_a_run_ends_with_scripts_of_events_and_keeps_them_through_a_removal(scg, tmp_path):
     rows = [*trials(150), {"id": "odd", "text": "The juggler yodelled."}]

@@ -20,7 +20,6 @@ from tests.privacy import (
 from tests.released import FORMAT_1, FORMAT_2
 
 pytestmark = [
-    pytest.mark.usefixtures("spark"),
     pytest.mark.filterwarnings("ignore:.*Some lemmas may differ"),
 ]
 
@@ -29,7 +28,7 @@ HIS = [f"case-{number}" for number in range(6)]
 
 
 @pytest.fixture(scope="module")
-def planted(spark, built_once):
+def planted(built_once):
     """He has six chats, which is enough for the model to learn his name."""
 
     def build(folder):

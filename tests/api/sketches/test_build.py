@@ -75,12 +75,12 @@ def test_with_k_all_pmi_equals_a_direct_count(corpus, exact, seeds, preset):
         lambda df: df.orderBy(F.desc("text")),
     ],
 )
-def test_order_and_partitioning_do_not_change_the_sketches(corpus, arrange):
+def test_order_and_partitioning_do_not_change_the_sketches(spark, corpus, arrange):
     rows = build_sketches(arrange(corpus.to_df()), k=20, hash_seed=-5).to_df().collect()
     assert {row.term: (row.df, row.hashes) for row in rows} == by_hand(corpus, 20, -5)
 
 
-def test_stored_sketches_take_in_only_the_new_documents(spark, tmp_path, caplog):
+def test_stored_sketches_take_in_only_the_new_documents(tmp_path, caplog):
     caplog.set_level("INFO", "scglib")
     corpus, out = Corpus.open(tmp_path / "corpus", create=True), tmp_path / "sketches"
     for count, settings in ((30, {"k": 6, "hash_seed": 7}), (80, {})):
@@ -95,7 +95,7 @@ def test_stored_sketches_take_in_only_the_new_documents(spark, tmp_path, caplog)
     assert scglib.info(out)["documents"] == 80
 
 
-def test_a_corpus_without_verbs_has_sketches_that_say_so(spark, tmp_path):
+def test_a_corpus_without_verbs_has_sketches_that_say_so(tmp_path):
     corpus = Corpus.open(tmp_path / "corpus", create=True)
     corpus.add(write_lines(tmp_path / "a.jsonl", {"text": "Apples and pears."}))
     with pytest.raises(scglib.InputError, match='`terms="all"`'):

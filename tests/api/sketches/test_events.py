@@ -22,7 +22,7 @@ ROWS = trials(300)
 
 
 @pytest.fixture(scope="module")
-def folder(spark, tmp_path_factory):
+def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("events")
     corpus = Corpus.open(folder / "corpus", create=True)
     corpus.add(write_lines(folder / "all.jsonl", *ROWS))
@@ -66,9 +66,7 @@ def test_pmi_equals_a_direct_count_over_the_export(folder, chains):
         assert row.pmi == pytest.approx(math.log(joint / len(chains) / shares))
 
 
-@pytest.mark.parametrize("most_here", [0, 10**9])
-def test_exact_counts_participants_again(folder, chains, monkeypatch, most_here):
-    monkeypatch.setitem(evidence.use_spark.__globals__["MOST_HERE"], "counting", most_here)
+def test_exact_counts_participants_again(folder, chains, place):
     small, terms = SketchIndex.open(folder / "40"), ["charge.obj", "convict.obj"]
     assert small.count(terms).low < small.count(terms).high
     found = small.count(terms, exact=True)
@@ -95,7 +93,7 @@ def test_batches_a_removal_and_a_merge_each_equal_one_build(folder, tmp_path):
     assert stored(folder / "40")[-1] == 2
 
 
-def test_a_dataframe_gives_the_same_sketches(folder):
+def test_a_dataframe_gives_the_same_sketches(spark, folder):
     frame = build_sketches(Corpus.open(folder / "corpus").to_df(), 40, "events").to_df()
     assert (
         sorted(str(row.asDict()) for row in frame.collect()) == stored(folder / "40")[0]["sketches"]
@@ -146,7 +144,7 @@ def test_a_script_reads_as_sentences_with_its_branch_and_its_counts(folder, chai
     assert [found.text for found in index.scripts()] == [script.text]
 
 
-def test_a_footer_that_every_document_repeats_is_no_script(tmp_path, spark):
+def test_a_footer_that_every_document_repeats_is_no_script(tmp_path):
     footer = " Our readers subscribed, voted, donated, cheered and applauded."
     rows = [row | {"text": row["text"] + footer * row["half"]} for row in ROWS]
     corpus = Corpus.open(tmp_path / "corpus", create=True)
@@ -220,7 +218,7 @@ def test_the_cloze_of_events_holds_out_whole_documents(folder, scg, source):
     assert choice["pairwise"] > found["multiple_choice"]["frequency"]["high"]
 
 
-def test_conllu_dependencies_are_stored_and_used(spark, tmp_path):
+def test_conllu_dependencies_are_stored_and_used(tmp_path):
     rows = [
         "1 Ihn er PRON _ _ 2 obj",
         "2 fasste fassen VERB _ _ 0 root",

@@ -78,7 +78,7 @@ def test_the_users_own_lists_need_no_text(spark, scg, tmp_path):
             build_sketches(bad, terms="column:my.items").to_df()
 
 
-def test_a_corpus_column_gives_terms_examples_and_exact_counts(spark, scg, tmp_path):
+def test_a_corpus_column_gives_terms_examples_and_exact_counts(scg, tmp_path):
     rows = [
         {"id": name, "text": f"Basket {name}. More.", "items": items} for name, items in BASKETS
     ]

@@ -55,7 +55,7 @@ def test_stepwise_em_on_one_partition_agrees_with_the_fit_in_process(corpus):
     assert_alike(grid.fit(corpus), grid.fit(in_order), rtol=1e-4)
 
 
-def test_the_same_seed_and_partitioning_give_the_same_model_in_any_row_order(corpus):
+def test_the_same_seed_and_partitioning_give_the_same_model_in_any_row_order(spark, corpus):
     grid = SequentialGrid(**SETTINGS, partitions=3)
     assert_alike(grid.fit(corpus), grid.fit(corpus.to_df().repartition(5)), rtol=0)
 
@@ -75,7 +75,7 @@ def test_empty_partitions_repeated_rows_and_rows_without_text_do_no_harm(spark):
     assert_alike(grid.fit(prepared), grid.fit([[["dog", "bark"], ["run"]], [[]]]), rtol=1e-5)
 
 
-def test_a_work_folder_that_tasks_cannot_see_is_found_out_first(corpus, monkeypatch):
+def test_a_work_folder_that_tasks_cannot_see_is_found_out_first(spark, corpus, monkeypatch):
     monkeypatch.setattr("pathlib.Path.touch", lambda _: None)  # the driver's alone is patched
     monkeypatch.setattr(probe, "is_local", lambda _: False)
     monkeypatch.setenv("SCG_WORKERS", "spark")
@@ -91,7 +91,7 @@ def test_a_dataframe_must_be_prepared_and_hold_text(spark):
         SequentialGrid().fit(scglib.prepare(frame))
 
 
-def test_transform_scores_each_document_as_the_model_does_in_process(finished, corpus):
+def test_transform_scores_each_document_as_the_model_does_in_process(spark, finished, corpus):
     model, lists = GridModel.load(finished / "model"), feature_lists(corpus)
     scored = model.transform(corpus)
     rows = {row.id: row for row in scored.drop("sentences").collect()}
@@ -138,7 +138,7 @@ def test_transform_annotates_raw_text_as_the_models_corpus_was(finished, spark):
         model.transform(scglib.prepare(frame).withMetadata("sentences", other))
 
 
-def test_a_model_keeps_the_users_stop_list_and_not_only_its_path(corpus, tmp_path):
+def test_a_model_keeps_the_users_stop_list_and_not_only_its_path(spark, corpus, tmp_path):
     (tmp_path / "stop.txt").write_text("# mine\r\nPolice\r\njudge, Gold  Medal\r\n", "utf-16")
     grid = SequentialGrid((2, 2, 2), iterations=1, stop_words=tmp_path / "stop.txt")
     grid.fit(corpus.to_df()).save(tmp_path / "model")

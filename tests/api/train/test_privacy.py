@@ -30,14 +30,14 @@ def test_in_a_tiny_corpus_two_documents_are_enough_and_one_is_not():
 
 
 @pytest.mark.parametrize("others", [8, 60])
-def test_one_documents_details_reach_only_the_corpus(spark, tmp_path, others):
+def test_one_documents_details_reach_only_the_corpus(tmp_path, others):
     source = write_chats(tmp_path / "chats.jsonl", others, chats_of_zebulon(1))
     settings = QUICK | {"storylines": 4, "clusters": True, "cluster_count": 20}
     scglib.run(source, tmp_path / "out", examples=False, color_by="outcome", **SPOKEN, **settings)
     assert parts_holding(tmp_path / "out") == {"corpus"}
 
 
-def test_no_customer_is_named_for_speaking_often_in_one_chat(spark, tmp_path):
+def test_no_customer_is_named_for_speaking_often_in_one_chat(tmp_path):
     rows = other_chats(60)
     for number, row in enumerate(rows):
         speakers = [name.replace("customer", f"Client-{number}") for name in row["speaker"]]

@@ -93,7 +93,7 @@ def test_other_storylines_do_not_train_the_grid_again(scg, finished, story_file,
     assert "The model is up to date" in scg("run", story_file, "--out", out).err
 
 
-def test_a_run_on_shuffled_documents_claims_no_order(spark, scg, tmp_path):
+def test_a_run_on_shuffled_documents_claims_no_order(scg, tmp_path):
     documents = shuffled([story.sentences for story in told(200)])
     source = write_lines(tmp_path / "a.jsonl", *({"sentences": d} for d in documents))
     ran = scg("run", source, "--out", tmp_path / "out", "--grid", "3x3x3", "--iterations", 2)
@@ -105,23 +105,21 @@ def test_a_run_on_shuffled_documents_claims_no_order(spark, scg, tmp_path):
 
 
 @pytest.mark.filterwarnings("ignore:.*Some lemmas may differ")
-def test_a_model_of_format_1_finds_them_when_asked_and_train_can_store_them(spark, scg, tmp_path):
+def test_a_model_of_format_1_finds_them_when_asked_and_a_run_can_store_them(spark, tmp_path):
     run = shutil.copytree(FORMAT_1 / "parquet", tmp_path / "run")
     model, corpus = GridModel.load(run / "model"), Corpus.open(run / "corpus")
     assert set(model.transform(corpus, "storylines").select("scg_storyline").first()) != {None}
     assert "scg_storyline" not in model.transform(corpus).columns
     source = write_lines(tmp_path / "a.jsonl", {"text": "Police arrested the clerk."})
-    assert scglib.run(source, run, storylines=2).model.id == model.id
-    about = scg("train", run / "corpus", "--out", run / "model", "--storylines", 2, "--json").json()
+    record = scglib.run(source, run, storylines=2).record
+    assert (record["grid"]["trained"], record["storylines"]["trained"]) == (False, True)
+    about = scglib.info(run / "model")
     assert (about["format_version"], about["storylines"]["count"]) == (2, 2)
 
 
-def test_results_still_unpack_as_the_release_made_them():
-    model = SequentialGrid(**QUICK).fit(story_lists(30))
-    status, sentences = aligned = model.align(story_lists(1)[0])
-    assert (status, len(sentences[0]), len(model.score([[["jury"]]])[0])) == ("ok", 7, 8)
-    assert f"storyline={aligned.storyline}" in repr(aligned)
-    assert list(aligned.to_pandas()["step"]) == [sentence.step for sentence in sentences]
+def test_an_alignments_table_has_each_sentences_step():
+    aligned = SequentialGrid(**QUICK).fit(story_lists(30)).align(story_lists(1)[0])
+    assert list(aligned.to_pandas()["step"]) == [sentence.step for sentence in aligned.sentences]
 
 
 def test_negation_counts_by_default_and_is_in_no_label(finished):

@@ -32,6 +32,7 @@ def test_the_files_own_words_lemmas_and_tags_are_used(read):
         ["will", "not", "go", "."],
         ["AUX", "PART", "VERB", "PUNCT"],
         [],
+        [(2, "aux"), (2, "advmod"), (-1, "root"), (2, "punct")],
     )
 
 

@@ -31,7 +31,7 @@ TEXT = (
 
 
 def annotated(text):
-    return json.dumps(load_annotator("default").annotate(text))
+    return json.dumps([sentence[:5] for sentence in load_annotator("default").annotate(text)])
 
 
 def test_a_sentence_is_annotated_alike_alone_and_among_others():
@@ -49,7 +49,7 @@ def test_a_new_process_gives_the_same_from_a_zip_and_imports_nothing_heavy(tmp_p
 import json, sys
 from scglib.text.annotators import registry
 assert ".whl" in registry.__file__
-print(json.dumps(registry.load_annotator("default").annotate(sys.argv[1])))
+print(json.dumps([own[:5] for own in registry.load_annotator("default").annotate(sys.argv[1])]))
 assert not {"textblob", "nltk", "lemminflect", "spacy"} & set(sys.modules)
 """
     environment = os.environ | {"PYTHONPATH": "scglib.whl", "PYTHONHASHSEED": "12345"}

@@ -4,7 +4,7 @@ import pyarrow as pa
 import pytest
 
 from benchmarks import events as benchmark
-from scglib.schema import SENTENCES, Parsed, Sentence, sentences_column
+from scglib.schema import SENTENCES, Sentence, sentences_column
 from scglib.synthetic.generator import stories
 from scglib.text.annotators.registry import load_annotator
 from scglib.text.events import network
@@ -64,7 +64,7 @@ def parsed(*tokens):
     """Each token is "word lemma TAG head relation", with heads from 1."""
     words, lemmas, tags, heads, relations = map(list, zip(*map(str.split, tokens), strict=True))
     arcs = [(int(head) - 1, name) for head, name in zip(heads, relations, strict=True)]
-    return Parsed.of(Sentence(" ".join(words), words, lemmas, tags, []), arcs)
+    return Sentence(" ".join(words), words, lemmas, tags, [], arcs)
 
 
 GERMAN = parsed(
@@ -86,9 +86,7 @@ def test_an_annotators_own_dependencies_are_used_beside_parsed_sentences(events_
     "arcs", [[(1, "nsubj")], [(9, "nsubj"), (-1, "root")], [(1, "conj"), (0, "conj")]]
 )
 def test_dependencies_that_are_no_tree_do_not_reach_other_sentences(events_in, arcs):
-    broken = Parsed.of(
-        Sentence("Ann sang", ["Ann", "sang"], ["Ann", "sing"], ["PROPN", "VERB"], []), arcs
-    )
+    broken = Sentence("Ann sang", ["Ann", "sang"], ["Ann", "sing"], ["PROPN", "VERB"], [], arcs)
     found = shown(events_in([broken, GERMAN]))
     assert [event for event in found if "sing" not in event] == shown(events_in([GERMAN]))
     assert set(found) - set(shown(events_in([GERMAN]))) <= {"sing.subj Ann"}
@@ -154,10 +152,6 @@ def test_roles_agree_with_the_treebanks_dev_set(real_data, monkeypatch, request,
     documents = benchmark.documents_of(read_treebank("dev"))
     name = annotator or request.getfixturevalue("spacy_annotator")
     assert benchmark.score_roles(documents, name)["F1"] >= least
-
-
-def test_a_parsed_sentence_still_unpacks_into_five():
-    assert len(GERMAN) == len(Sentence._fields) == 5
 
 
 @pytest.mark.slow

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import pyarrow as pa
 
-from scglib.schema import ARCS, ENGLISH, SENTENCES, SPANS, Sentence
+from scglib.schema import ANNOTATION, ARCS, ENGLISH, SENTENCES, SPANS, Sentence
 from scglib.text.annotators.base import RULES_VERSION
 from scglib.text.annotators.default.tagger import Tagger
 from scglib.text.annotators.default.tagger_features import LABELS, REACH, Indexes
@@ -148,7 +148,7 @@ def _by_sentence(phrases: Indexes, owners: Indexes, starts: Indexes) -> pa.Array
 
 
 def _as_tuples(sentences: pa.Array) -> list[Sentence]:
-    columns = (sentences.field(name).to_pylist() for name in Sentence._fields)
+    columns = (sentences.field(name).to_pylist() for name in ANNOTATION)
     return [
         Sentence(text, words, lemmas, tags, [(own["start"], own["end"]) for own in phrases])
         for text, words, lemmas, tags, phrases in zip(*columns, strict=True)

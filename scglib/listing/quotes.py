@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow.compute as pc
 
-from scglib.report.members import Members
+from scglib.listing.members import Members
 from scglib.structure.labels import name_steps
 from scglib.structure.vectors import in_columns, membership
 from scglib.util.masking import masked

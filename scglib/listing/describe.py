@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from scglib.analysis.paths import Journeys
 from scglib.analysis.scorer import EncodedBatch
-from scglib.report import members as chosen
-from scglib.report import quotes
-from scglib.report.members import Members
-from scglib.report.words import path_words
+from scglib.listing import members as chosen
+from scglib.listing import quotes
+from scglib.listing.members import Members
+from scglib.listing.words import path_words
 from scglib.store.models import TrainedModel
 from scglib.structure.labels import shares_of
 from scglib.structure.listing import Keyword, Listing, Step, Storyline, Transition
@@ -37,9 +37,11 @@ def describe(
         share, quoted = members.count / len(sample.batch), quoting and members.count > 0
         examples = chosen.typical(members) if quoted else []
         storyline = Storyline(
-            number, line.label, share, *_path(model, sample, journeys, members), examples
-        )
-        storyline.plus(
+            number,
+            line.label,
+            share,
+            *_path(model, sample, journeys, members),
+            examples,
             keywords=_keywords(members),
             ordered=line.is_ordered,
             steps=_quoted(steps, members) if quoted else steps,
@@ -53,7 +55,7 @@ def describe(
 def with_quotes(storylines: list[Storyline], each: list[Members]) -> list[Storyline]:
     """Give each step its example, from a sample of any corpus."""
     return [
-        Storyline(*line).plus(**vars(line) | {"steps": _quoted(line.steps, members)})
+        line._replace(steps=_quoted(line.steps, members))
         for line, members in zip(storylines, each, strict=True)
     ]
 

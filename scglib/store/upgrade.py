@@ -1,0 +1,20 @@
+"""Give a manifest of an earlier format the fields that the current one has."""
+
+from typing import Any
+
+# What a model of format 1 was trained with, before these settings existed.
+_IMPLIED_SETTINGS = {"anchor": 0.0, "sharing": 0.0, "reserve": 0, "storylines": 0, "steps": None}
+_ADDED: dict[str, dict[str, Any]] = {
+    "corpus": {"form": []},
+    # A `checked` of None says that the model counted its words as tokens.
+    "model": {"sharing": 0.0, "order": None, "storylines": None, "checked": None},
+}
+
+
+def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
+    """The files are left as they are. The next state that is published has the current format."""
+    if manifest["kind"] == "model":
+        manifest = manifest | {"settings": _IMPLIED_SETTINGS | manifest["settings"]}
+    return manifest | {
+        k: v for k, v in _ADDED.get(manifest["kind"], {}).items() if k not in manifest
+    }
