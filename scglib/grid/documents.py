@@ -15,7 +15,6 @@ if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
 
 FEATURES = pa.list_(pa.list_(pa.string()))  # documents > sentences > features
-WORD_IDS = pa.list_(pa.list_(pa.int32()))
 COUNTS = ("count", "documents")  # of a term: its tokens, and the documents that hold it
 
 

@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.special import logsumexp
 
-from scglib.grid.documents import WORD_IDS, Batch, Documents
+from scglib.grid.documents import Batch, Documents
 from scglib.grid.geometry import COLUMN, Geometry
 from scglib.grid.parameters import Parameters
 from scglib.synthetic.generator import stories
@@ -148,7 +148,7 @@ def word_counts(document, posteriors, words):
 
 
 def encoded(documents):
-    return Documents.from_arrow(pa.array(documents, WORD_IDS))
+    return Documents.from_arrow(pa.array(documents, pa.list_(pa.list_(pa.int32()))))
 
 
 def batches(documents, mixture=False):
