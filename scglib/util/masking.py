@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 EMAIL, NUMBER = "[email]", "[number]"
 LEAST_DIGITS = 4  # of a number that is masked, as a PIN has
-MOST_IN_AN_AMOUNT = 9  # digits
+MOST_IN_AN_AMOUNT, LEAST_IN_AN_ACCOUNT = 9, 7  # digits
 CONTEXT = 50  # characters before a number that may say what it is
 
 _MAY_HAVE_ONE = r"@|\p{Nd}\P{Nd}{0,3}\p{Nd}\P{Nd}{0,3}\p{Nd}"  # true of all that is masked
@@ -51,6 +51,7 @@ _BEFORE_AN_ACCOUNT = re.compile(
     r"(?:\W+(?:is|s|was|are|number|no|(?:ends|ending)(?: in| with)?))*\W*$",
     re.IGNORECASE,
 )
+_DOTTED_ACCOUNT = re.compile(r"\d+(?:\.\d{3}){2,}")
 _BEFORE_A_YEAR = re.compile(r"\b(?:in|since|from|until|by|of|year|around|c\.)\s$", re.IGNORECASE)
 
 
@@ -79,21 +80,23 @@ def need_masks(texts: pa.Array) -> np.ndarray:
 
 def _identifies(found: re.Match[str]) -> bool:
     """Tell whether some groups of digits may be someone's own, by their shape and their context."""
-    if found["readable"] or len(found[0]) < LEAST_DIGITS - 1:
+    if len(found[0]) < LEAST_DIGITS - 1:
         return False
     groups = re.findall(r"\d+", found[0])
     digits = sum(map(len, groups))
     before = found.string[max(found.start() - CONTEXT, 0) : found.start()]
-    is_amount = _BEFORE_AN_AMOUNT.search(before) or _AFTER_AN_AMOUNT.match(
-        found.string, found.end()
-    )
-    if is_amount and digits <= MOST_IN_AN_AMOUNT:
-        return False
+    is_secret = bool(_BEFORE_A_SECRET.search(before))
+    is_named = is_secret or bool(_BEFORE_AN_ACCOUNT.search(before))
+    if found["readable"]:
+        return is_named and bool(_DOTTED_ACCOUNT.fullmatch(found[0]))
     if digits < LEAST_DIGITS:  # as the code on the back of a card is
-        return digits == LEAST_DIGITS - 1 and bool(_BEFORE_A_SECRET.search(before))
-    if _BEFORE_A_SECRET.search(before) or _BEFORE_AN_ACCOUNT.search(before):
-        return True
-    return not _is_ordinary(groups, before)
+        return digits == LEAST_DIGITS - 1 and is_secret and not _BEFORE_AN_AMOUNT.search(before)
+    if digits <= MOST_IN_AN_AMOUNT:
+        has_unit = _AFTER_AN_AMOUNT.match(found.string, found.end())
+        is_surely_own = is_secret or (is_named and digits >= LEAST_IN_AN_ACCOUNT)
+        if _BEFORE_AN_AMOUNT.search(before) or (has_unit and not is_surely_own):
+            return False
+    return is_named or not _is_ordinary(groups, before)
 
 
 def _is_ordinary(groups: list[str], before: str) -> bool:
