@@ -89,8 +89,8 @@ def _on_spark(
         start_spark(corpus.storage)
     except InputError as error:
         raise InputError(
-            f'--where "{where}" needs Spark, since it is more than comparisons, IN, BETWEEN, LIKE '
-            f"and IS NULL on columns. {shell_message(error)}"
+            f'--where "{where}" needs Spark, unless it has a slip. Without Spark, a column can be '
+            f"compared with values of its own kind, with text in quotes. {shell_message(error)}"
         ) from None
     from scglib.spark.corpus.selection import ids_meeting
 

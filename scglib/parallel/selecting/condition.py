@@ -1,7 +1,7 @@
 """Evaluate the ordinary part of Spark SQL on Arrow batches, exactly as Spark would.
 
-That part is comparisons, IN, BETWEEN, LIKE and IS NULL, of columns and plain literals of one kind,
-joined by AND, OR and NOT. Anything else raises NeedsSparkError, even if it looks easy.
+That part is comparisons, IN, BETWEEN, LIKE and IS NULL, of columns, a few functions of them and
+plain literals of one kind, joined by AND, OR and NOT. Anything else raises NeedsSparkError.
 """
 
 import re
@@ -28,6 +28,7 @@ COMPARISONS = {
     exp.GTE: "greater_equal",
 }
 
+_DATE = re.compile(r"(\d{4})(?:-(\d\d)(?:-(\d\d)(?:[T ].*)?)?)?", re.ASCII)
 _WHOLE = re.compile(r"-?[0-9]{1,18}")
 _DECIMAL = re.compile(r"-?[0-9]{1,18}(\.[0-9]{1,15})?")
 _EXACT = pa.decimal128(34, 15)
@@ -44,6 +45,27 @@ class UnknownColumnError(Exception):
 class Column(NamedTuple):
     kind: str  # one of `TYPES`, or any other word if only Spark can read the column
     read: Read
+
+
+def _date_in(text: str) -> str | None:
+    """A column that is used as dates has been put in ISO's form by now."""
+    found = _DATE.fullmatch(text)
+    return "-".join(found.groups("01")) if found else None
+
+
+def _part_of_date(place: int) -> Callable[[str], int | None]:
+    return lambda text: int(date.split("-")[place]) if (date := _date_in(text)) else None
+
+
+# Functions of a string: the kind that each gives, and how. Arrow's lower and upper are not Java's.
+FUNCTIONS: dict[type, tuple[str, Callable[[str], Any]]] = {
+    exp.Lower: ("string", str.lower),
+    exp.Upper: ("string", str.upper),
+    exp.Length: ("bigint", len),
+    exp.Year: ("bigint", _part_of_date(0)),
+    exp.Month: ("bigint", _part_of_date(1)),
+    exp.Day: ("bigint", _part_of_date(2)),
+}
 
 
 def parse(where: str) -> exp.Expression | None:
@@ -95,9 +117,17 @@ class _Compiler:
         if kind is exp.Like and given == {"this", "expression"} and other.is_string:
             pattern, read = other.this, self._column(this, "string").read
             return lambda batch: pc.match_like(read(batch), pattern)
+        if kind is exp.ILike and given == {"this", "expression"} and other.is_string:
+            pattern = exp.Literal.string(other.this.lower())
+            return self.test(exp.Like(this=exp.Lower(this=this), expression=pattern))
         return self._column(node, "boolean").read
 
     def _column(self, node: Any, kind: str | None = None) -> Column:
+        if type(node) in FUNCTIONS and kind in (None, FUNCTIONS[type(node)][0]):
+            inner = node.this
+            is_implied = type(inner) is exp.TsOrDsToDate and not inner.args.get("format")
+            column = self._column(inner.this if is_implied else inner, "string")
+            return _mapped(column, *FUNCTIONS[type(node)])
         if type(node) is not exp.Column or node.table:
             raise NeedsSparkError
         if (column := self.columns.get(node.name.lower())) is None:
@@ -107,12 +137,14 @@ class _Compiler:
         return column
 
     def _compared(self, function: str, left: Any, right: Any) -> Read:
-        if type(left) is exp.Column and type(right) is exp.Column:
+        is_left, is_right = (type(side) in (exp.Column, *FUNCTIONS) for side in (left, right))
+        if is_left and is_right:
             column = self._column(left)
             return _call(function, column.read, self._column(right, column.kind).read)
-        is_left = type(left) is exp.Column
-        column = self._column(left if is_left else right)
-        value = _value(right if is_left else left, column.kind)
+        column, literal = self._column(left if is_left else right), right if is_left else left
+        if column.kind == "string" and _is_date(literal):
+            column, literal = _mapped(column, "string", _date_in), literal.this
+        value = _value(literal, column.kind)
         read = _cast(column.read, value.type)
         sides = (read, _fixed(value)) if is_left else (_fixed(value), read)
         return _call(function, *sides)
@@ -145,6 +177,8 @@ def _value(node: Any, kind: str) -> pa.Scalar:
     written = "-" * is_negative + literal.this
     if kind == "string" and literal.is_string:
         return pa.scalar(written)
+    if kind == "boolean" and literal.is_string and written.lower() in ("true", "false"):
+        return pa.scalar(written.lower() == "true")
     if kind == "bigint" and _WHOLE.fullmatch(written):
         return pa.scalar(int(written))
     if kind == "bigint" and _DECIMAL.fullmatch(written) and not literal.is_string:
@@ -152,6 +186,22 @@ def _value(node: Any, kind: str) -> pa.Scalar:
     if kind == "double" and _DECIMAL.fullmatch(written):
         return pa.scalar(float(written))
     raise NeedsSparkError
+
+
+def _is_date(node: Any) -> bool:
+    """Tell DATE '2024-01-31'."""
+    is_cast = isinstance(node, exp.Cast) and node.to.is_type("date") and node.this.is_string
+    return is_cast and _date_in(node.this.this) == node.this.this
+
+
+def _mapped(column: Column, kind: str, function: Callable[[str], Any]) -> Column:
+    def read(batch: pa.RecordBatch) -> pa.Array:
+        values = (
+            cell if cell is None else function(cell) for cell in column.read(batch).to_pylist()
+        )
+        return pa.array(values, pa.string() if kind == "string" else pa.int64())
+
+    return Column(kind, read)
 
 
 def _call(function: str, *reads: Read) -> Read:

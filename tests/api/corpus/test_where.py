@@ -10,16 +10,17 @@ from scglib.api.corpus import where
 from tests.support import write_lines
 
 CELLS = {
-    "kind": ["trial", "Trial", "a b", "50%", "a_b", "é", "line\nbreak", "O'Brien", "10", "9x"],
+    "kind": ["trial", "Trial", "a b", "50%", "a_b", "é", "line\nbreak", "O'Brien", "10", "ßİ"],
     "year": [1999, 2000, -3, 2**53 + 1, 0],
     "rating": [4, 4.5, -0.1, 0.1, 1e-7],
     "ok": [True, False],
+    "day": ["2024-01-31", "2024-02-01 09:30:00", "1999-12-31T23:59:59Z"],
 }
 LITERALS = {
     "kind": ["'trial'", "'Z'", "'a b'", "'é'", '"O\'Brien"', "'10'", "''"],
     "year": ["2000", "-3", "1999.5", "'2000'", "9007199254740992", "0"],
     "rating": ["4", "4.5", "0.1", "-0.1", "'4.0'"],
-    "ok": ["true", "FALSE"],
+    "ok": ["true", "FALSE", "'true'"],
     "id": ["'1'", "'25'"],
 }
 PATTERNS = ["'t%'", "'%'", "'a_b'", "'_'", "'%e%k'", "'50%'", "'.*'", "'T%L'"]
@@ -49,7 +50,11 @@ def generated(rng, depth=0):
             f"{column} {no}IN ({listed})",
             f"{column} {no}BETWEEN {one} AND {other}",
             f"{column} IS {no}NULL",
-            f"kind {no}LIKE {rng.choice(PATTERNS)}",
+            f"kind {no}{rng.choice(['LIKE', 'ILIKE'])} {rng.choice(PATTERNS)}",
+            f"{rng.choice(['lower', 'upper'])}(kind) {sign} {rng.choice(LITERALS['kind'])}",
+            f"length(kind) {sign} {rng.randrange(6)}",
+            f"{rng.choice(['year', 'month', 'day'])}(`day`) {sign} {rng.choice([2, 31, 2024])}",
+            f"`day` {sign} DATE '2024-02-01'",
             f"kind {sign} id",
             "ok",
         ]
@@ -90,6 +95,8 @@ def dated(tmp_path, dates):
         (["2024-06-03T09:00", "2024-06-03T14:00"], "date > '2024-06-03 12:00'"),
         (["2024-06-03 09:00", "2024-06-03 14:00"], "date >= '2024-06-03T14:00'"),
         (["2024-06-03 19:00 JST", "2024-06-03 09:00 UTC-04:00"], "date > '2024-06-03 12:00Z'"),
+        (["12/25/1999", "3/6/2024 10:30"], "month(`date`) = 3"),
+        (["25/12/1999", "03/06/2024"], "date > DATE '2015-01-01'"),
         ([1704456000, 1709640000], "date >= '2024-02-01'"),
         ([1704456000, 1709640000], "date > 1704456000"),
         ([["2024-01-31", "2024-02-02"], ["2024-02-01"]], "date >= '2024-02-01'"),
@@ -102,8 +109,7 @@ def test_dates_are_compared_as_dates_unless_they_are_asked_for_as_text(tmp_path,
 @pytest.mark.parametrize(
     ("dates", "condition"),
     [
-        (["12/25/1999", "3/6/2024 10:30"], "month(`date`) = 3"),
-        (["25/12/1999", "03/06/2024"], "date > DATE '2015-01-01'"),
+        (["12/25/1999", "3/6/2024 10:30"], "quarter(`date`) = 1"),
         (["01/02/1999", "03/06/2024"], "to_date(date, 'dd/MM/yyyy') > '2015-01-01'"),
         (["01/02/1999", "03/06/2024"], "substr(date, 7) = '2024' AND sentences[0].text = 'Hi.'"),
     ],
@@ -118,6 +124,7 @@ def test_any_other_condition_goes_to_spark_with_the_same_dates(spark, tmp_path, 
     ("dates", "condition", "message"),
     [
         (["01/02/1999", "03/06/2024"], "date > '2015-01-01'", "cannot be told apart"),
+        (["23/12/31", "24/01/02"], "date > '2024-01-01'", "day and year cannot be told apart"),
         (["25/12/1999", "06/23/2024"], "date > '2015-01-01'", "day first in 25/12/1999"),
         (["25/12/1999", "03/06/2024"], "date > '01/01/2015'", "as text"),
         (["3 janvier 2024", "4 mars 2024"], "date > '2015-01-01'", "could not be read as a date"),
