@@ -161,6 +161,11 @@ def _check_dates(name: str, survey: Survey, examples: dict[str, str]) -> None:
             f'"{examples["unreadable"]}" in the column "{name}" could not be read as a date, '
             "so --where cannot compare it. Write dates as 2024-01-31."
         )
+    if forms.may_start_with_year(survey.form):
+        raise InputError(
+            f'In "{name}", day and year cannot be told apart, as in {examples["typed"]}. Say '
+            f"which in --where, as in to_date({name}, 'yy/MM/dd')."
+        )
     if {forms.DAY_FIRST, forms.MONTH_FIRST} <= survey.form:
         raise InputError(
             f'"{name}" has the day first in {examples[forms.DAY_FIRST]}, and the month first in '

@@ -6,6 +6,7 @@ such fact is a sign. A form is a set of signs, so those of any parts of a column
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from scglib.readers.records.numbers import ELAPSED, comma_in, number_of
 from scglib.readers.records.times import (
@@ -21,6 +22,7 @@ Form = frozenset[str]
 
 DAY_FIRST = "day first"
 MONTH_FIRST = "month first"
+YEAR_LAST = "year last"
 DECIMAL_COMMA = "decimal comma"
 SECONDS = "seconds"  # the clock is finer than minutes
 STOPWATCH = "stopwatch"  # 45:10 is no time of day, and so 05:10 is none either
@@ -30,6 +32,7 @@ OLDEST_FIRST = "oldest first"
 NEWEST_FIRST = "newest first"
 SHUFFLED = "shuffled"
 
+_FIRST_PART, _LAST_PART = "first part %d", "last part %d"  # of a date such as 24/01/31
 _SECONDS = re.compile(r"\d:\d\d:(?!00(?![.,]\d*[1-9]))\d\d")
 _AMERICAN = re.compile(rf"\b({'|'.join(NORTH_AMERICAN)})\b")
 _CENTRAL = -6 * 3600
@@ -53,6 +56,10 @@ def signs_of(value: str) -> Iterator[str]:
             yield DAY_FIRST
         if one <= 12 < other <= 31:
             yield MONTH_FIRST
+        if len(numeric[3]) == 2:
+            last = int(numeric[3])
+            may_be_year = one > 12 and other <= 12 and 1 <= last <= 31
+            yield from (_FIRST_PART % one, _LAST_PART % last) if may_be_year else [YEAR_LAST]
     if comma_in([value]):
         yield DECIMAL_COMMA
     if _SECONDS.search(value):
@@ -74,8 +81,21 @@ def day_orders(form: Form) -> tuple[bool, ...]:
     return (DAY_FIRST in form,)
 
 
+@lru_cache(64)
+def may_start_with_year(form: Form) -> bool:
+    """Tell whether dates such as 24/01/31 vary more at their end, as they do if that is the day."""
+    firsts, lasts = (
+        [n for n in range(100) if part % n in form] for part in (_FIRST_PART, _LAST_PART)
+    )
+    if YEAR_LAST in form or not firsts:
+        return False
+    return lasts[-1] - lasts[0] > firsts[-1] - firsts[0] + 1
+
+
 def read_time(value: str, day_first: bool, form: Form) -> Time | None:
     """Read a value of a column of times, in which a large number counts from 1970."""
+    if may_start_with_year(form) and NUMERIC.match(value):
+        return None
     if (number := number_of(value, comma_of(form))) and (counted := time_of_count(number)):
         return counted
     time = time_of(value, day_first)
