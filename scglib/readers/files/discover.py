@@ -41,6 +41,14 @@ _STRAY = re.compile(
 )
 # Hugging Face keeps these beside its rows. A cache is a second copy of them.
 _OF_A_DATASET = re.compile(r"state\.json|cache-\w+\.arrow")
+# An earlier copy of a file: chats.csv.2.gz, chats.csv-20240131, chats.csv.bak or chats.old.csv.
+_ROTATED = re.compile(
+    r"""
+    (?P<stem>.+?) (?P<old>[._-](old|bak))? (?P<ending>\.(csv|tsv|jsonl?|ndjson|txt|log|xlsx))
+    (\.(?P<age>[1-9]\d{0,2}) | (?P<kept>[._-](\d[\d_-]{3,}|old|bak)))? (\.(gz|bz2|xz|zst))?
+    """,
+    re.VERBOSE,
+)
 _STAMPS = ("ETag", "etag", "LastModified", "last_modified", "mtime")  # as each store names them
 
 
@@ -64,8 +72,19 @@ def printable(text: str) -> str:
 
 
 def in_order(path: str) -> list[Any]:
-    """Sort by name, with numbers by their value: the correction in day-10 must follow day-9."""
-    return list(map(natural, path.split("/")))
+    """Sort by name, so that a correction follows what it corrects.
+
+    Numbers go by their value, as day-10 follows day-9, and a file follows its rotated copies.
+    """
+    return list(map(_rank_of, path.split("/")))
+
+
+def _rank_of(name: str) -> tuple[Any, ...]:
+    if not (found := _ROTATED.fullmatch(name)):
+        return natural(name), 0, True, natural(name)
+    is_current = not (found["old"] or found["kept"])
+    age = int(found["age"] or 0)
+    return natural(found["stem"] + found["ending"]), -age, is_current, natural(name)
 
 
 def find_inputs(paths: Sequence[str | os.PathLike[str]]) -> tuple[list[InputFile], list[str]]:
