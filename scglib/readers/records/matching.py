@@ -11,7 +11,7 @@ from itertools import islice
 
 from scglib.readers.records.survey import FIRST_IN_FILE
 from scglib.readers.records.turns import Turn
-from scglib.readers.records.wording import is_mended, is_telling
+from scglib.readers.records.wording import is_mended, is_redacted, is_telling
 
 Pairs = dict[int, int]  # from a turn of the delivery to the held one that it is
 
@@ -31,7 +31,10 @@ def by_moment(
     same = _paired(held, new, {}, lambda turn: turn.said)
     by_slot = _paired(held, new, same, lambda turn: turn.slot)
     only_corrects = replacing and not shuffled and len(by_slot) == len(new)
-    if exact or only_corrects or (same and _skips_none(held, new, by_slot)):
+    if exact:  # a turn may have been put down to the wrong speaker
+        renamed = _paired(held, new, by_slot, lambda turn: (turn.moment, turn.text))
+        return by_slot | {n: other for n, other in renamed.items() if is_telling(new[n].text)}
+    if only_corrects or (same and _skips_none(held, new, by_slot)):
         return by_slot
     return _with_mended(held, new, same)
 
@@ -43,7 +46,7 @@ def by_neighbours(held: list[Turn], new: list[Turn], expected: int | None) -> Pa
             return {n: start + n for n in range(length)}
     if len(held) > 1 and _has_all(new, held) and len(new) == len(held):
         return _paired(held, new, {}, lambda turn: turn.said)
-    return _aligned(held, new, first_decides=False)
+    return _aligned(held, new, first_decides=False) or _with_mended(held, new, {}, is_redacted)
 
 
 def _across_a_cut(held: list[Turn], new: list[Turn]) -> Pairs:
@@ -133,12 +136,14 @@ def _paired(
     return known | {n: waiting[own].popleft() for n, own in names if waiting[own]}
 
 
-def _with_mended(held: list[Turn], new: list[Turn], known: Pairs) -> Pairs:
+def _with_mended(
+    held: list[Turn], new: list[Turn], known: Pairs, mends: Callable[[str, str], bool] = is_mended
+) -> Pairs:
     """Add the turns whose words show them to be corrections."""
     pairs, waiting = dict(known), _waiting(held, known.values(), lambda turn: turn.slot)
     for n, turn in enumerate(new):
         for other in islice(() if n in known else waiting[turn.slot], MOST_TRIED):
-            if held[other].text != turn.text and is_mended(held[other].text, turn.text):
+            if held[other].text != turn.text and mends(held[other].text, turn.text):
                 pairs[n] = other
                 waiting[turn.slot].remove(other)
                 break

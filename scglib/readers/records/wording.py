@@ -8,7 +8,8 @@ LONGEST = 2_000  # characters of a turn that are compared
 RESPELLED = 0.75  # the share of their letters that a slip and its mending have in common
 
 _WORD = re.compile(r"[^\s.,;:!?]+")
-_MASK = re.compile(r"(?i)redact|delet|remov|\*\*|xxx|##|█|[\[<{].+[\]>}]")
+_PLAIN_MASK = re.compile(r"(?i)redacted|\*\*|xxx|##|█|[\[<{].+[\]>}]")
+_MASK = re.compile(rf"{_PLAIN_MASK.pattern}|redact|delet|remov")
 _DETAIL = re.compile(r"\d|@")
 
 
@@ -28,6 +29,13 @@ def is_mended(one: str, other: str) -> bool:
     ]
     has_context = len(changes) < len(steps)
     return all(_is_masked(*pair, has_context) or _is_respelled(*pair) for pair in changes)
+
+
+def is_redacted(one: str, other: str) -> bool:
+    """Tell whether that is so plain that it needs no neighbours to bear it out."""
+    words, others = (set(_WORD.findall(text[:LONGEST])) for text in (one, other))
+    is_one_masked = bool(_PLAIN_MASK.search(one)) != bool(_PLAIN_MASK.search(other))
+    return is_one_masked and len(words & others) > 1 and is_mended(one, other)
 
 
 def _is_masked(one: str, other: str, has_context: bool) -> bool:

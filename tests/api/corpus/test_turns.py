@@ -151,3 +151,56 @@ def test_a_dataframes_chats_get_their_later_outcome_and_their_columns_form(spark
         "One. Two. Three.",
         "failed",
     )
+
+
+@pytest.mark.parametrize(
+    "older", ["chats.csv.1", "chats.csv-20240131", "chats.csv.bak", "chats.old.csv"]
+)
+def test_a_file_is_later_than_its_rotated_copy(corpus, tmp_path, older):
+    (source := tmp_path / "in").mkdir()
+    flags = {"group_by": "chat", "order_by": "turn", "on_change": "replace"}
+    for text, outcome in ("My card is 4111.", "open"), ("My card is REDACTED.", "failed"):
+        if (current := source / "chats.csv").exists():
+            current.rename(source / older)
+        write_csv(current, [{"chat": "a", "turn": 1, "text": text, "outcome": outcome}])
+        corpus.add(source, **flags)
+    assert texts_of(corpus) == {"a": ["My card is REDACTED."]}
+    assert len(list(corpus.select(where="outcome = 'failed'").export())) == 1
+
+
+@pytest.mark.parametrize(
+    ("later", "texts"),
+    [
+        ("My card is REDACTED.", ["Hi.", "My card is REDACTED.", "Bye."]),
+        ("My card is blocked.", ["Hi.", "My card is 4111.", "Bye.", "My card is blocked."]),
+    ],
+)
+def test_a_lone_row_with_no_order_corrects_a_turn_only_by_a_mask(corpus, tmp_path, later, texts):
+    (source := tmp_path / "in").mkdir()
+    for night, own in enumerate([["Hi.", "My card is 4111.", "Bye."], [later]]):
+        write_csv(source / f"{night}.csv", [{"chat": "a", "text": text} for text in own])
+        corpus.add(source, group_by="chat", on_change="replace")
+    assert texts_of(corpus) == {"a": texts}
+    assert corpus.add(source).replaced == 0
+
+
+def test_a_turn_sent_again_with_another_speaker_is_not_doubled(corpus, tmp_path):
+    for speaker in "bot", "agent":
+        row = {"chat_id": "a", "sent_at": 1, "speaker": speaker, "text": "How can I help you?"}
+        corpus.add(write_csv(tmp_path / f"{speaker}.csv", [row]), **TURNS)
+    assert texts_of(corpus) == {"a": ["How can I help you?"]}
+
+
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["23/12/31 23:58", "24/01/01 00:03"],
+        ["12-2023", "01-2024"],
+        ["31.01.", "01.02."],
+        ["Q4 2023", "Q1 2024"],
+    ],
+)
+def test_times_that_would_be_guessed_at_are_refused(corpus, tmp_path, times):
+    rows = [{"chat": "a", "at": time, "text": f"At {time}."} for time in times]
+    with pytest.raises(scglib.InputError, match="could not be read as a time"):
+        corpus.add(write_csv(tmp_path / "a.csv", rows), group_by="chat", order_by="at")
