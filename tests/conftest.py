@@ -57,7 +57,13 @@ def spark():
     return get_session()
 
 
-@pytest.fixture(params=["here", "processes", pytest.param("spark", marks=pytest.mark.jvm)])
+@pytest.fixture(
+    params=[
+        "here",
+        pytest.param("processes", marks=pytest.mark.slow),
+        pytest.param("spark", marks=[pytest.mark.jvm, pytest.mark.slow]),
+    ]
+)
 def place(request, monkeypatch):
     """Run the test's tasks in each of the three places."""
     monkeypatch.setenv("SCG_WORKERS", request.param)

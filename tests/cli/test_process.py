@@ -56,6 +56,7 @@ def test_results_go_to_standard_output_and_sparks_log_to_a_file(story_file, tmp_
         "map {0}/model --out {1}",
     ],
 )
+@pytest.mark.slow
 def test_reading_stored_results_needs_neither_spark_nor_the_compiler(stored_run, tmp_path, command):
     arguments = [word.format(stored_run, tmp_path / "map.html") for word in command.split()]
     ran = call(sys.executable, "-X", "importtime", "-m", "scglib", *arguments)
@@ -75,6 +76,7 @@ def test_a_few_documents_need_no_spark(stored_run, story_file, tmp_path, command
     assert (ran.returncode, "numba" in ran.stderr, "pyspark" in ran.stderr) == (0, True, False)
 
 
+@pytest.mark.slow
 def test_kernels_are_compiled_once_and_not_on_every_run(stored_run, story_file):
     arguments = ["score", stored_run / "model", story_file, "--shuffles", 2, "--json"]
     _, again = (scg(*arguments, NUMBA_DEBUG_CACHE=1).stdout for _ in range(2))
@@ -92,6 +94,7 @@ def test_a_closed_pipe_is_no_error(finished):
 @pytest.mark.parametrize(
     ("version", "message"), [(None, "needs Java"), ("1.7.0_80", "on Java 7"), ("25", "on Java 25")]
 )
+@pytest.mark.slow
 def test_without_a_usable_java_one_line_says_what_to_install(tmp_path, version, message):
     if version:
         (tmp_path / "java").write_text(f"#!/bin/sh\necho 'openjdk version \"{version}\"' >&2\n")

@@ -53,6 +53,7 @@ def run_in(place, monkeypatch, source, out):
 
 
 @pytest.mark.parametrize("place", PLACES)
+@pytest.mark.slow
 def test_a_run_is_the_same_wherever_its_tasks_run(place, monkeypatch, tmp_path):
     rows = chats.turns(80)
     copies = [row | {"chat_id": "copy"} for row in rows if row["chat_id"] == "chat-0-3"]

@@ -120,6 +120,7 @@ def test_each_storyline_is_one_plot_and_the_tables_account_for_every_document(
     assert plots == {row["kind"] for row in documents}
 
 
+@pytest.mark.slow
 def test_a_dataframe_has_storylines_and_a_row_without_text_follows_none(model, spark):
     texts = ["Police arrested the clerk. The judge sentenced her.", "Zzz qqq.", ""]
     frame = scglib.prepare(spark.createDataFrame(list(enumerate(texts)), "id int, text string"))

@@ -26,6 +26,7 @@ def saved(tmp_path):
     return tmp_path / "model"
 
 
+@pytest.mark.slow
 def test_a_changed_byte_in_a_model_is_named_or_does_no_harm(saved):
     rng, whole = random.Random(0), GridModel.load(saved)
     noticed = 0

@@ -79,6 +79,7 @@ def test_rows_of_turns_lists_and_dicts_score_alike_and_speakers_count(model):
         assert len(model.score(lists.text)) == 12
 
 
+@pytest.mark.slow
 def test_spark_and_pandas_give_the_same_table(spark, model):
     columns = ["id", "scg_storyline", "scg_label", "scg_steps"]
     there = model.transform(spark.createDataFrame(NEW), "storylines").select(columns).collect()

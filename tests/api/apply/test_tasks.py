@@ -20,6 +20,7 @@ def model(finished):
     return GridModel.load(finished / "model")
 
 
+@pytest.mark.slow
 def test_a_mixture_with_clusters_and_a_holdout_trains_as_it_does_in_process(spark, finished):
     corpus = Corpus.open(finished / "corpus")
     lists = Recipe().words(
@@ -46,6 +47,7 @@ def test_a_mixture_with_clusters_and_a_holdout_trains_as_it_does_in_process(spar
         np.testing.assert_allclose(one.proportions, other.proportions, rtol=1e-3)
 
 
+@pytest.mark.slow
 def test_the_users_features_are_learned_and_then_used(spark, scg, tmp_path):
     rows = [
         {"sentences": s.sentences, "stage": s.stages, "kind": s.kind, "id": s.id}
@@ -78,6 +80,7 @@ def test_the_users_features_are_learned_and_then_used(spark, scg, tmp_path):
 @pytest.mark.parametrize(
     ("task", "column"), [("align", "scg_alignment"), ("reorder", "scg_reordering")]
 )
+@pytest.mark.slow
 def test_transform_aligns_and_reorders(spark, model, task, column):
     texts = [*map(" ".join, TOLD), "Zzz qqq. Qqq!", "The jury met.", ""]
     frame = spark.createDataFrame(list(enumerate([*texts, None])), "n int, own string")
@@ -88,6 +91,7 @@ def test_transform_aligns_and_reorders(spark, model, task, column):
     assert rows[0].__fields__ == ["n", "own", column]
 
 
+@pytest.mark.slow
 def test_transform_ranks_endings_with_sketches(spark, finished, model):
     items = [(n, " ".join(s[:-1]), [s[0], s[-1]]) for n, s in enumerate(TOLD)] + [
         (3, "Police.", None)

@@ -114,6 +114,7 @@ def test_dates_are_compared_as_dates_unless_they_are_asked_for_as_text(tmp_path,
         (["01/02/1999", "03/06/2024"], "substr(date, 7) = '2024' AND sentences[0].text = 'Hi.'"),
     ],
 )
+@pytest.mark.slow
 def test_any_other_condition_goes_to_spark_with_the_same_dates(spark, tmp_path, dates, condition):
     corpus = dated(tmp_path, dates)
     assert ids(corpus, condition) == ["new"]

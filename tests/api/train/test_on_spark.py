@@ -55,6 +55,7 @@ def test_stepwise_em_on_one_partition_agrees_with_the_fit_in_process(corpus):
     assert_alike(grid.fit(corpus), grid.fit(in_order), rtol=1e-4)
 
 
+@pytest.mark.slow
 def test_the_same_seed_and_partitioning_give_the_same_model_in_any_row_order(spark, corpus):
     grid = SequentialGrid(**SETTINGS, partitions=3)
     assert_alike(grid.fit(corpus), grid.fit(corpus.to_df().repartition(5)), rtol=0)
@@ -83,6 +84,7 @@ def test_a_work_folder_that_tasks_cannot_see_is_found_out_first(spark, corpus, m
         SequentialGrid().fit(corpus)
 
 
+@pytest.mark.slow
 def test_a_dataframe_must_be_prepared_and_hold_text(spark):
     frame = spark.createDataFrame([("1", "")], "id string, text string")
     with pytest.raises(InputError, match=r"scglib\.prepare"):
@@ -91,6 +93,7 @@ def test_a_dataframe_must_be_prepared_and_hold_text(spark):
         SequentialGrid().fit(scglib.prepare(frame))
 
 
+@pytest.mark.slow
 def test_transform_scores_each_document_as_the_model_does_in_process(spark, finished, corpus):
     model, lists = GridModel.load(finished / "model"), feature_lists(corpus)
     scored = model.transform(corpus)
@@ -108,12 +111,14 @@ def test_transform_scores_each_document_as_the_model_does_in_process(spark, fini
         model.transform(scored)
 
 
+@pytest.mark.slow
 def test_transform_gives_a_row_without_known_words_no_likelihood(finished, spark):
     prepared = scglib.prepare(spark.createDataFrame([("Zzz qqq.",), (None,)], "text string"))
     rows = GridModel.load(finished / "model").transform(prepared).collect()
     assert [(row.status, row.scg_log_likelihood) for row in rows] == [("ok", None), ("empty", None)]
 
 
+@pytest.mark.slow
 def test_transform_annotates_raw_text_as_the_models_corpus_was(finished, spark):
     model = GridModel.load(finished / "model")
     frame = spark.createDataFrame([(7, "The jury convicted Zzz.")], "`a.b` int, body string")
@@ -138,6 +143,7 @@ def test_transform_annotates_raw_text_as_the_models_corpus_was(finished, spark):
         model.transform(scglib.prepare(frame).withMetadata("sentences", other))
 
 
+@pytest.mark.slow
 def test_a_model_keeps_the_users_stop_list_and_not_only_its_path(spark, corpus, tmp_path):
     (tmp_path / "stop.txt").write_text("# mine\r\nPolice\r\njudge, Gold  Medal\r\n", "utf-16")
     grid = SequentialGrid((2, 2, 2), iterations=1, stop_words=tmp_path / "stop.txt")

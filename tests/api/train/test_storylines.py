@@ -21,6 +21,7 @@ def followed(model, documents):
     return [(row.storyline, [s.step for s in row.sentences]) for row in map(model.align, documents)]
 
 
+@pytest.mark.slow
 def test_align_transform_the_scores_and_the_listing_agree(scg, finished, story_file, spark):
     model = GridModel.load(finished / "model")
     rows = map(json.loads, scg("align", finished / "model", story_file, "--json").out.splitlines())
