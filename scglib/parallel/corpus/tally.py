@@ -101,8 +101,9 @@ def _keep_new(
         return
     new, kept = rows.filter(is_new), None if is_new.all() else np.packbits(is_new)
     places = pc.index_in(updated["row"], rows["row"].combine_chunks())
-    cells = updated["columns"].filter(places.is_valid()).to_pylist()
-    columns = dict(zip(places.drop_null().to_pylist(), cells, strict=True))
+    # Arrow 14 aborts when it filters a column of maps that has no chunks.
+    cells = zip(places.to_pylist(), updated["columns"].to_pylist(), strict=True)
+    columns = {place: own for place, own in cells if place is not None}
     tally.pieces.append(Piece(path, group, kept, pc.sum(new["characters"]).as_py(), columns))
 
 
