@@ -136,10 +136,9 @@ def compare_in(
 
 def _quoted(row: Difference, is_branch: bool, moves: list[Any], each: list[Members]) -> Difference:
     """Give a transition a sentence that it leads to, and a fork's branch those sentences' words."""
-    if (
-        row.storyline is None
-        or (sentences := moves[row.storyline].get((row.from_, row.to))) is None
-    ):
+    if row.storyline is None or row.to is None:  # the end has no sentence of its own
+        return row
+    if (sentences := moves[row.storyline].get((row.from_, row.to))) is None:
         return row
     if not is_branch:
         return row._replace(example=quotes.quote(each[row.storyline], sentences[0]).text)
