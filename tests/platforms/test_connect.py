@@ -181,7 +181,8 @@ def test_a_killed_run_leaves_whole_outputs_and_a_rerun_finishes_it(connect, tmp_
 def test_a_query_that_fails_on_the_server_gives_one_line_with_its_cause(
     connect, story_file, tmp_path
 ):
-    command = ["-m", "scglib", "run", story_file, "--out", tmp_path, "-q", "--where", "nope = 1"]
+    where = "abs(nope) = 1"  # a plainer one would not reach the server
+    command = ["-m", "scglib", "run", story_file, "--out", tmp_path, "-q", "--where", where]
     ran = python(*command, environment=connect)
     (line,) = ran.stderr.splitlines()
     assert (ran.returncode, "`nope` cannot be resolved" in line) == (2, True)

@@ -65,7 +65,8 @@ def test_a_delta_table_in_a_bucket_is_read_without_spark(s3, out):
     assert len(list(scglib.Corpus.open("s3://news/delta").export())) == 99
 
 
-def test_results_pages_and_settings_may_be_in_a_bucket(s3, out, scg):
+def test_results_pages_and_settings_may_be_in_a_bucket(s3, out, scg, monkeypatch):
+    monkeypatch.setenv("SCG_WORKERS", "here")  # this process's Spark may be older than the keys
     s3.pipe_file("news/scg.toml", b"shuffles = 2")
     arguments = [f"{out}/model", "s3://news/in", "--config", "s3://news/scg.toml", "--json"]
     about = scg("score", *arguments, "--out", "s3://news/scores").json()

@@ -7,6 +7,7 @@ from urllib.parse import urlencode
 import pytest
 
 from scglib import Corpus, GridModel, SketchIndex
+from scglib.util.masking import masked
 from tests.support import content_of
 
 pytestmark = pytest.mark.slow
@@ -91,7 +92,7 @@ def test_a_document_shows_the_steps_that_it_takes_and_misses(visit, chat_page, c
     every = {int(box.get_attribute("data-step")) for box in page.locator(".step").all()}
     page.locator(".panel .source").first.click()
     row = chats[1][page.inner_text("h2")]
-    assert page.locator(".sentence p").all_inner_texts() == row["texts"]
+    assert page.locator(".sentence p").all_inner_texts() == list(map(masked, row["texts"]))
     taken, missed = (
         {int(box.get_attribute("data-step")) for box in page.locator(f".step.{kind}").all()}
         for kind in ("taken", "missed")
