@@ -19,7 +19,9 @@ from tests.support import write_lines
 def run(spark, tmp_path_factory):
     folder = tmp_path_factory.mktemp("delta") / "a `b` 100% #é"
     folder.mkdir()
-    return folder, nights.three_nights(folder, table_format="delta")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.delenv("SCG_WORKERS")  # as a user's would run; the other tests put tasks on Spark
+        return folder, nights.three_nights(folder, table_format="delta")
 
 
 @pytest.fixture
