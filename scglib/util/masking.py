@@ -12,12 +12,16 @@ MOST_IN_AN_AMOUNT, LEAST_IN_AN_ACCOUNT = 9, 7  # digits
 CONTEXT = 50  # characters before a number that may say what it is
 
 _MAY_HAVE_ONE = r"@|\p{Nd}\P{Nd}{0,3}\p{Nd}\P{Nd}{0,3}\p{Nd}"  # true of all that is masked
+# For Arrow, which rules out the commonest case quickly: a year among words, and nothing to name it.
+_LONE_YEAR = r"(^|[\pL,;] \(?)(1[5-9]|20)[0-9]{2}( ?\pL|\)?[,;] |\)?\.?$|\) \pL)"
+_MAY_NAME_ONE = r"(?i)\b(pin|cv[vc]|otp|pass(code|word)|code|acc(oun)?t|card|digits|phone)\b"
 _DIGIT = re.compile(r"\d")
 _ADDRESS = re.compile(r"\w[\w.%+'-]{0,63}(?:@| @ )(?:[\w-]{1,63}\.)+[^\W\d_]{2,}")
 
 _DAY, _MONTH, _YEAR = "(?:[012]?[0-9]|3[01])", "(?:0?[1-9]|1[012])", "(?:1[0-9]|20)[0-9]{2}"
 _NUMBERS = re.compile(
     rf"""
+    (?= [\d+(] ) (?:
     (?P<readable>
         (?: {_YEAR} [-/.] {_MONTH} [-/.] {_DAY}
           | (?: {_DAY} [-/.] {_MONTH} | {_MONTH} [-/.] {_DAY} ) [-/.] (?: {_YEAR} | \d\d )
@@ -29,6 +33,7 @@ _NUMBERS = re.compile(
     )
     | \+? (?: \(\d+\) \s? )? \d+
       (?: (?: \s?[-–‑]\s? | \s?\(\d+\)\s? | [\s.] ) \d+ (?! :?\d | (?:st|nd|rd|th)\b ) )*
+    )
     """,
     re.VERBOSE,
 )
@@ -73,8 +78,13 @@ def masked(text: str) -> str:
 def need_masks(texts: pa.Array) -> np.ndarray:
     """Tell which texts `masked` would change."""
     suspects = pc.match_substring_regex(texts, _MAY_HAVE_ONE).fill_null(False)
-    needs = np.array(suspects, bool)
-    needs[needs.copy()] = [masked(text) != text for text in texts.filter(suspects).to_pylist()]
+    needs, some = np.array(suspects, bool), texts.filter(suspects)
+    but_years = pc.replace_substring_regex(some, _LONE_YEAR, r"\1year\3")
+    needs[needs.copy()] = pc.or_(
+        pc.match_substring_regex(but_years, _MAY_HAVE_ONE),
+        pc.match_substring_regex(some, _MAY_NAME_ONE),
+    )
+    needs[needs.copy()] = [masked(text) != text for text in texts.filter(needs).to_pylist()]
     return needs
 
 
