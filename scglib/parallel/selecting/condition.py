@@ -126,8 +126,8 @@ class _Compiler:
         if type(node) in FUNCTIONS and kind in (None, FUNCTIONS[type(node)][0]):
             inner = node.this
             is_implied = type(inner) is exp.TsOrDsToDate and not inner.args.get("format")
-            column = self._column(inner.this if is_implied else inner, "string")
-            return _mapped(column, *FUNCTIONS[type(node)])
+            argument = self._column(inner.this if is_implied else inner, "string")
+            return _mapped(argument, *FUNCTIONS[type(node)])
         if type(node) is not exp.Column or node.table:
             raise NeedsSparkError
         if (column := self.columns.get(node.name.lower())) is None:
