@@ -140,7 +140,7 @@ def test_without_pyspark_files_are_run_and_sql_says_what_to_install(story_file, 
     ]
     ran = call(*run, "--iterations", 2, "--storylines", 0, "--where", "kind = 'trial'")
     assert (ran.returncode, ran.stderr) == (0, "")
-    ran = call(*run, "--where", "upper(kind) = 'TRIAL'")
+    ran = call(*run, "--where", "reverse(kind) = 'lairt'")
     (line,) = ran.stderr.splitlines()
     assert (ran.returncode, "[spark]" in line) == (2, True)
 
