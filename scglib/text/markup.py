@@ -45,6 +45,8 @@ _QUOTING = re.compile(r"[ \t]{0,3}(?:>(?![\d=])[ \t]?)+")
 
 def readable(text: str) -> str:
     """Return what a reader of `text` would see, in NFC. "x < y" and the ticker <ACME> stay."""
+    if not text.isascii():
+        text = text.encode(errors="replace").decode()  # UTF-8 has no lone surrogates
     if "\\" in text and not _LATEX.search(text):
         text = _ESCAPED_QUOTE.sub(r"\1", text)
         if _SURE_ESCAPE.search(text):

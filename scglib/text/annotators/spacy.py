@@ -96,8 +96,7 @@ class SpacyAnnotator:
     def _doc(self, words: list[str]) -> Any:
         from spacy.tokens import Doc
 
-        # spaCy stores words as UTF-8, which has no lone surrogates.
-        words = [ascii_punctuation(word).encode("utf-8", "replace").decode() for word in words]
+        words = list(map(ascii_punctuation, words))
         starts: Any = [True] + [False] * (len(words) - 1)
         return Doc(self._nlp.vocab, words=words, sent_starts=starts)
 

@@ -4,7 +4,7 @@ import sys
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from scglib.errors import InputError
@@ -116,6 +116,7 @@ FRAGMENTS += [*" \n.,\"'’(-&@", " ", " ", "...", "\u0301"]
 
 @settings(derandomize=True, deadline=None, max_examples=150, database=None)
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.characters(), max_size=30).map("".join))
+@example(text="\ud800")
 def test_any_text_gives_well_formed_sentences(annotator, text):
     for sentence in annotator.annotate(text):
         assert sentence.words
