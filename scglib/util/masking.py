@@ -84,7 +84,8 @@ def need_masks(texts: pa.Array) -> np.ndarray:
         pc.match_substring_regex(but_years, _MAY_HAVE_ONE),
         pc.match_substring_regex(some, _MAY_NAME_ONE),
     )
-    needs[needs.copy()] = [masked(text) != text for text in texts.filter(needs).to_pylist()]
+    suspects = texts.filter(pa.array(needs))
+    needs[needs.copy()] = [masked(text) != text for text in suspects.to_pylist()]
     return needs
 
 
