@@ -39,7 +39,7 @@ _EXPORTS = {
     "sketch.precedence": "Link",
     "sketch.ranking": "Association",
     "sketch.tables": "Cell Count",
-    "structure.listing": "Keyword Step Storyline Transition Unusual",
+    "structure.listing": "Family Keyword Step Storyline Transition Unusual",
     "text.annotators.base": "Annotator",
     "util.rows": "Rows",
 }

@@ -47,6 +47,7 @@ from scglib.sketch.precedence import Link as Link
 from scglib.sketch.ranking import Association as Association
 from scglib.sketch.tables import Cell as Cell
 from scglib.sketch.tables import Count as Count
+from scglib.structure.listing import Family as Family
 from scglib.structure.listing import Keyword as Keyword
 from scglib.structure.listing import Step as Step
 from scglib.structure.listing import Storyline as Storyline

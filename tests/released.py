@@ -24,13 +24,20 @@ def read_model(path):
     return [model.id, model.vocabulary, len(model.members), pytest.approx(likelihood)]
 
 
+ADDED_IN_FORMAT_3 = ("documents", "family", "stability", "parts")
+
+
+def _without(row, keys):
+    return {key: value for key, value in row.items() if key not in keys}
+
+
 def read_storylines(path):
     model = scglib.GridEnsemble.load(path)
     story = ["Police arrested the clerk.", "The jury convicted her.", "The judge sentenced her."]
     aligned, lines = model.align({"text": story, "who": list("ABA")}), model.storylines()
     return {
         "order": model.order,
-        "storylines": to_builtins(lines),
+        "storylines": [_without(row, ADDED_IN_FORMAT_3) for row in to_builtins(lines)],
         "unassigned": lines.unassigned,
         "layers": model.layer_words(3),
         "aligned": [aligned.storyline, [[place.step, place.cell] for place in aligned.sentences]],

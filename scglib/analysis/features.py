@@ -46,7 +46,7 @@ def features(scorer: Scorer, encoded: EncodedBatch) -> list[Features]:
         pairs = zip(encoded.statuses, cells.tolist(), strict=True)
         return [Features(status, None, None, None, vector) for status, vector in pairs]
     followed, _, steps = structure.place(encoded.batch, encoded.usable)
-    near = structure.kinds.vectors(Wording.of(encoded.batch, ())) @ structure.kinds.centres
+    near = structure.kinds.closeness(Wording.of(encoded.batch, ()))
     firsts = starts_from(np.array([len(line.settled) for line in structure.lines]))
     owners = np.repeat(np.arange(count), encoded.documents.lengths)[steps != NONE]
     told = np.zeros((count, firsts[-1]))

@@ -74,10 +74,7 @@ class Scorer:
         if "reason" in batch.schema.names:
             pairs = zip(batch["reason"].to_pylist(), statuses, strict=True)
             statuses = [reason or status for reason, status in pairs]
-        names = set(batch.schema.names) & {"sentences", "columns", "speakers"}
-        if SPEAKER in self.recipe.columns and names == {"sentences", "columns"}:
-            batch = _with_speakers(batch)
-        return EncodedBatch(batch, documents, unknown, statuses)
+        return EncodedBatch(with_speakers(batch, self.recipe), documents, unknown, statuses)
 
     @cached_property
     def ranking_models(self) -> "list[Inference]":
@@ -106,8 +103,11 @@ class Scorer:
         )
 
 
-def _with_speakers(batch: pa.RecordBatch) -> pa.RecordBatch:
-    """Add the column `speakers`, for storylines' steps. A sentence has its first, or none."""
+def with_speakers(batch: pa.RecordBatch, recipe: Recipe) -> pa.RecordBatch:
+    """Add the column `speakers`, if a recipe has them. A sentence has its first, or none."""
+    names = set(batch.schema.names) & {"sentences", "columns", "speakers"}
+    if SPEAKER not in recipe.columns or names != {"sentences", "columns"}:
+        return batch
     sentences = batch["sentences"]
     each = UserColumns((SPEAKER,)).features(Given(batch, sentences, []))
     starts = starts_of(each)

@@ -88,6 +88,8 @@ class TrainKeywords(TypedDict, total=False):
     patience: int | None
     reserve: int | None
     storylines: int | None
+    families: int | None
+    storylines_from: str | None
     steps: int | None
     seed: int | None
     ensemble: int | None

@@ -59,12 +59,22 @@ def read_training(path: str, reading: ReadSettings = PLAIN) -> list[list[local_b
 
 def read_test(path: str, reading: ReadSettings = PLAIN) -> list[Item]:
     """Refuse a record that cannot be used, since leaving it out would change the accuracy."""
+    return _items(path, reading, ())
+
+
+def read_documents(path: str, reading: ReadSettings) -> list[Item]:
+    """Like `read_test`, but pass over the records that are no documents, as `prepare` does."""
+    return _items(path, reading, ("empty", "other_type"))
+
+
+def _items(path: str, reading: ReadSettings, passed_over: tuple[str, ...]) -> list[Item]:
     items = []
     for group in local_batches.read_in_groups(find_inputs([path])[0], reading):
         for source, item in group:
-            if isinstance(item, Skip):
+            if not isinstance(item, Skip):
+                items.append(Item(str(source), item))
+            elif item.reason not in passed_over:
                 raise InputError(f"{source}, line {item.line}: {item.detail}. Mend or remove it.")
-            items.append(Item(str(source), item))
     if not items:
         raise InputError(f"No documents were found in {path}.")
     return items

@@ -1,7 +1,7 @@
 """What training asks of the place where the documents are."""
 
 from collections.abc import Callable, Iterable
-from typing import Protocol
+from typing import Protocol, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,6 +11,7 @@ from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
 from scglib.grid.sampling import Stretch
 
+R = TypeVar("R")
 Terms = Callable[[pa.RecordBatch], pa.Array]  # a list for each document
 Encoder = Callable[[pa.RecordBatch], tuple[Documents, np.ndarray]]  # and which are held out
 Part = slice | Stretch | None  # of the documents; a slice is taken of each partition
@@ -45,6 +46,9 @@ class Engine(Protocol):
 
     def expect(self, hmm: Hmm, part: Part = None) -> Statistics:
         """Take the E-step, on all documents or on a part."""
+
+    def map(self, work: Callable[[Iterable[Documents]], R], held: bool) -> list[R]:
+        """Work on each share of the encoded documents: those that are `held` out, or the others."""
 
     def held_out(self, hmm: Hmm, measure: Measure) -> np.ndarray:
         """Measure the held-out documents."""

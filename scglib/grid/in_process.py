@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from scglib.errors import InputError
 from scglib.grid.documents import FEATURES, Batch, Documents, commonest, count_terms, sliced, summed
-from scglib.grid.engine import Encoder, Measure, Part, Terms
+from scglib.grid.engine import Encoder, Measure, Part, R, Terms
 from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
 from scglib.grid.sampling import Stretch
@@ -81,6 +81,9 @@ class LocalEngine:
         mixture = hmm.mixing is not None
         self.state = self.state or [Batch.fresh(documents, mixture) for documents in self.trained]
         return expect(hmm, self.state)
+
+    def map(self, work: Callable[[Iterable[Documents]], R], held: bool) -> list[R]:
+        return [work(self.held if held else self.trained)]
 
     def held_out(self, hmm: Hmm, measure: Measure) -> np.ndarray:
         return measure(hmm, self.held)

@@ -1,21 +1,18 @@
-"""Measure a model's storylines in a sample of documents."""
-
-from collections import Counter
+"""Describe a model's storylines: counts from all documents, and quotations from a sample."""
 
 import numpy as np
-import pyarrow as pa
 
 from scglib.analysis.paths import Journeys
 from scglib.analysis.scorer import EncodedBatch
 from scglib.listing import members as chosen
 from scglib.listing import quotes
 from scglib.listing.members import Members
+from scglib.listing.tallies import Tallies, Tally
 from scglib.listing.words import path_words
 from scglib.store.models import TrainedModel
-from scglib.structure.labels import shares_of
+from scglib.structure.line import Line
 from scglib.structure.listing import Keyword, Listing, Step, Storyline, Transition
 from scglib.text.features.wording import SPOKEN_BY
-from scglib.util.holders import least_holders
 from scglib.util.masking import masked
 
 LEAST_MOVE = 0.05  # of a step's sentences, for a transition to be listed
@@ -25,31 +22,36 @@ LEAST_VISITS = 0.25  # of the documents in a storyline's busiest layer, for anot
 
 def describe(
     model: TrainedModel,
+    tallies: Tallies,
     each: list[Members],
     sample: EncodedBatch,
     journeys: Journeys,
     quoting: bool,
 ) -> Listing:
     """Unless `quoting`, the result has no sentence and no id of any document."""
-    found, speakers = [], _shared_speakers(sample.batch)
-    for number, members in enumerate(each):
-        line, steps = members.line, _steps(members, speakers)
-        share, quoted = members.count / len(sample.batch), quoting and members.count > 0
-        examples = chosen.typical(members) if quoted else []
+    found, families = [], model.structure.tree.family_numbers() if model.structure else []
+    for number, (tally, members) in enumerate(zip(tallies.each, each, strict=True)):
+        line, quoted = members.line, quoting and members.count > 0
+        steps, documents = _steps(line, tally), max(tally.documents, 1)
+        held = zip(line.keywords, tally.keywords.tolist(), strict=True)
         storyline = Storyline(
             number,
             line.label,
-            share,
+            tally.documents / tallies.documents,
             *_path(model, sample, journeys, members),
-            examples,
-            keywords=_keywords(members),
+            chosen.typical(members) if quoted else [],
+            keywords=[Keyword(word.form, holders / documents) for word, holders in held],
             ordered=line.is_ordered,
             steps=_quoted(steps, members) if quoted else steps,
-            transitions=_transitions(members),
-            unusual=chosen.unusual(members) if quoted else [],
+            transitions=_transitions(line, tally),
+            unusual=chosen.unusual(members, tally.tellers / documents) if quoted else [],
+            documents=tally.documents,
+            family=families[number],
+            stability=line.stability,
+            parts=[number],
         )
         found.append(storyline)
-    return Listing(found, len(sample.batch))
+    return Listing(found, tallies.documents)
 
 
 def with_quotes(storylines: list[Storyline], each: list[Members]) -> list[Storyline]:
@@ -68,50 +70,28 @@ def _quoted(steps: list[Step], members: Members) -> list[Step]:
     ]
 
 
-def _keywords(members: Members) -> list[Keyword]:
-    words, wording = members.line.keywords, members.wording
-    shares = shares_of(wording.lemmas, wording.document_edges, [word.lemma for word in words])
-    return [Keyword(word.form, share) for word, share in zip(words, shares.tolist(), strict=True)]
-
-
-def _steps(members: Members, speakers: set[str]) -> list[Step]:
-    line, steps = members.line, []
+def _steps(line: Line, tally: Tally) -> list[Step]:
+    steps = []
     for step, label in enumerate(line.step_labels):
-        own, place = members.sentences.positions[members.steps == step], [None] * 3
-        if len(own):
-            place = np.append(own.mean(), np.quantile(own, [0.25, 0.75])).tolist()
-        position, low, high = place
-        share, settled = float(members.step_shares[step]), bool(line.settled[step])
-        who = _speaker(members, step, speakers)
-        steps.append(Step(step, label, share, position, low, high, settled, None, None, who))
+        share, settled = int(tally.tellers[step]) / max(tally.documents, 1), line.settled[step]
+        (position, low, high), who = tally.place(step), _speaker(tally, step)
+        steps.append(Step(step, label, share, position, low, high, bool(settled), None, None, who))
     return steps
 
 
-def _shared_speakers(batch: pa.RecordBatch) -> set[str]:
-    """Return those who speak in enough documents to be named, unless by an address or a number."""
-    if "speakers" not in batch.schema.names:
-        return set()
-    holders = Counter(name for own in batch["speakers"].to_pylist() for name in set(own) if name)
-    least = least_holders(len(batch))
-    return {name for name, count in holders.items() if count >= least and masked(name) == name}
-
-
-def _speaker(members: Members, step: int, shared: set[str]) -> str | None:
-    if (speakers := members.wording.speakers) is None:
-        return None
-    counts = Counter(speakers.filter(pa.array(members.steps == step)).to_pylist())
+def _speaker(tally: Tally, step: int) -> str | None:
+    """Return who usually says a step, unless they go by an address or a number."""
+    least = ONE_SPEAKER * tally.sentences[step]
     usual = (
-        name for name in counts if name in shared and counts[name] >= ONE_SPEAKER * counts.total()
+        name for (own, name), count in tally.speakers.items() if own == step and count >= least
     )
-    return next((name.removeprefix(SPOKEN_BY) for name in usual), None)
+    return next((name.removeprefix(SPOKEN_BY) for name in usual if masked(name) == name), None)
 
 
-def _transitions(members: Members) -> list[Transition]:
-    steps, follows = members.steps, members.line.follows
-    counts = members.sentences.moves(steps, len(follows))
-    shares = counts / np.maximum(np.bincount(steps, minlength=len(counts)), 1)[:, None]
+def _transitions(line: Line, tally: Tally) -> list[Transition]:
+    shares = tally.moves / np.maximum(tally.sentences, 1)[:, None]
     return [
-        Transition(source, target, float(row[target]), bool(follows[source, target]))
+        Transition(source, target, float(row[target]), bool(line.follows[source, target]))
         for source, row in enumerate(shares)
         for target in np.argsort(-row, kind="stable").tolist()
         if row[target] >= LEAST_MOVE

@@ -1,6 +1,7 @@
 """A storyline's documents, and those to point at: the typical and the unusual."""
 
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
@@ -93,6 +94,9 @@ class Members:
         return list(firsts.values())
 
 
+Finder = Callable[[Members, np.ndarray], tuple[int, str] | None]  # of a member, and what is odd
+
+
 def place_members(
     structure: Structure, batch: pa.RecordBatch, wording: Wording, usable: np.ndarray | bool = True
 ) -> tuple[Placed, list[Members]]:
@@ -113,27 +117,32 @@ def typical(members: Members) -> list[str]:
     return [members.ids[number] for number in members.typical]
 
 
-def unusual(members: Members) -> list[Unusual]:
-    """Return the clearest case of each reason, where there is one."""
+def unusual(members: Members, step_shares: np.ndarray) -> list[Unusual]:
+    """Return the clearest case of each reason, where there is one. The shares are the corpus's."""
     if members.count < LEAST_MEMBERS:
         return []
     free, found = members.sizes >= 0.6, []  # a fragment lacks everything
     free[members.typical] = False
-    for reason, find in REASONS.items():
+    reasons: dict[str, Finder] = {
+        "missing_step": partial(_missing_step, step_shares),
+        "odd_order": _odd_order,
+        "odd_words": _odd_words,
+    }
+    for reason, find in reasons.items():
         if case := find(members, free):
             found.append(Unusual(members.ids[case[0]], reason, case[1]))
             free[case[0]] = False
     return found
 
 
-def _missing_step(members: Members, free: np.ndarray) -> tuple[int, str] | None:
+def _missing_step(shares: np.ndarray, members: Members, free: np.ndarray) -> tuple[int, str] | None:
     """Find a clear member that has neither an expected step nor any word of its label."""
     counts, lemmas = members.wording.lemmas.tally(members.wording.document_edges)
-    for step in np.argsort(-members.step_shares, kind="stable").tolist():
+    for step in np.argsort(-shares, kind="stable").tolist():
         words = [word.lemma for word in members.line.step_words[step]]
         silent = in_columns(counts, lemmas, words).getnnz(axis=1) == 0
         lacking = np.flatnonzero(free & silent & ~members.has_step[:, step])
-        if (share := members.step_shares[step]) >= USUAL and words and len(lacking):
+        if (share := shares[step]) >= USUAL and words and len(lacking):
             detail = (
                 f'It lacks the step "{members.line.step_labels[step]}", which {share:.0%} have.'
             )
@@ -178,6 +187,3 @@ def _odd_words(members: Members, free: np.ndarray) -> tuple[int, str] | None:
     best = rare[np.argsort(-own[rare] / np.sqrt(holders[rare]), kind="stable")[:3]]
     forms = ", ".join(word.form for word in written(members.wording, terms.take(best).to_pylist()))
     return (number, f"Few others have its words: {forms}.") if forms else None
-
-
-REASONS = {"missing_step": _missing_step, "odd_order": _odd_order, "odd_words": _odd_words}

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from scglib.listing.members import Members
-from scglib.structure.labels import name_steps
+from scglib.structure.labels import StepWords
 from scglib.structure.vectors import in_columns, membership
 from scglib.util.masking import masked
 
@@ -76,7 +76,7 @@ def of_moves(members: Members) -> dict[Move, np.ndarray]:
 def words_of(members: Members, sentences: np.ndarray) -> tuple[str, Quote]:
     """Label some ranked sentences, as a step is labelled, and quote the first that bears it out."""
     groups = np.isin(np.arange(len(members.steps)), sentences, invert=True).astype(int)
-    words = name_steps(members.wording, groups, 2)[0].words
+    words = StepWords(members.wording).labels(groups, 2)[0]
     counts, lemmas = members.wording.lemmas.tally(members.wording.sentence_starts)
     held = in_columns(counts[sentences], lemmas, [word.lemma for word in words]).getnnz(axis=1)
     return ", ".join(word.form for word in words), quote(members, sentences[(held > 0).argmax()])

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from scglib.analysis.scorer import USABLE, Scorer
+from scglib.analysis.scorer import USABLE, Scorer, with_speakers
 from scglib.parallel.apply import Task, Worker, sendable
 from scglib.parallel.keys import buckets_for, conformed, split_by
 from scglib.parallel.scan import Scan
@@ -29,7 +29,7 @@ def storylines_worker(reader: Scorer) -> Worker:
     def rows(batch: pa.RecordBatch) -> pa.RecordBatch:
         if not reader.structure:
             return batch.select(["id"])
-        followed = reader.structure.storylines(batch)
+        followed = reader.structure.storylines(with_speakers(batch, reader.recipe))
         column = pa.array(followed.astype(np.int32), mask=followed < 0)
         return pa.RecordBatch.from_arrays([batch["id"], column], ["id", "storyline"])
 

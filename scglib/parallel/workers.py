@@ -134,6 +134,11 @@ class Here:
         return total and total // self.cores
 
 
+def rows_here(batches: Sequence[pa.RecordBatch]) -> Shares:
+    """Return `Rows` that this process holds, and works on."""
+    return Shares(Here(), [lambda: iter(batches)])
+
+
 def fold(
     rows: Rows, work: Callable[[pa.RecordBatch], T], merge: Callable[[T, T], T], doing: str = ""
 ) -> T:
@@ -146,9 +151,39 @@ def fold(
     return reduce(merge, chain.from_iterable(rows.map(of_share, doing)))
 
 
+def fold_by_number(
+    rows: Rows,
+    work: Callable[[pa.RecordBatch], dict[int, T]],
+    merge: Callable[[T, T], T],
+    doing: str = "",
+) -> dict[int, T]:
+    """Do the same for values with numbers. Tasks merge them, so the driver gets each only once."""
+    buckets = rows.workers.cores
+
+    def merged(parts: Iterable[dict[int, T]]) -> dict[int, T]:
+        found: dict[int, T] = {}
+        for number, value in chain.from_iterable(part.items() for part in parts):
+            found[number] = merge(found[number], value) if number in found else value
+        return found
+
+    def send(batches: Batches) -> Sent:
+        values = merged(map(work, in_slices(batches, SLICE)))
+        for bucket in {number % buckets for number in values}:
+            yield bucket, report({n: value for n, value in values.items() if n % buckets == bucket})
+
+    def receive(batches: Batches) -> dict[int, T]:
+        return merged(map(_reported, batches))
+
+    return merged(rows.exchange(send, receive, buckets, doing))
+
+
 def report(value: object) -> pa.RecordBatch:
     """Wrap a small value, which a task that sends batches has to tell the driver too."""
     return pa.RecordBatch.from_pydict({REPORT: [pickle.dumps(value)]})
+
+
+def _reported(batch: pa.RecordBatch) -> Any:
+    return pickle.loads(batch[0][0].as_py())
 
 
 def or_reports(receive: Receiver[R]) -> Receiver[Any]:
@@ -158,7 +193,7 @@ def or_reports(receive: Receiver[R]) -> Receiver[Any]:
         first = next(batches)
         if first.schema.names != [REPORT]:
             return receive(chain([first], batches))
-        return [pickle.loads(batch[0][0].as_py()) for batch in (first, *batches)]
+        return [_reported(batch) for batch in (first, *batches)]
 
     return either
 

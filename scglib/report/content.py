@@ -82,7 +82,7 @@ def _about(model: TrainedModel) -> dict[str, Any]:
         "unfolds": unfolds(model.order),
         "verdict": verdict(model.order),
         "anchored": bool(model.settings["anchor"]),
-        "learned_from": model.listing and model.listing.sampled,
+        "learned_from": model.structure and model.structure.learned_from,
         "stop": history.stop_reason,
         "annotator": model.annotator and model.annotator["name"],
         "version": __version__,

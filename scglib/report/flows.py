@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Collection
-from itertools import pairwise, product
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from scglib.listing import quotes
 from scglib.listing.members import Members
 from scglib.listing.quotes import Move
+from scglib.listing.tallies import Tally
 from scglib.report.library import Library
 from scglib.schema import OTHER
 from scglib.structure.line import Line
@@ -27,9 +28,9 @@ FOR_A_STEP, FOR_A_MOVE = 4, 2  # example sentences
 
 
 def flow_of(
-    told: Storyline, line: Line, members: Members | None, notable: Collection[Move] = ()
+    told: Storyline, line: Line, tally: Tally | None, notable: Collection[Move] = ()
 ) -> Row:
-    """Without `members` there are no counts. The `notable` moves show at the usual level."""
+    """Without a `tally` there are no counts. The `notable` moves show at the usual level."""
     steps = to_builtins(told.steps)
     for rank, step in enumerate(sorted(steps, key=lambda s: (s["label"] == OTHER, -s["share"]))):
         least = next(
@@ -38,12 +39,12 @@ def flow_of(
         level = min(_level(step["share"], STEP_SHARES), least)
         level = min(level, USUAL) if any(step["step"] in move for move in notable) else level
         step["level"] = max(level, BY_CHANCE) if step["label"] == OTHER and rank else level
-        step["documents"] = members and int(members.has_step[:, step["step"]].sum())
+        step["documents"] = tally and int(tally.tellers[step["step"]])
         step["words"] = [word.lemma for word in line.step_words[step["step"]]]
-    counts = _counted(members) if members else Counter()
+    counts = _counted(tally) if tally else Counter()
     shares = _guessed(told, line)
-    if members:
-        shares = {move: count / members.count for move, count in counts.items()}
+    if tally:
+        shares = {move: count / tally.documents for move, count in counts.items()}
     moves = [
         {
             "from": move[0],
@@ -57,8 +58,8 @@ def flow_of(
     ]
     _give_levels(moves, steps, notable)
     more = {"steps": steps, "moves": moves, "order": _order(steps, moves, told.ordered)}
-    row = to_builtins(told) | more | {"documents": members and members.count}
-    return {key: row[key] for key in row if key not in ("transitions", "words")}
+    row = to_builtins(told) | more | {"documents": tally and tally.documents}
+    return {key: row[key] for key in row if key not in ("transitions", "words", "parts")}
 
 
 def add_quotes(flows: list[Row], each: list[Members], library: Library) -> None:
@@ -70,7 +71,7 @@ def add_quotes(flows: list[Row], each: list[Members], library: Library) -> None:
         found = quotes.of_moves(members)
         for move in flow["moves"]:
             most = FOR_A_MOVE if move["ordered"] else 1
-            ranked = found[move["from"], move["to"]]
+            ranked = found.get((move["from"], move["to"]), np.zeros(0, np.int64))
             move["quotes"] = _with_earlier(move, _varied(members, ranked, most), library)
 
 
@@ -94,13 +95,11 @@ def _varied(members: Members, ranked: np.ndarray, most: int) -> list[int]:
     return chosen
 
 
-def _counted(members: Members) -> Counter[Move]:
+def _counted(tally: Tally) -> Counter[Move]:
     """Count the documents that make each move."""
-    counts: Counter[Move] = Counter()
-    for own in np.split(members.steps, members.sentences.starts[1:-1]) if members.count else ():
-        path = [None, *own.tolist(), None]
-        counts.update(dict.fromkeys(pairwise(path), 1))
-    return counts
+    ends: list[int | None] = [*range(len(tally.tellers)), None]
+    made = np.argwhere(tally.movers).tolist()
+    return Counter({(ends[a], ends[b]): int(tally.movers[a, b]) for a, b in made})
 
 
 def _guessed(told: Storyline, line: Line) -> dict[Move, float]:

@@ -18,9 +18,10 @@ def verdict(order: Order | None) -> str:
     if order["accuracy"] is None:
         return "No order was found: too few different documents could be held out to test it."
     measured = (
-        f"a held-out document outscores a shuffle of itself {order['accuracy']:.0%} of the time "
-        f"({order['low']:.0%} to {order['high']:.0%}, in {counted(order['documents'], 'document')})"
+        f"an unseen document reads better as written than shuffled {order['accuracy']:.0%} of the "
+        f"time ({order['low']:.0%} to {order['high']:.0%}, in "
+        f"{counted(order['documents'], 'document')})"
     )
     if not order["found"]:
         return f"No order was found: {measured}, which is too close to chance."
-    return f"Order: {measured}, and layer correlates with position at {order['depth']:.2f}."
+    return f"Order was found: {measured}."

@@ -17,7 +17,7 @@ from scglib.settings.parsers import (
     whole,
 )
 from scglib.settings.sketches import RANKS
-from scglib.settings.train import OF_STORYLINES
+from scglib.settings.train import MOST_STORYLINES, OF_STORYLINES
 
 # The papers' tasks are of one kind of document, and need neither storylines nor a measure of order.
 PLAIN = {"anchor": 0.0, "sharing": 0.0, "reserve": 0, "storylines": 0, "end": "none"}
@@ -139,7 +139,13 @@ class StructureSettings(Settings):
     kind_column: str = setting("kind", name, "COLUMN", "each document's true kind")
     stage_column: str = setting("stages", name, "COLUMN", "a list of each sentence's true stage")
     storylines: int | None = setting(
-        None, whole(1, 100), "N", "how many to learn (default: the number of true kinds)"
+        None,
+        whole(1, MOST_STORYLINES),
+        "N",
+        "how many to learn (default: the number of true kinds)",
+    )
+    storylines_from: str = setting(
+        "all", one_of("all", "opening"), "all|opening", "as in scg train"
     )
     steps: int | None = setting(None, whole(1, 50), "N", "as in scg train")
     seed: int = setting(0, whole(0), "S", "the first run's seed")

@@ -5,9 +5,10 @@ from typing import Any
 
 from scglib.settings.base import Settings, setting
 from scglib.settings.parsers import counts, file_or, name, one_of, real, switch, whole
+from scglib.settings.train import MOST_STORYLINES
 
 FIGURES = ("grid", "flow", "scripts", "comparison", "mixture")
-OTHER_STORYLINES = "find this many storylines, in place of the model's own"
+OTHER_STORYLINES = "cut the model's tree into this many storylines"
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class PageSettings(Settings):
     relevance: float = setting(
         0.6, real(0, 1), "WEIGHT", "choose words from distinctive (0) to frequent (1)"
     )
-    storylines: int | None = setting(None, whole(0, 100), "N", OTHER_STORYLINES)
+    storylines: int | None = setting(None, whole(0, MOST_STORYLINES), "N", OTHER_STORYLINES)
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,7 @@ class MapSettings(PageSettings):
 class StorylineSettings(Settings):
     stage = "storylines"
 
-    storylines: int | None = setting(None, whole(1, 100), "N", OTHER_STORYLINES)
+    storylines: int | None = setting(None, whole(1, MOST_STORYLINES), "N", OTHER_STORYLINES)
     csv: bool = setting(False, switch, "", "with --out, write both tables as CSV too")
 
 

@@ -12,11 +12,21 @@ from scglib.settings.parsers import extents, file_or, name, one_of, real, string
 MOST_CELLS = 1_000_000  # far beyond use: with 20,000 words, one table would take 80 GB
 BUILT_IN_LISTS = ("labels", "language", "english", "none")  # of stop words
 OF_ONE_RUN = ("warm_start", "work_dir", "driver_gb", "task_gb")  # neither stored nor inherited
-OF_STORYLINES = ("storylines", "steps")  # the grid does not depend on these
+OF_STORYLINES = ("storylines", "families", "storylines_from", "steps")  # and not of the grid
+MOST_STORYLINES = 2_000  # that may be asked for
 
 
 def _bits(value: Any) -> int:
     return int(one_of("32", "16")(str(value)))
+
+
+def sentences_named(value: Any) -> str:
+    kind, _, speaker = name(value).partition(":")
+    if kind == "speaker" and speaker.strip():
+        return f"speaker:{speaker.strip()}"
+    if value in ("all", "opening"):
+        return str(value)
+    raise ValueError("all, opening or speaker:NAME")
 
 
 @dataclass(frozen=True)
@@ -74,9 +84,21 @@ class TrainSettings(Settings):
     )
     storylines: int | None = setting(
         None,
-        whole(0, 100),
+        whole(0, MOST_STORYLINES),
         "N",
         "how many storylines to learn; 0 for none (default: as the documents show)",
+    )
+    families: int | None = setting(
+        None,
+        whole(0, MOST_STORYLINES),
+        "N",
+        "how many families they form; 0 for none (default: by the number of storylines)",
+    )
+    storylines_from: str | None = setting(
+        None,
+        sentences_named,
+        "all|opening|speaker:NAME",
+        "the sentences that decide a document's storyline (default: all)",
     )
     steps: int | None = setting(
         None, whole(1, 50), "N", "the steps of each storyline (default: as its documents show)"

@@ -24,7 +24,12 @@ def participant_hashes(documents: np.ndarray, counts: np.ndarray) -> np.ndarray:
     simple random sample of participants, however alike those of one document are.
     """
     numbers = spans(np.ones_like(counts, np.int64), counts).astype(np.uint64)
-    mixed = np.repeat(documents.astype(np.uint64), counts) + numbers * np.uint64(0x9E3779B97F4A7C15)
+    starts = np.repeat(documents.astype(np.uint64), counts)
+    return scrambled(starts + numbers * np.uint64(0x9E3779B97F4A7C15))
+
+
+def scrambled(mixed: np.ndarray) -> np.ndarray:
+    """Turn unsigned numbers into hashes of 63 bits, as SplitMix64 does last."""
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB)):
         mixed = (mixed ^ mixed >> np.uint64(shift)) * np.uint64(factor)
     return ((mixed ^ mixed >> np.uint64(31)) >> np.uint64(1)).astype(np.int64)

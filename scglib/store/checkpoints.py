@@ -39,24 +39,15 @@ class Checkpoints:
     """One file for each grid of an ensemble, in a folder named for all that it depends on."""
 
     def __init__(self, parent: AnyPath, depends_on: Any, shares: Shares) -> None:
-        key = xxh3_64_hexdigest(json.dumps([__version__, depends_on], sort_keys=True).encode())
-        self.folder, self._shares, self._due = parent / f"scg-{key}", shares, 0.0
+        self.folder, self._shares, self._due = folder_for(parent, depends_on), shares, 0.0
 
     @property
     def others(self) -> bool:
         return any(path != self.folder for path in children(self.folder.parent))
 
     def load(self, member: int, like: Parameters) -> Progress | None:
-        path = self.folder / f"{member}.npy"
-        if not path.exists():
+        if not (arrays := read_sealed(self.folder / f"{member}.npy")):
             return None
-        try:
-            if not _is_sealed(read_arrays(path)):
-                raise ValueError("its checksum is wrong")
-        except Exception as error:  # numpy's parser of headers raises several kinds
-            logger.warning(f"Passing over the checkpoint {path}: {why(error)}.")
-            return None
-        arrays = read_arrays(path)
         about, cell_tokens = json.loads(next(arrays).tobytes()), next(arrays)
         by_layer = next(arrays) if like.sharing else None
         latest, *best = (
@@ -71,7 +62,6 @@ class Checkpoints:
         return Progress(latest, kept, running)
 
     def save(self, member: int, progress: Progress, force: bool = False) -> None:
-        """A checkpoint that cannot be written is no reason to stop training."""
         if (start := time.monotonic()) < self._due and not force:
             return
         latest, kept, running = progress
@@ -90,16 +80,40 @@ class Checkpoints:
             [getattr(running, name) for name in COUNTS] if running else [],
             shares,
         )
-        try:
-            with replacing(self.folder / f"{member}.npy") as file:
-                append_arrays(file, _sealed(arrays))
-            self._due = time.monotonic() + SPACING * (time.monotonic() - start)
-        except (OSError, ScgError) as error:
-            logger.warning(f"No checkpoint could be written to {self.folder}: {why(error)}.")
-            self._due = time.monotonic() + 600
+        is_written = write_sealed(self.folder / f"{member}.npy", arrays)
+        self._due = time.monotonic() + (SPACING * (time.monotonic() - start) if is_written else 600)
 
     def clear(self) -> None:
         remove_tree(self.folder)
+
+
+def folder_for(parent: AnyPath, depends_on: Any) -> AnyPath:
+    key = xxh3_64_hexdigest(json.dumps([__version__, depends_on], sort_keys=True).encode())
+    return parent / f"scg-{key}"
+
+
+def write_sealed(path: AnyPath, arrays: Iterable[np.ndarray]) -> bool:
+    """Write arrays and their checksum, and tell whether that worked. Training goes on if not."""
+    try:
+        with replacing(path) as file:
+            append_arrays(file, _sealed(arrays))
+    except (OSError, ScgError) as error:
+        logger.warning(f"No checkpoint could be written to {path.parent}: {why(error)}.")
+        return False
+    return True
+
+
+def read_sealed(path: AnyPath) -> Iterator[np.ndarray] | None:
+    """Return those arrays, or None if they are missing or damaged."""
+    if not path.exists():
+        return None
+    try:
+        if not _is_sealed(read_arrays(path)):
+            raise ValueError("its checksum is wrong")
+    except Exception as error:  # numpy's parser of headers raises several kinds
+        logger.warning(f"Passing over the checkpoint {path}: {why(error)}.")
+        return None
+    return read_arrays(path)
 
 
 def _sealed(arrays: Iterable[np.ndarray]) -> Iterator[np.ndarray]:

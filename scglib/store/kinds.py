@@ -52,7 +52,14 @@ class CorpusFields(Fields):
     form: list[str]  # what its rows of turns have shown
 
 
-class StorylinesField(TypedDict):
+class StructureField(TypedDict):
+    learned_from: int
+    families: int
+    source: str
+    lead: float
+
+
+class StorylinesField(StructureField):
     count: int
     sampled: int
     unassigned: float
@@ -97,6 +104,7 @@ class SketchesFields(Fields, EventsFields):
 class ResultsFields(Fields, PartIds, total=False):
     task: str
     unassigned: float  # of storylines
+    made_from: str  # the id of their model, which is not `model` if they are another cut
     unit: str  # of associations
     model: str  # this and the rest are of a task that gives one row for each document
     statuses: dict[str, int]
@@ -148,7 +156,7 @@ class Kind(Generic[M]):
 
 
 CORPUS = Kind[CorpusManifest]("corpus", "a corpus", "prepare", ("origin", "columns"), 3)
-MODEL = Kind[ModelManifest]("model", "a model", "train", ("id", "members", "history", "recipe"), 2)
+MODEL = Kind[ModelManifest]("model", "a model", "train", ("id", "members", "history", "recipe"), 3)
 SKETCH_SET = Kind[SketchesManifest](
     "sketches", "a set of sketches", "sketch", ("terms", "postings", "exact_postings")
 )

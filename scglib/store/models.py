@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field, replace
 from functools import cached_property
 from typing import Any, cast
@@ -20,12 +21,15 @@ from scglib.store.kinds import MODEL, Inputs, ModelFields, ModelManifest, Storyl
 from scglib.store.manifests import path_of
 from scglib.store.parquet import reading
 from scglib.store.snapshot import Snapshot, StoredModel
+from scglib.store.upgrade_tables import storyline_tables_of_format_2
+from scglib.structure import listing
 from scglib.structure.listing import Listing
 from scglib.structure.model import Structure
 from scglib.text.features.recipe import Recipe
 from scglib.text.features.wording import are_telling
 from scglib.util.paths import PathLike
 from scglib.util.ragged import lists_of
+from scglib.util.rows import to_builtins
 
 MEMBER = pa.field("member", pa.int32())
 TABLES = {
@@ -84,7 +88,7 @@ class TrainedModel:
     def storylines_id(self) -> str | None:
         if not self.structure:
             return None
-        terms = json.dumps(self.structure.kinds.terms).encode()
+        terms = json.dumps([self.structure.kinds.terms, self.structure.kinds.emphasis]).encode()
         return _with_arrays(hashlib.sha256(terms), self.structure.learned())
 
     def _grid_digest(self) -> "hashlib._Hash":
@@ -130,7 +134,7 @@ class TrainedModel:
         return replace(self, fits=(self.fits[number],), settings=settings, order=order, stored=None)
 
 
-def _with_arrays(digest: "hashlib._Hash", arrays: list[np.ndarray]) -> str:
+def _with_arrays(digest: "hashlib._Hash", arrays: Iterable[np.ndarray]) -> str:
     """Add the arrays to a digest, and return it as an id."""
     for array in arrays:
         digest.update(np.ascontiguousarray(array).data)
@@ -159,7 +163,8 @@ def write_model(model: TrainedModel, draft: Draft[ModelManifest]) -> StoredModel
     draft.write("classes", pa.table([[*classes], [*classes.values()]], schema=TABLES["classes"]))
     more = {}
     if model.structure and model.listing:
-        more = structures.tables_of(model.structure, model.listing)
+        listed = pa.Table.from_pylist(to_builtins(model.listing.storylines), listing.SCHEMA)
+        more = structures.tables_of(model.structure) | {"storylines": listed}
     if counts := [fit.by_layer for fit in model.fits if fit.by_layer is not None]:
         owners = np.repeat(np.arange(len(counts)), len(counts[0]))
         more["layers"] = pa.table([owners, list(np.concatenate(counts))], schema=LAYERS)
@@ -178,7 +183,10 @@ def _fields_of(model: TrainedModel) -> ModelFields:
     geometry, storylines = model.fit.parameters.geometry, None
     if model.structure and (listed := model.listing):
         storylines = StorylinesField(
-            count=len(listed.storylines), sampled=listed.sampled, unassigned=listed.unassigned
+            count=len(listed.storylines),
+            sampled=listed.sampled,
+            unassigned=listed.unassigned,
+            **structures.field_of(model.structure),
         )
     recipe = asdict(model.recipe)
     del recipe["classes"]  # they are a table
@@ -259,8 +267,14 @@ def _read(snapshot: StoredModel) -> TrainedModel:
     lists: dict[str, Any] = {name: tuple(recipe[name]) for name in ("stop_words", "columns")}
     structure = listed = None
     if storylines := manifest["storylines"]:
-        tables = {name: snapshot.read(name, schema) for name, schema in structures.TABLES.items()}
-        structure, listed = structures.from_tables(tables, storylines["sampled"])
+        schemas = structures.TABLES | {"storylines": listing.SCHEMA}
+        if manifest["format_version"] > 2:
+            tables = {name: snapshot.read(name, schema) for name, schema in schemas.items()}
+        else:
+            tables = storyline_tables_of_format_2(snapshot)
+        structure = structures.structure_of(storylines, tables)
+        rows = map(listing.storyline_of, tables["storylines"].to_pylist())
+        listed = Listing(list(rows), storylines["sampled"])
     return TrainedModel(
         tuple(fits),
         vocabulary,

@@ -8,7 +8,7 @@ import numpy as np
 from scglib.structure.flow import Flow, Sentences
 
 WORD_PRIOR, MOVE_PRIOR, LEAST_SPREAD = 0.2, 0.1, 0.12
-EXTRA_STAY = 0.1  # how much likelier a step may be to repeat than its words alone show
+EXTRA_STAY = 0.25  # how much likelier a step may be to repeat than its words alone show
 
 
 class Features(NamedTuple):

@@ -1,5 +1,6 @@
 """One storyline's steps, as a hidden Markov model of its sentences."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -102,10 +103,15 @@ class Flow:
 
     def gains(self, sentences: Sentences, shuffles: int) -> np.ndarray:
         """Return by how much each document outscores the mean of some shuffles of itself."""
+        others = [own.likelihoods for own in self.in_shuffles(sentences, shuffles)]
+        return (self.infer(sentences).likelihoods - np.mean(others, axis=0)).round(9)
+
+    def in_shuffles(self, sentences: Sentences, shuffles: int) -> Iterator[Inferred]:
+        """Infer again, each time with every document's sentences in another random order."""
         emitted, rng = sentences.weights @ self.emissions, np.random.default_rng(0)
-        orders = (np.lexsort((rng.random(len(emitted)), sentences.owners)) for _ in range(shuffles))
-        others = [self.infer(sentences, emitted[order]).likelihoods for order in orders]
-        return (self.infer(sentences, emitted).likelihoods - np.mean(others, axis=0)).round(9)
+        for _ in range(shuffles):
+            order = np.lexsort((rng.random(len(emitted)), sentences.owners))
+            yield self.infer(sentences, emitted[order])
 
     def infer(self, sentences: Sentences, emitted: np.ndarray | None = None) -> Inferred:
         """`emitted` is each sentence's log probability in each step, if that is at hand."""

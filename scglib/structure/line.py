@@ -5,17 +5,19 @@ from typing import NamedTuple
 import numpy as np
 
 from scglib.schema import OTHER
-from scglib.structure.flow import Flow, Sentences
-from scglib.structure.labels import Naming, Word, name_steps
+from scglib.structure.flow import Flow
+from scglib.structure.kinds import NONE
+from scglib.structure.labels import StepWords, Word
 from scglib.structure.regularities import regularities
-from scglib.structure.steps import flow_by_content, flow_by_form, pooled
+from scglib.structure.steps import groups_by_content, learn_flow, regrouped
 from scglib.text.features.wording import Wording
 
-# Steps by form hold if documents are this short, or so many sentences have a place or are
-# recognised. Otherwise they are only the subtopics of a few documents each.
-SHORT, PLACED, RECOGNISED = 12, 0.75, 0.75
-# A step by content holds if so many of its sentences have one word of its label, and two.
-ONE_WORD, TWO_WORDS = 0.35, 0.15
+# A long document has broad parts, which no words mark: background, or reactions. If they hold so
+# many of its sentences, they are searched for stock ones, such as the toll of an earthquake.
+LONG = 10  # sentences
+MOST_IN_PARTS, MOST_IN_PARTS_IF_SHORT = 0.3, 0.85
+MOST_STOCK = 5  # steps
+LEAST_STOCK = 0.15  # of the documents, that have such a step
 
 
 class Line(NamedTuple):
@@ -27,6 +29,7 @@ class Line(NamedTuple):
     step_words: list[list[Word]]  # each step's label
     settled: np.ndarray  # whether each step has a place of its own in the documents
     follows: np.ndarray  # (steps, steps): whether a move is commoner than in shuffled documents
+    stability: float | None = None  # how well other seeds find the same documents, from 0 to 1
 
     @property
     def is_ordered(self) -> bool:
@@ -38,43 +41,38 @@ class Line(NamedTuple):
         return [", ".join(w.form for w in words) or OTHER for words in self.step_words]
 
 
-def learn_line(
-    members: Wording, names: list[str], naming: Naming, count: int | None, seed: int
-) -> Line:
-    """Seek steps by the sentences' form and order and, failing that, by their content."""
+def learn_line(members: Wording, names: list[str], count: int | None, seed: int) -> Line:
+    """Return a storyline that has steps, and as yet no label."""
     counted = members.unmasking(names)
-    flow, sentences = flow_by_form(counted, count, seed)
-    has_order = flow.ordered
-    settled, follows, recognised, placed = regularities(flow, sentences, has_order)
-    are_pools = np.zeros(len(settled), bool)
-    if sentences.lengths.mean() > SHORT and placed < PLACED and recognised < RECOGNISED:
-        flow, sentences = flow_by_content(counted, count, seed)
-        flow, are_pools = _without_vague(flow, sentences, members, pooling=not count)
-        settled, follows, *_ = regularities(flow, sentences, has_order)
-    labels = name_steps(members, flow.steps(sentences), len(settled))
-    words = [
-        [] if is_pool else label.words for label, is_pool in zip(labels, are_pools, strict=True)
-    ]
-    return Line(naming.label, naming.keywords, flow, words, settled, follows)
+    flow, sentences = learn_flow(counted, count, seed)
+    words, steps = StepWords(members), flow.steps(sentences)
+    in_parts = ~words.are_marked(steps, len(flow.start))[steps]
+    most = MOST_IN_PARTS if sentences.lengths.mean() >= LONG else MOST_IN_PARTS_IF_SHORT
+    if not count and in_parts.mean() > most:
+        stock = _stock_sentences(members, words, groups_by_content(counted, seed), in_parts)
+        flow = regrouped(flow, sentences, np.where(stock == NONE, steps, len(flow.start) + stock))
+    labels = words.labels(flow.steps(sentences), len(flow.start))
+    return Line("", [], flow, labels, *regularities(flow, sentences, flow.ordered))
 
 
-def rechecked(line: Line, members: Wording, names: list[str]) -> Line:
-    if not members.documents:
+def _stock_sentences(
+    members: Wording, words: StepWords, groups: np.ndarray, free: np.ndarray
+) -> np.ndarray:
+    """Return each `free` sentence's group, if words mark that and many documents have it."""
+    count = groups.max() + 1
+    are_marked = words.are_marked(groups, count)
+    told = np.unique(members.owners[free] * count + groups[free]) % count
+    shares = are_marked * np.bincount(told, minlength=count) / members.documents
+    best = np.argsort(-shares, kind="stable")[:MOST_STOCK]
+    return np.where(free & np.isin(groups, best[shares[best] >= LEAST_STOCK]), groups, NONE)
+
+
+def rechecked(line: Line, members: Wording | None, names: list[str]) -> Line:
+    """Claim only the order that these members show."""
+    if not members:
         return line._replace(
             settled=np.zeros_like(line.settled), follows=np.zeros_like(line.follows)
         )
     sentences = line.flow.read(members.unmasking(names))
-    settled, follows, *_ = regularities(line.flow, sentences, line.flow.ordered or line.is_ordered)
+    settled, follows = regularities(line.flow, sentences, line.flow.ordered or line.is_ordered)
     return line._replace(settled=settled, follows=follows)
-
-
-def _without_vague(
-    flow: Flow, sentences: Sentences, wording: Wording, pooling: bool
-) -> tuple[Flow, np.ndarray]:
-    """Pool the steps that no words mark. Tell which of the new flow's steps are such."""
-    labels = name_steps(wording, flow.steps(sentences), len(flow.start))
-    vague = np.array([label.one_word < ONE_WORD or label.two_words < TWO_WORDS for label in labels])
-    if not pooling or not vague.any():
-        return flow, vague
-    flow, numbers = pooled(flow, sentences, np.where(vague, len(vague), np.arange(len(vague))))
-    return flow, numbers == len(vague)

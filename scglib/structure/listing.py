@@ -1,10 +1,13 @@
 """What a user is told of each storyline."""
 
+from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
-from scglib.schema import STRINGS
+from scglib.schema import OTHER, STRINGS
+
+IN_A_NAME = 4  # words, for a family
 
 
 class Keyword(NamedTuple):
@@ -92,6 +95,12 @@ class Storyline(NamedTuple):
         steps: What its documents typically tell.
         transitions: What follows what, each step's commonest move first.
         unusual: Members that depart from it, each with the reason.
+        documents: How many follow it.
+        family: The number of its family, or None if there are too few storylines for families.
+        stability: How well other seeds find the same documents, from 0 to 1. It is None for a
+            branch of the tree, and in a model of format 2.
+        parts: The ids of the model's storylines that it holds: its own, unless the listing is
+            another cut of the tree. It is empty if it was found for this listing alone.
     """
 
     storyline: int
@@ -105,6 +114,24 @@ class Storyline(NamedTuple):
     steps: list[Step]
     transitions: list[Transition]
     unusual: list[Unusual]
+    documents: int
+    family: int | None
+    stability: float | None
+    parts: list[int]
+
+
+class Family(NamedTuple):
+    """A group of related storylines.
+
+    Attributes:
+        family: Its number.
+        name: A word from each of its largest storylines, between commas.
+        documents: How many follow its storylines.
+    """
+
+    family: int
+    name: str
+    documents: int
 
 
 def _records(kind: Any, *types: pa.DataType) -> pa.DataType:
@@ -128,8 +155,12 @@ SCHEMA = pa.schema(
         ("steps", _records(Step, _WHOLE, _TEXT, *[_REAL] * 4, pa.bool_(), *[_TEXT] * 3)),
         ("transitions", _records(Transition, _WHOLE, _WHOLE, _REAL, pa.bool_())),
         ("unusual", _records(Unusual, _TEXT, _TEXT, _TEXT)),
+        ("family", _WHOLE),
+        ("stability", _REAL),
+        ("parts", pa.list_(_WHOLE)),
     ]
 )
+FAMILIES = pa.schema({"family": _WHOLE, "name": _TEXT, "documents": pa.int64()})
 
 
 class Listing(NamedTuple):
@@ -138,8 +169,29 @@ class Listing(NamedTuple):
 
     @property
     def unassigned(self) -> float:
-        following = sum(round(line.share * self.sampled) for line in self.storylines)
+        following = sum(line.documents for line in self.storylines)
         return 1 - following / self.sampled if self.sampled else 1.0
+
+    @property
+    def families(self) -> list[Family]:
+        members: dict[int, list[Storyline]] = {}
+        for line in sorted(self.storylines, key=lambda line: -line.documents):
+            if line.family is not None:
+                members.setdefault(line.family, []).append(line)
+        return [
+            Family(number, _family_name(own), sum(line.documents for line in own))
+            for number, own in sorted(members.items())
+        ]
+
+
+def _family_name(members: list[Storyline]) -> str:
+    """Take the first word of each label that is not yet taken, and then their second words."""
+    labels = [line.label.split(", ") for line in members if line.label != OTHER]
+    chosen: list[str] = []
+    for word in (word for rank in zip_longest(*labels) for word in rank if word):
+        if not any(word.startswith(own) or own.startswith(word) for own in chosen):  # as a plural
+            chosen.append(word)
+    return ", ".join(chosen[:IN_A_NAME]) or OTHER
 
 
 def storyline_of(row: dict[str, Any]) -> Storyline:

@@ -1,25 +1,24 @@
-"""A collection's storylines, each with its steps: how they are learned, and applied."""
+"""A collection's storylines, each with its steps, and how documents are placed in them."""
 
 from collections.abc import Iterator, Set
 from dataclasses import dataclass, replace
-from itertools import compress
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+from scipy.sparse import csr_matrix
 
-from scglib.schema import ENGLISH
-from scglib.structure.kinds import NONE, Kinds, find_kinds
-from scglib.structure.labels import Candidates, Naming, candidates_of, name_storyline
-from scglib.structure.line import Line, learn_line, rechecked
-from scglib.structure.pruning import are_personal, holders_of, kinds_with, line_with, strings_in
-from scglib.structure.threads import in_threads, one_thread
+from scglib.structure.flow import Sentences
+from scglib.structure.kinds import NONE, Kinds
+from scglib.structure.line import Line
+from scglib.structure.pruning import kinds_with, line_with, strings_in
+from scglib.structure.tree import Tree
+from scglib.structure.vectors import in_columns
 from scglib.text.features.wording import Wording
-from scglib.util.holders import least_holders
 from scglib.util.ragged import gather
 
-MOST_SENTENCES = 30_000  # that one storyline's steps are learned from
-LEAST_MEMBERS = 5  # of a storyline, if their number is not given
+DENSE_TERMS = 2_000  # of the centres, that are written out in full at once
 
 
 class Placed(NamedTuple):
@@ -28,28 +27,44 @@ class Placed(NamedTuple):
     steps: np.ndarray  # of each sentence, or NONE
 
 
+class Followers(NamedTuple):
+    """The documents of a batch that follow one storyline."""
+
+    storyline: int
+    documents: np.ndarray  # their numbers in the batch
+    sentence_numbers: np.ndarray
+    sentences: Sentences
+
+
 @dataclass(frozen=True)
 class Structure:
     names: list[str]  # those that are common enough to count as words in steps
     kinds: Kinds
     lines: list[Line]
+    tree: Tree
+    learned_from: int  # documents
 
-    def learned(self) -> list[np.ndarray]:
-        """Return the arrays that decide each document's storyline and steps."""
-        flows = (line.flow for line in self.lines)
-        of_flows = (array for flow in flows for array in (flow.emissions, flow.moves))
-        return [self.kinds.centres, self.kinds.least, *of_flows]
+    def learned(self) -> Iterator[np.ndarray]:
+        """Yield the arrays that decide each document's storyline and steps."""
+        centres, owners = self.kinds.centres, self.kinds.owners
+        for first in range(0, centres.shape[0], DENSE_TERMS):
+            yield centres[first : first + DENSE_TERMS].toarray()
+        yield self.kinds.least
+        if (owners != np.arange(len(owners))).any():
+            yield owners
+        for line in self.lines:
+            yield from (line.flow.emissions, line.flow.moves)
 
     def strings(self) -> set[str]:
         """Return all that it keeps of documents' words and speakers."""
-        return {*self.names, *strings_in(self.kinds, self.lines)}
+        return {*self.names, *self.kinds.terms}.union(*map(strings_in, self.lines))
 
     def keeping(self, kept: Set[str]) -> "Structure | None":
         """Return it with only these strings, and the same ids. None if no kind has a term left."""
         kinds = kinds_with(self.kinds, kept)
         lines = [line_with(line, kept) for line in self.lines]
         names = [name for name in self.names if name in kept]
-        return Structure(names, kinds, lines) if kinds.terms else None
+        return replace(self, names=names, kinds=kinds, lines=lines) if kinds.terms else None
 
     def storylines(self, batch: pa.RecordBatch) -> np.ndarray:
         return self.kinds.assign(Wording.of(batch, ()))[0]
@@ -59,87 +74,38 @@ class Structure:
         storylines, closeness = self.kinds.assign(wording)
         storylines = np.where(usable, storylines, NONE)
         steps = np.full(wording.document_starts[-1], NONE)
-        for number in np.unique(storylines[storylines != NONE]):
-            flow, own = self.lines[number].flow, np.flatnonzero(storylines == number)
-            sentences, _ = gather(wording.document_starts, own)
-            steps[sentences] = flow.steps(flow.read(wording.take(own).unmasking(self.names)))
+        for number, _, numbers, sentences in self.followers(wording, storylines):
+            steps[numbers] = self.lines[number].flow.steps(sentences)
         return Placed(storylines, closeness, steps)
 
+    def followers(self, wording: Wording, storylines: np.ndarray) -> Iterator[Followers]:
+        """Yield those of each storyline that has any. The batch's words are looked up only once."""
+        features, places = self._features
+        counts = in_columns(*wording.unmasking(self.names).words_and_pairs(), features)
+        columns = np.full(len(features), NONE)
+        for number in np.unique(storylines[storylines != NONE]).tolist():
+            documents, own = np.flatnonzero(storylines == number), places[number]
+            numbers, starts = gather(wording.document_starts, documents)
+            columns[own] = np.arange(len(own))
+            told = _in_columns(counts[numbers], columns, len(own))
+            columns[own] = NONE
+            sentences = Sentences.of(told, self.lines[number].flow.weights, starts)
+            yield Followers(number, documents, numbers, sentences)
 
-def learn(
-    sample: pa.RecordBatch,
-    storylines: int | None,
-    steps: int | None,
-    seed: int,
-    earlier: Structure | None = None,
-    language: str = ENGLISH,
-) -> Structure | None:
-    """Learn from documents in no particular order. An `earlier` structure keeps its storylines."""
-    wording = Wording.of(sample, (), language)
-    with one_thread():
-        if earlier:
-            names, kinds = earlier.names, earlier.kinds
-            namings = [Naming(line.label, line.keywords, True) for line in earlier.lines]
-        elif found := find_kinds(wording, storylines, seed):
-            names = wording.common_names()
-            kinds, namings = _named(found, wording, pruning=not storylines)
-        else:
-            return None
-        members = list(_members(kinds, wording))
-
-        def line(number: int) -> Line:
-            if earlier and not members[number].documents:
-                return rechecked(earlier.lines[number], members[number], names)
-            return learn_line(members[number], names, namings[number], steps, seed)
-
-        lines = in_threads(line, range(len(members)))
-    learned = Structure(names, kinds, lines)
-    inherited = earlier.strings() if earlier else set()
-    is_text = "sentences" in sample.schema.names
-    return learned.keeping(inherited | _shared(learned, wording, is_text))
+    @cached_property
+    def _features(self) -> tuple[pa.Array, list[np.ndarray]]:
+        """The features of all flows, and the places of each flow's among them."""
+        numbers: dict[str, int] = {}
+        places = [
+            np.array([numbers.setdefault(name, len(numbers)) for name in line.flow.features], int)
+            for line in self.lines
+        ]
+        return pa.array(list(numbers), pa.string()), places
 
 
-def _shared(structure: Structure, wording: Wording, is_text: bool) -> set[str]:
-    """Return the strings that enough documents hold. A small storyline has others too."""
-    strings = sorted(structure.strings())
-    holders = holders_of(strings, wording.unmasking(structure.names))
-    wanted = holders >= least_holders(wording.documents)
-    return set(compress(strings, wanted & ~are_personal(strings) if is_text else wanted))
-
-
-def carried_over(earlier: Structure, sample: pa.RecordBatch) -> Structure:
-    """Keep the storylines and steps, and claim only the order that these documents show."""
-    pairs = zip(earlier.lines, _members(earlier.kinds, Wording.of(sample, ())), strict=True)
-    return replace(earlier, lines=[rechecked(*pair, earlier.names) for pair in pairs])
-
-
-def _members(kinds: Kinds, wording: Wording) -> Iterator[Wording]:
-    """Yield each kind's first documents. Copies are left out: they would vouch for any order."""
-    followed, lengths = kinds.assign(wording)[0], np.diff(wording.document_starts)
-    texts = wording.lemmas.spans(wording.document_edges)
-    originals = np.unique(texts.codes, return_index=True)[1]
-    for kind in range(len(kinds.least)):
-        own = originals[followed[originals] == kind]
-        yield wording.take(own[: 1 + np.searchsorted(lengths[own].cumsum(), MOST_SENTENCES)])
-
-
-def _named(kinds: Kinds, wording: Wording, pruning: bool) -> tuple[Kinds, list[Naming]]:
-    """Put the largest kind first, and name each. If `pruning`, drop the tiny and the vague."""
-    told = wording.without_boilerplate()
-    counts, terms = told.terms.tally(told.document_edges)
-    overall = dict(zip(terms.to_pylist(), counts.getnnz(axis=0) / wording.documents, strict=True))
-
-    def candidates(members: np.ndarray) -> Candidates:
-        return candidates_of(wording.take(members).without_boilerplate(), overall)
-
-    while True:
-        followed, _ = kinds.assign(wording)
-        sizes = np.bincount(followed[followed != NONE], minlength=len(kinds.least))
-        order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-        namings: list[Naming] = []
-        for own in in_threads(candidates, [np.flatnonzero(followed == kind) for kind in order]):
-            namings.append(name_storyline(own, {naming.label for naming in namings}))
-        sound = np.array([naming.is_clear for naming in namings]) & (sizes[order] >= LEAST_MEMBERS)
-        if not pruning or sound.all() or not sound.any():
-            return kinds.only(order), namings
-        kinds = kinds.only(order[sound])
+def _in_columns(rows: csr_matrix, columns: np.ndarray, count: int) -> csr_matrix:
+    """Move each entry to its column's new place, unless that is NONE."""
+    moved = columns[rows.indices]
+    kept = np.flatnonzero(moved != NONE)
+    entries = rows.data[kept], moved[kept], np.searchsorted(kept, rows.indptr)
+    return csr_matrix(entries, (rows.shape[0], count)).sorted_indices()

@@ -15,20 +15,18 @@ from scglib.text.features.wording import SPOKEN_BY, Wording
 from scglib.util.masking import need_masks
 
 
-def strings_in(kinds: Kinds, lines: list[Line]) -> set[str]:
+def strings_in(line: Line) -> set[str]:
     """Return every term, pair of terms, speaker and written form. Forms are in lower case."""
-    strings = set(kinds.terms)
-    for line in lines:
-        strings.update(line.flow.features)
-        for words in (line.keywords, *line.step_words):
-            strings.update(own for word in words for own in (word.lemma, word.form.lower()))
-    return strings
+    words = (word for words in (line.keywords, *line.step_words) for word in words)
+    return {
+        *line.flow.features,
+        *(own for word in words for own in (word.lemma, word.form.lower())),
+    }
 
 
 def holders_of(strings: list[str], wording: Wording) -> np.ndarray:
     """Count the documents that hold each string, in any of those roles."""
-    lengths = np.diff(wording.document_starts)
-    by_document = membership(np.repeat(np.arange(len(lengths)), lengths), len(lengths))
+    by_document = membership(wording.owners, wording.documents)
     as_features = by_document @ in_columns(*wording.words_and_pairs(), strings)
     as_forms = in_columns(*wording.forms.lower().tally(wording.document_edges), strings)
     return (as_features + as_forms).getnnz(axis=0)

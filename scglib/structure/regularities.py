@@ -16,30 +16,27 @@ from scglib.structure.vectors import membership
 
 NARROW = 0.22  # the standard deviation of a settled step's position; anywhere at all gives 0.29
 NEARER = 0.15  # than other sentences to that place, for those that have the step's words
+RULE = 0.75  # of a step's sentences, that go on in the same way
+SHUFFLES = 3
 BLOCK = 2_000  # sentences, about, that are placed at once; it bounds the memory
 
 
 class Regularities(NamedTuple):
     settled: np.ndarray  # whether each step has a place of its own
     follows: np.ndarray  # (steps, steps): whether a move is commoner than in shuffled documents
-    recognised: float  # the share of the sentences that their words alone put in their step
-    placed: float  # the share that are in steps which lean to one place, even if not settled there
 
 
 def regularities(flow: Flow, sentences: Sentences, has_order: bool) -> Regularities:
     """Unless held-out documents have shown that the storyline `has_order`, nothing is claimed."""
     count, total = len(flow.start), len(sentences.lengths)
+    if not has_order:
+        return Regularities(np.zeros(count, bool), np.zeros((count, count), bool))
     posteriors = flow.infer(sentences).posteriors
     blind, owners, lengths = _by_words(sentences, posteriors), sentences.owners, sentences.lengths
     steps = posteriors.argmax(axis=1)
-    recognised = float(np.mean(steps == blind))
-    if not has_order:
-        return Regularities(np.zeros(count, bool), np.zeros((count, count), bool), recognised, 0)
 
-    told, moves = np.zeros((total, count)), np.zeros((total, count, count))
+    told, moves = np.zeros((total, count)), _moves(sentences, blind, count)
     np.add.at(told, (owners, blind), 1)
-    before = sentences.continued
-    np.add.at(moves, (owners[before], blind[before], blind[before + 1]), 1)
     shuffled = told[:, :, None] * (told[:, None] - np.eye(count)) / lengths[:, None, None]
 
     distances = np.abs(sentences.positions[:, None] - flow.positions)
@@ -50,8 +47,28 @@ def regularities(flow: Flow, sentences: Sentences, has_order: bool) -> Regularit
     sizes = np.bincount(steps, None, count).clip(1)
     means, squares = (np.bincount(steps, sentences.positions**n, count) / sizes for n in (1, 2))
     settled = leaning & (squares - means**2 <= NARROW**2)
-    follows = exceeds_chance(moves - shuffled)
-    return Regularities(settled, follows, recognised, float(leaning[steps].mean()))
+    follows = exceeds_chance(moves - shuffled) | _are_rules(flow, sentences, steps)
+    return Regularities(settled, follows)
+
+
+def _moves(sentences: Sentences, steps: np.ndarray, count: int) -> np.ndarray:
+    """Count each document's moves, as (documents, from, to)."""
+    moves, before = np.zeros((len(sentences.lengths), count, count)), sentences.continued
+    np.add.at(moves, (sentences.owners[before], steps[before], steps[before + 1]), 1)
+    return moves
+
+
+def _are_rules(flow: Flow, sentences: Sentences, steps: np.ndarray) -> np.ndarray:
+    """Tell which moves are nearly always made, and are not found so in shuffled documents.
+
+    Words alone can miss these: "Yes, please" is a step only by the question before it.
+    """
+    count = len(flow.start)
+    moves = _moves(sentences, steps, count)
+    shuffles = (own.posteriors.argmax(axis=1) for own in flow.in_shuffles(sentences, SHUFFLES))
+    by_habit = sum(_moves(sentences, own, count) for own in shuffles) / SHUFFLES
+    are_usual = moves.sum(axis=0) >= RULE * np.bincount(steps, minlength=count)[:, None]
+    return are_usual & exceeds_chance(moves - by_habit)
 
 
 def _by_words(sentences: Sentences, posteriors: np.ndarray) -> np.ndarray:

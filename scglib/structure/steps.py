@@ -17,14 +17,15 @@ from scglib.text.features.wording import LIGHT, SPOKEN_BY, Wording, are_telling
 # What a telling word, any other term, and a pair count for. A sentence's terms are far from
 # independent, so each is less than one observation.
 Weighting = tuple[float, float, float]
-BY_FORM, BY_CONTENT = (0.6, 0.35, 0.18), (1.5, 0.1, 0.1)
+BY_FORM, BY_CONTENT = (0.7, 0.5, 0.22), (1.5, 0.1, 0.1)
 SPEAKER_WEIGHT = 2.0
 LEAST_SHARE, LEAST_DOCUMENTS, MOST_FEATURES = 0.05, 3, 3_000  # for a feature to count
 LEAST_STEP_SHARE = 0.1  # of the documents; what fewer tell is no step
 COUNTS = (2, 3, 4, 6, 8, 11, 14, 18)  # of steps; the three highest that fit are tried
 STEP_SIZE = 20  # the fewest sentences for each step
 UNORDERED_STEPS = 6
-MOST_BY_CONTENT, PURE_STEP_SIZE = 28, 80  # steps that are sought by content, and sentences for each
+MOST_BY_CONTENT = 28  # groups of sentences that are sought by their content
+PURE_STEP_SIZE = 60  # sentences for each of those
 GOOD_ENOUGH = 0.02  # nats a sentence below the best; the fewest steps within it are chosen
 FOLDS, TESTED, TRIED = 3, 60, 9_000  # the choice is made on so many documents, and sentences
 TRIAL_ROUNDS, ROUNDS = 6, 20
@@ -34,7 +35,7 @@ SAME = 0.8  # the cosine at which two steps have the same words
 OWN_TOPIC = 0.8  # the share of a document's mean that is taken from its sentences
 
 
-def flow_by_form(wording: Wording, count: int | None, seed: int) -> tuple[Flow, Sentences]:
+def learn_flow(wording: Wording, count: int | None, seed: int) -> tuple[Flow, Sentences]:
     """Learn steps from all of a sentence's terms, and from order if there is any."""
     features, sentences = _read(wording, BY_FORM)
     points = _points(sentences, seed)
@@ -46,12 +47,20 @@ def flow_by_form(wording: Wording, count: int | None, seed: int) -> tuple[Flow, 
     return _fit(features, sentences, points, size, bool(count), bool(chosen), seed), sentences
 
 
-def flow_by_content(wording: Wording, count: int | None, seed: int) -> tuple[Flow, Sentences]:
-    """Learn steps from telling words alone. The more steps there are, the purer each is."""
+def groups_by_content(wording: Wording, seed: int) -> np.ndarray:
+    """Group sentences by their telling words alone. The more groups, the purer each is."""
     features, sentences = _read(wording, BY_CONTENT)
-    points = _points(sentences, seed)
-    size = count or int(np.clip(len(points) / PURE_STEP_SIZE, 1, MOST_BY_CONTENT))
-    return _fit(features, sentences, points, size, bool(count), False, seed), sentences
+    size = int(np.clip(len(sentences.owners) / PURE_STEP_SIZE, 1, MOST_BY_CONTENT))
+    groups = k_means(_points(sentences, seed)[:, :-1], size, seed)
+    flow = improved(from_groups(features, sentences, groups, False), sentences, TRIAL_ROUNDS)
+    return renumbered(flow.steps(sentences))
+
+
+def regrouped(flow: Flow, sentences: Sentences, groups: np.ndarray) -> Flow:
+    """Make a step of each group that recurs. Long EM would draw them back to mere style."""
+    features = Features(flow.features, flow.weights)
+    flow = from_groups(features, sentences, renumbered(groups), flow.ordered)
+    return _recurring(improved(flow, sentences, 1), sentences, LEAST_STEP_SHARE)
 
 
 def _fit(
@@ -76,7 +85,7 @@ def _fit(
     centres = _centres(sentences, flow.steps(sentences))
     _, pools = connected_components(centres @ centres.T >= SAME, directed=False)
     if not exact and pools.max() < len(pools) - 1:  # one step, told in several places
-        flow = improved(pooled(flow, sentences, pools)[0], sentences, TRIAL_ROUNDS)
+        flow = improved(_pooled(flow, sentences, pools), sentences, TRIAL_ROUNDS)
     return _recurring(flow, sentences, 0 if exact else LEAST_STEP_SHARE)
 
 
@@ -151,14 +160,10 @@ def _best_ordered(
     return counts[good.argmax()] if found else None
 
 
-def pooled(flow: Flow, sentences: Sentences, pools: np.ndarray) -> tuple[Flow, np.ndarray]:
-    """Join the steps that have the same number in `pools`. Return each new step's number too."""
-    groups = pools[flow.steps(sentences)]
-    joined = from_groups(
-        Features(flow.features, flow.weights), sentences, renumbered(groups), flow.ordered
-    )
-    order = np.argsort(joined.positions, kind="stable")
-    return only(joined, order), np.unique(groups)[order]
+def _pooled(flow: Flow, sentences: Sentences, pools: np.ndarray) -> Flow:
+    """Join the steps that have the same number in `pools`."""
+    groups = renumbered(pools[flow.steps(sentences)])
+    return from_groups(Features(flow.features, flow.weights), sentences, groups, flow.ordered)
 
 
 def _starts(

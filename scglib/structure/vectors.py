@@ -1,31 +1,71 @@
 """What the search for storylines and the search for steps both do with rows of numbers."""
 
+from itertools import pairwise
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_matrix, diags
+
+IN_A_CENTRE = 500  # terms; a longer centre remembers the documents that it was made from
+BLOCK = 4_000  # vectors that are compared with the centres at once
 
 
 def unit(rows: np.ndarray) -> np.ndarray:
     return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-12)
 
 
+def products_by_row(rows: csr_matrix, others: csr_matrix) -> np.ndarray:
+    """Return the dot product of each row with the same row of the `others`."""
+    return rows.multiply(others) @ np.ones(rows.shape[1])
+
+
 def sparse_unit(rows: csr_matrix) -> csr_matrix:
-    lengths = np.sqrt(rows.multiply(rows) @ np.ones(rows.shape[1]))
+    lengths = np.sqrt(products_by_row(rows, rows))
     return diags(1 / np.maximum(lengths, 1e-12)) @ rows
 
 
-def membership(groups: np.ndarray, count: int) -> csr_matrix:
-    """Return (groups, rows) with a 1 for each row's group. Times some rows, it adds them up."""
-    return csr_matrix(
-        (np.ones(len(groups)), (groups, np.arange(len(groups)))), (count, len(groups))
-    )
+def membership(groups: np.ndarray, count: int, weights: np.ndarray | None = None) -> csr_matrix:
+    """Return (groups, rows) with a 1 or a weight for each row. Times some rows, it adds them up."""
+    entries = np.ones(len(groups)) if weights is None else weights
+    return csr_matrix((entries, (groups, np.arange(len(groups)))), (count, len(groups)))
 
 
-def in_columns(counts: csr_matrix, own: pa.Array, wanted: list[str]) -> csr_matrix:
+def in_columns(counts: csr_matrix, own: pa.Array, wanted: list[str] | pa.Array) -> csr_matrix:
     """Turn counts of the terms `own` into counts of those that are `wanted`."""
     places = pc.index_in(own, pa.array(wanted, pa.string())).fill_null(len(wanted)).to_numpy()
     return (counts @ membership(places, len(wanted) + 1).T)[:, :-1].tocsr()
+
+
+def strongest(rows: csr_matrix, most: int) -> csr_matrix:
+    """Keep only so many of each row's largest entries."""
+    rows = rows.tocsr().sorted_indices()
+    for first, end in pairwise(rows.indptr.tolist()):
+        entries = rows.data[first:end]
+        entries[np.argsort(-entries, kind="stable")[most:]] = 0
+    rows.eliminate_zeros()
+    return rows
+
+
+def centres_of(sums: csr_matrix) -> csr_matrix:
+    """Turn each group's sum of vectors into a centre, and return (terms, groups)."""
+    return sparse_unit(strongest(sums, IN_A_CENTRE)).T.tocsr().astype(np.float32)
+
+
+def cosines_with(vectors: csr_matrix, centres: csr_matrix) -> np.ndarray:
+    """Return (vectors, centres). The product is far quicker with the centres' terms made dense."""
+    used = np.flatnonzero(vectors.getnnz(axis=0))
+    return vectors[:, used] @ centres[used].toarray()
+
+
+def nearest(vectors: csr_matrix, centres: csr_matrix) -> tuple[np.ndarray, np.ndarray]:
+    """Return each vector's nearest centre, and their cosine."""
+    found, closeness = np.zeros(vectors.shape[0], np.int64), np.zeros(vectors.shape[0])
+    for first in range(0, len(found), BLOCK):
+        block = slice(first, first + BLOCK)
+        cosines = cosines_with(vectors[block], centres).round(9)
+        found[block], closeness[block] = cosines.argmax(axis=1), cosines.max(axis=1)
+    return found, closeness.clip(0, 1)
 
 
 def components(rows: csr_matrix, count: int, seed: int) -> np.ndarray:
@@ -34,16 +74,26 @@ def components(rows: csr_matrix, count: int, seed: int) -> np.ndarray:
 
     if not rows.nnz:
         return np.zeros((rows.shape[0], 1))
-    _, _, axes = randomized_svd(rows, min(count, *rows.shape), n_iter=4, random_state=seed % 2**32)
+    _, _, axes = randomized_svd(rows, min(count, *rows.shape), n_iter=3, random_state=seed % 2**32)
     return unit(rows @ axes.T)
 
 
-def k_means(points: np.ndarray, count: int, seed: int, tries: int = 1) -> np.ndarray:
+def k_means(
+    points: np.ndarray, count: int, seed: int, tries: int = 1, weights: np.ndarray | None = None
+) -> np.ndarray:
     """Number each point's cluster from 0. There are fewer than `count` if few points differ."""
-    from sklearn.cluster import KMeans
+    from sklearn.cluster import KMeans, kmeans_plusplus
 
-    search = KMeans(min(count, len(points)), n_init=tries, max_iter=30, random_state=seed % 2**32)
-    return renumbered(search.fit_predict(points))
+    def start(rows: np.ndarray, clusters: int, random_state: np.random.RandomState) -> np.ndarray:
+        """The default converts single precision anew for each centre, which takes twice as long."""
+        doubles = rows.astype(np.float64)
+        return kmeans_plusplus(doubles, clusters, sample_weight=weights, random_state=random_state)[
+            0
+        ]
+
+    count = min(count, len(points))
+    search = KMeans(count, init=start, n_init=tries, max_iter=30, random_state=seed % 2**32)
+    return renumbered(search.fit_predict(points, sample_weight=weights))
 
 
 def renumbered(groups: np.ndarray) -> np.ndarray:

@@ -10,6 +10,7 @@ from scglib.analysis.order import wilson
 from scglib.grid.documents import lots_of
 from scglib.grid.in_process import features_of
 from scglib.report.verdict import verdict
+from scglib.sketch import minhash
 from tests.grid.oracles import story_lists
 from tests.structure.planted import of_topics, shuffled
 
@@ -20,7 +21,8 @@ def fit(documents, **settings):
     return SequentialGrid((4, 4, 5), iterations=12, storylines=0, **settings).fit(documents)
 
 
-def test_order_and_depth_are_those_of_the_reserved_documents():
+def test_order_and_depth_are_those_of_the_reserved_documents(monkeypatch):
+    monkeypatch.setattr(minhash, "NEAR", 1)  # or a near-copy of another story would not count
     model = fit(STORIES)
     held = [d for d, lot in zip(STORIES, lots_of(features_of(STORIES)), strict=True) if lot < 0.1]
     layers = [place.z for document in held for place in model.align(document).sentences]
@@ -53,6 +55,12 @@ def test_no_order_is_found_in_shuffled_documents(seed):
 def test_the_verdict_says_why_order_cannot_be_claimed(documents, reason):
     order = fit(documents).order
     assert (order["found"], reason in verdict(order)) == (False, True)
+
+
+def test_near_copies_of_shuffled_documents_show_no_order():
+    texts = shuffled(of_topics([list("pqrstuvwxyz")] * 80))
+    copies = [[*text[:-1], [*text[-1], f"extra{n}"]] for text in texts for n in range(5)]
+    assert not fit(copies, min_count=1).order["found"]
 
 
 def test_order_is_not_measured_on_documents_that_an_earlier_model_was_trained_on():

@@ -49,7 +49,7 @@ def test_info_describes_anything_stored(scg, finished, kind):
     about = scg("info", finished / kind, "--json").json()
     assert (about["kind"], about["format_version"], about["documents"]) == (
         kind,
-        {"corpus": 3, "model": 2}.get(kind, 1),
+        {"corpus": 3, "model": 3}.get(kind, 1),
         400,
     )
     listed = {file for files in about["tables"].values() for file in files}
@@ -141,7 +141,7 @@ def test_storylines_of_a_model_of_a_selection_name_that_selection(scg, finished,
     options = "--grid", "3x3x3", "--iterations", 2, "--storylines", 1
     assert scg("train", corpus, "--out", model, "--where", where, *options).code == 0
     ran = scg("storylines", model, corpus)
-    assert f"Of {trials} documents drawn from the selection (where {where}), " in ran.out
+    assert f"Of all {trials} documents of the selection (where {where}), " in ran.out
     assert f"only the model's own selection of the corpus: where {where}\n" in ran.err
     assert GridModel.load(model).storylines().selection == f"where {where}"
     whole = Corpus.open(corpus)

@@ -48,6 +48,23 @@ def test_steps_are_judged_within_each_true_kind_and_weighted_by_labelled_sentenc
     assert truth.agreement(kinds, steps)["steps"] == pytest.approx(0.6)
 
 
+def test_rare_kinds_is_the_mean_f1_of_each_large_kinds_best_storyline():
+    kinds = np.repeat([0, 1, 2, -1], [40, 30, 10, 20])
+    found = np.repeat([5, 6, 6, -1, 5, 5], [30, 10, 20, 10, 10, 20])
+    truth = Truth(kinds, np.zeros(0), np.zeros(0))
+    # Kind 2 is too small to count, but its documents count against storyline 5. No others do.
+    assert truth.rare_kinds(found) == pytest.approx((60 / 80 + 40 / 60) / 2)
+    assert truth.rare_kinds(np.full(100, -1)) == 0
+
+
+def test_seeds_are_compared_and_a_list_of_one_kind_is_that_kind(scg, tmp_path):
+    rows = [{"sentences": story.sentences, "topics": [story.kind]} for story in told(120)]
+    rows += [{"sentences": rows[0]["sentences"][1:], "topics": ["a", "b"]}, {"sentences": []}]
+    found = evaluate(scg, tmp_path, rows, "--kind-column", "topics", "--runs", 2).json()
+    assert (found["documents"], found["storylines"], found["found"]) == (121, 3, 3)
+    assert (found["rare_kinds"], found["agreement"]) == pytest.approx((1, 1))
+
+
 def test_columns_can_be_named_and_either_may_be_absent(scg, tmp_path):
     rows = [{"sentences": ["", *r["sentences"]], "role": [None, *r["stages"]]} for r in ROWS]
     found = evaluate(scg, tmp_path, rows, "--stage-column", "role", "--storylines", 3).json()

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import pytest
 
+import scglib
 from scglib.store.models import trained_of
 from tests import released
 
@@ -34,6 +35,18 @@ def test_a_model_of_format_2_opens_whole():
     assert released.read_model(path) == expected["model"]
     assert released.read_storylines(path) == expected["storylines"]
     assert replace(trained_of(path), stored=None).id == expected["model"][0]
+
+
+@pytest.mark.filterwarnings("ignore:.*Some lemmas may differ")
+def test_a_model_of_format_2_is_saved_in_the_current_format_and_reads_the_same(tmp_path):
+    model = scglib.GridEnsemble.load(released.FORMAT_2 / "model")
+    model.save(tmp_path / "model")
+    assert scglib.info(tmp_path / "model")["format_version"] == 3
+    before = released.read_storylines(released.FORMAT_2 / "model")
+    assert released.read_storylines(tmp_path / "model") == before
+    lines = model.storylines()
+    assert (lines.learned_from, list(lines.families)) == (lines.sampled, [])
+    assert [(line.stability, line.parts) for line in lines] == [(None, [n]) for n in range(3)]
 
 
 def test_turns_and_sketches_of_events_open_whole(tmp_path):

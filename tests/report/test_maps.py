@@ -37,7 +37,7 @@ def test_a_source_that_keeps_its_samples_is_drawn_from_once(finished, caplog):
         trained_of(finished / "model"),
         StoredSource.open(finished / "corpus", Selection()),
     )
-    keeping = replace(plain, samples={})
+    keeping = replace(plain, kept={})
     with caplog.at_level("INFO", logger="scglib"):
         first, second = (sample.Sample(trained, keeping).encoded.batch for _ in range(2))
     assert caplog.text.count("Drawing a sample") == 1

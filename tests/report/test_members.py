@@ -8,9 +8,9 @@ import pytest
 from scglib.listing import members as chosen
 from scglib.listing import quotes
 from scglib.listing.members import place_members
-from scglib.structure.model import learn
+from scglib.sketch import minhash
 from scglib.text.features.wording import Wording
-from tests.structure.planted import annotated, told
+from tests.structure.planted import annotated, learn, told
 
 BODY = [
     ["A caller rang about a broken boiler.", "A tenant rang about the broken heater."],
@@ -20,12 +20,16 @@ BODY = [
     ["The customer thanked the staff warmly.", "A grateful customer thanked the staff."],
 ]
 PLAIN = [[pair[n >> bit & 1] for bit, pair in enumerate(BODY)] for n in range(64)]
-STRANGE = "with zebras and giraffes."
+STRANGE = "with zebras, okapis and giraffes."
 ODD = {
     "missing_step": [*PLAIN[0][:3], PLAIN[0][4]],
     "odd_order": PLAIN[3][::-1],
     "odd_words": [f"{s[:-1]} {STRANGE}" if n == 2 else s for n, s in enumerate(PLAIN[5])],
 }
+
+
+def unusual(members):
+    return chosen.unusual(members, members.step_shares)
 
 
 def members_of(documents, storylines=1):
@@ -42,10 +46,11 @@ def test_members_are_placed_as_any_documents_are():
     np.testing.assert_equal(placed, structure.place(batch, usable))
 
 
-def test_each_kind_of_departure_is_found_with_its_reason():
+def test_each_kind_of_departure_is_found_with_its_reason(monkeypatch):
+    monkeypatch.setattr(minhash, "NEAR", 1)  # these documents differ by a word or two
     others = [story.sentences for story in told(200) if story.kind == "career"]
     members = members_of([*ODD.values(), *PLAIN, *others], 2)
-    found = chosen.unusual(members)
+    found = unusual(members)
     assert [(odd.id, odd.reason) for odd in found] == [(f"d{n}", why) for n, why in enumerate(ODD)]
     missing, order, words = (odd.detail for odd in found)
     assert ("refund" in missing, "of 5 reads like" in order, "zebras" in words) == (True,) * 3
@@ -53,7 +58,7 @@ def test_each_kind_of_departure_is_found_with_its_reason():
 
 
 def test_where_all_are_alike_none_is_unusual():
-    assert chosen.unusual(members_of(PLAIN)) == []
+    assert unusual(members_of(PLAIN)) == []
 
 
 def test_a_long_list_is_not_typical_and_a_copy_is_quoted_once():
@@ -75,4 +80,4 @@ def test_a_step_that_no_common_words_mark_has_no_label_and_is_never_missed():
     documents = [[*d[:2], f"It was a {rare[n]}.", *d[3:]] for n, d in enumerate(PLAIN)]
     members = members_of([PLAIN[0][:2] + PLAIN[0][3:], *documents])
     assert members.line.step_labels[2] == "(other)"
-    assert "missing_step" not in [odd.reason for odd in chosen.unusual(members)]
+    assert "missing_step" not in [odd.reason for odd in unusual(members)]

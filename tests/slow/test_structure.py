@@ -1,5 +1,8 @@
 """Storylines, steps and order on real corpora. docs/results.md has the figures of three seeds."""
 
+import gzip
+import json
+
 import pytest
 
 from scglib.api.corpus.recipe import recipe_for
@@ -7,6 +10,7 @@ from scglib.api.train import fitting
 from scglib.evaluate import experiment, structure
 from scglib.grid.in_process import LocalEngine
 from scglib.settings.train import TrainSettings
+from tests.structure.planted import annotated, learn
 
 pytestmark = pytest.mark.slow
 
@@ -18,6 +22,8 @@ pytestmark = pytest.mark.slow
         ("everyday", 0.98, 0.34),
         ("abstracts", 0, 0.22),
         pytest.param("cities", 0, 0.37, marks=pytest.mark.figures),
+        ("news", 0.8, 0.1),
+        ("judgments", 0, 0.18),
     ],
 )
 def test_kinds_and_steps_agree_with_the_labels(real_data, monkeypatch, name, kinds, steps):
@@ -25,6 +31,38 @@ def test_kinds_and_steps_agree_with_the_labels(real_data, monkeypatch, name, kin
     found = structure.evaluate(str(real_data / f"structure/{name}.jsonl.gz"), {})
     assert (found["kinds"] or 0) >= kinds
     assert found["steps"] >= steps
+
+
+@pytest.mark.figures
+@pytest.mark.parametrize(
+    ("path", "given", "measure", "least"),
+    [
+        ("reuters21578", {"kind_column": "topics"}, "rare_kinds", 0.48),
+        ("kinds/accidents.jsonl.gz", {}, "rare_kinds", 0.25),
+        ("kinds/newsgroups.jsonl.gz", {}, "kinds", 0.42),
+    ],
+)
+def test_kinds_are_found_in_large_collections(real_data, monkeypatch, path, given, measure, least):
+    monkeypatch.setattr(structure.baselines, "guesses", lambda *_: {})
+    assert structure.evaluate(str(real_data / path), given | {"runs": 3})[measure] >= least
+
+
+@pytest.mark.parametrize(
+    "sizes",
+    [
+        {"Flights_1": 310, "Movies_1": 34},
+        {"Events_2": 268, "Hotels_2": 33, "Flights_2": 33},
+        {"Restaurants_1": 182, "Music_2": 40, "Banks_1": 20, "Services_3": 15, "Buses_1": 12},
+        {"Music_2": 149},
+    ],
+    ids=lambda sizes: "-".join(sizes),
+)
+def test_a_lopsided_mix_of_dialogues_has_about_its_true_number_of_kinds(real_data, sizes):
+    with gzip.open(real_data / "structure/dialogues.jsonl.gz") as file:
+        rows = list(map(json.loads, file))
+    each = ([row for row in rows if row["kind"] == kind][:size] for kind, size in sizes.items())
+    batch = annotated(row["sentences"] for own in each for row in own)
+    assert abs(len(learn(batch, steps=1).lines) - len(sizes)) <= 2
 
 
 @pytest.mark.figures

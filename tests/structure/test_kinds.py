@@ -5,18 +5,15 @@ import pytest
 from sklearn.metrics import adjusted_mutual_info_score
 
 from scglib import SequentialGrid
-from scglib.structure.kinds import NONE, find_kinds
-from scglib.structure.model import learn
-from scglib.text.features.wording import Wording
+from scglib.structure.kinds import NONE
 from tests.grid.oracles import story_lists
-from tests.structure.planted import annotated, of_topics, told
+from tests.structure.planted import annotated, learn, of_topics, told
 
 QUICK = {"grid": (2, 2, 2), "iterations": 1, "min_count": 1}
 
 
 def kinds_in(batch, count=None, seed=0):
-    wording = Wording.of(batch, ())
-    return find_kinds(wording, count, seed).assign(wording)[0]
+    return learn(batch, count, 1, seed).storylines(batch)
 
 
 @pytest.mark.parametrize(("size", "seed"), [(40, 0), (300, 0), (300, 1)])

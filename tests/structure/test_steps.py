@@ -6,10 +6,8 @@ from scipy.stats import norm
 from sklearn.metrics import adjusted_mutual_info_score
 
 from scglib import SequentialGrid
-from scglib.structure import threads
 from scglib.structure.chain import forward_backward, relative_to_best
-from scglib.structure.model import learn
-from tests.structure.planted import annotated, of_topics, shuffled, told
+from tests.structure.planted import annotated, learn, of_topics, shuffled
 
 QUICK = {"grid": (2, 2, 2), "iterations": 1, "min_count": 1, "storylines": 1}
 
@@ -55,14 +53,6 @@ def test_a_position_counts_by_its_normal_density(weight):
     scores, tops = relative_to_best(emitted, positions, means, spreads, weight)
     np.testing.assert_allclose(scores + tops[:, None], emitted + weight * np.log(densities))
     assert not scores.max(axis=1).any()
-
-
-def test_the_number_of_threads_does_not_change_what_is_learned(monkeypatch):
-    batch, learned = annotated([story.sentences for story in told(120)]), []
-    for cores in (1, 4):
-        monkeypatch.setattr(threads.os, "cpu_count", lambda cores=cores: cores)
-        learned.append(learn(batch, 4, None, 0).learned())
-    np.testing.assert_equal(*learned)
 
 
 def test_a_flow_has_the_planted_branch_and_loop_with_their_true_shares():

@@ -87,7 +87,7 @@ def _update_part(
             grid = replace(task, model=replace(task.model, structure=None))
             fresh = sendable_worker(grid, rows.workers)
         else:
-            fresh = partial(storylines_worker, reader_of(task.model, task.model.structure))
+            fresh = partial(storylines_worker, reader_of(task.model))
         rewrite_scores(rows, stored, fresh, task, previous.size("results"), draft)
         totals = previous.manifest["totals"] if part == "storylines" else None
         return publish(draft, task, source.inputs, Counter(), totals=totals)

@@ -30,7 +30,6 @@ from scglib.store.index_cache import load_index
 from scglib.store.models import TrainedModel
 from scglib.store.snapshot import StoredSketches
 from scglib.structure.listing import Storyline
-from scglib.structure.model import Structure
 from scglib.text.annotators.base import check_annotator
 from scglib.text.features.terms import term_kind
 from scglib.util.rows import to_builtins
@@ -98,7 +97,6 @@ class Task:
     settings: Any
     sketches: StoredSketches | None = None
     cohesion: Cohesion | None = None  # from the sketches, in the process that does the work
-    found: Structure | None = None  # storylines in place of the model's own
     described: Sequence[Storyline] = ()  # the storylines' steps, for a task that names them
 
     @classmethod
@@ -154,7 +152,7 @@ class Task:
 
     def arrow_worker(self) -> Worker:
         """Return the function from a batch to its results. It finds the endings, if need be."""
-        worker, wanted = self.worker(scorer_of(self.model, self.found)), self.ending_columns
+        worker, wanted = self.worker(scorer_of(self.model)), self.ending_columns
 
         def results(batch: pa.RecordBatch) -> pa.RecordBatch:
             if wanted is not None and "endings" not in batch.schema.names:
@@ -175,13 +173,11 @@ class Task:
         return rows
 
 
-def scorer_of(model: TrainedModel, found: Structure | None = None) -> Scorer:
+def scorer_of(model: TrainedModel) -> Scorer:
     members = [fit.parameters for fit in model.fits]
-    return Scorer(
-        members, model.vocabulary, model.recipe, model.are_shown, found or model.structure
-    )
+    return Scorer(members, model.vocabulary, model.recipe, model.are_shown, model.structure)
 
 
-def reader_of(model: TrainedModel, structure: Structure | None) -> Scorer:
+def reader_of(model: TrainedModel) -> Scorer:
     """Return a scorer without the grids, which is small enough to send with any task."""
-    return Scorer([], model.vocabulary, model.recipe, model.are_shown, structure)
+    return Scorer([], model.vocabulary, model.recipe, model.are_shown, model.structure)

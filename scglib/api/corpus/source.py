@@ -1,6 +1,6 @@
 """The documents that a stage works on: a selection from a stored corpus, or a DataFrame."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -21,8 +21,6 @@ from scglib.text.features.terms import TermKind
 from scglib.util.paths import PathLike
 
 if TYPE_CHECKING:
-    import pyarrow as pa
-
     from scglib.spark.runtime.map_tasks import DataFrame
 
 
@@ -30,10 +28,8 @@ if TYPE_CHECKING:
 class StoredSource:
     corpus: StoredCorpus
     selection: Selection = field(default_factory=Selection)
-    # If given, it keeps each sample that is drawn, by its size and columns, for later stages.
-    samples: "dict[tuple[int, tuple[str, ...]], pa.RecordBatch] | None" = field(
-        default=None, compare=False, repr=False
-    )
+    # If given, it keeps the samples that are drawn and the storylines' counts, for later stages.
+    kept: dict[Hashable, Any] | None = field(default=None, compare=False, repr=False)
 
     @classmethod
     def open(cls, path: PathLike, selection: Selection) -> "StoredSource":
@@ -73,6 +69,9 @@ class StoredSource:
             "batches": self.corpus.manifest["batches"],
             "selection": self.selection.to_dict(),
         }
+
+    def count(self) -> int:
+        return self.corpus.manifest["documents"] if self.is_whole else self.selected.count()
 
     def some_sentences(self) -> list[dict[str, Any]]:
         rows = sample_of(self.corpus.files("documents"), ["sentences"])
@@ -165,6 +164,9 @@ class FrameSource:
     @property
     def columns(self) -> list[str]:
         return self.frame.columns
+
+    def count(self) -> int:
+        return self.rows(()).count()
 
     def some_sentences(self) -> list[dict[str, Any]]:
         rows = self.frame.select("sentences").take(SAMPLED_ROWS)

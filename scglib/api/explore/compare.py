@@ -13,6 +13,8 @@ from scglib.analysis.comparing.testing import LEAST
 from scglib.analysis.comparing.values import Values, entries_in, singled_out, values_for
 from scglib.api.apply.tasks import reader_of
 from scglib.api.corpus.source import Source
+from scglib.api.explore.learning import with_count
+from scglib.api.explore.listed import Listed
 from scglib.api.explore.sample import Sample, column_named
 from scglib.api.sketches.index import SketchIndex, snapshot_of
 from scglib.errors import InputError
@@ -26,7 +28,6 @@ from scglib.settings.explore import CompareSettings
 from scglib.sketch.hashing import hashes_of
 from scglib.store.models import TrainedModel
 from scglib.structure.labels import written
-from scglib.structure.model import Structure
 from scglib.text.features.terms import TermKind, term_kind
 from scglib.text.features.wording import Wording
 
@@ -68,9 +69,8 @@ class Compared(NamedTuple):
 def compare(
     model: TrainedModel, source: Source, settings: CompareSettings, sketches: SketchIndex | None
 ) -> Compared:
-    sample = Sample(model, source)
     column, values = values_in(source, settings)
-    return compare_in(sample, source, sample.structure(None), column, values, sketches)
+    return compare_in(Sample(with_count(model, source), source), source, column, values, sketches)
 
 
 def values_in(source: Source, settings: CompareSettings) -> tuple[str, Values]:
@@ -95,18 +95,17 @@ def values_in(source: Source, settings: CompareSettings) -> tuple[str, Values]:
 def compare_in(
     sample: Sample,
     source: Source,
-    structure: Structure | None,
     column: str,
     values: Values,
     sketches: SketchIndex | None,
 ) -> Compared:
-    model, each = sample.model, sample.members(structure)
-    if structure is model.structure and model.listing:
+    model, each = sample.model, sample.members
+    if model.listing:
         described = with_quotes(model.listing.storylines, each)
     else:
-        described = sample.listing(structure).storylines
+        described = Listed(sample).listing().storylines
     terms, kind = _terms_of(sketches)
-    items = counting.Items(reader_of(model, structure), terms, kind)
+    items = counting.Items(reader_of(model), terms, kind)
     logger.info("Counting the documents by %s", column)
     columns = [column, *model.recipe.columns, *([kind.user_column] if kind else [])]
     held = [name for name in dict.fromkeys(columns) if name in source.columns]

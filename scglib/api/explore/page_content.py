@@ -15,6 +15,8 @@ from scglib.analysis.paths import trace
 from scglib.analysis.storylines import place
 from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.explore.compare import Compared, OneValueError, compare_in, values_in
+from scglib.api.explore.learning import with_count
+from scglib.api.explore.listed import Listed
 from scglib.api.explore.page_scripts import PageScripts
 from scglib.api.explore.sample import Sample
 from scglib.errors import InputError
@@ -28,7 +30,7 @@ from scglib.schema import SAMPLED
 from scglib.settings.explore import CompareSettings, MapSettings
 from scglib.store.models import TrainedModel
 from scglib.structure.listing import Listing
-from scglib.structure.model import Placed, Structure
+from scglib.structure.model import Placed
 from scglib.util.masking import masked
 
 logger = logging.getLogger(__name__)
@@ -37,6 +39,7 @@ Row = dict[str, Any]
 MOST_BYTES, FOR_TEXT = 9_000_000, 5_500_000  # of all the content, and of its sentences
 FOR_SEARCHES = 0.55  # of the latter
 KEYS = ("storyline", "step", "from_", "to", "term")  # that say what a difference is of
+MOST_COUNTED = 100_000  # documents, so that a night with few new ones need not read them all
 MOST_WORDS = 60  # of a comparison
 
 
@@ -44,20 +47,26 @@ class Showing:
     """The parts of a page, each made when it is first wanted. Figures use some of them."""
 
     def __init__(self, model: TrainedModel, source: Source | None, settings: MapSettings) -> None:
-        self.model, self.source, self.settings = model, source, settings
-        self.sample = source and Sample(model, source, settings.color_by)
+        self._stored, self.source, self.settings = model, source, settings
+        if source:  # so that a wrong column or annotator shows at once
+            Sample(model, source, settings.color_by)
 
     @cached_property
-    def structure(self) -> Structure | None:
-        return (
-            self.sample.structure(self.settings.storylines) if self.sample else self.model.structure
-        )
+    def model(self) -> TrainedModel:
+        stored, source = self._stored, self.source
+        return with_count(stored, source, self.settings.storylines) if source else stored
+
+    @cached_property
+    def sample(self) -> Sample | None:
+        return Sample(self.model, self.source, self.settings.color_by) if self.source else None
+
+    @cached_property
+    def listed(self) -> Listed | None:
+        return Listed(self.sample, MOST_COUNTED) if self.sample else None
 
     @cached_property
     def listing(self) -> Listing | None:
-        if not self.sample:
-            return self.model.listing
-        return self.sample.listing(self.structure, quoting=self.settings.examples)
+        return self.listed.listing(self.settings.examples) if self.listed else self.model.listing
 
     @cached_property
     def cells(self) -> Cells:
@@ -83,9 +92,7 @@ class Showing:
         if not self.sample or not self.source or not self.settings.color_by:
             raise InputError("A comparison needs --corpus, and its column as --color-by.")
         column, values = values_in(self.source, CompareSettings(self.settings.color_by))
-        return compare_in(
-            self.sample, self.source, self.structure, column, self._shown(values), None
-        )
+        return compare_in(self.sample, self.source, column, self._shown(values), None)
 
     def _shown(self, values: Values) -> Values:
         sample = self.sample
@@ -104,14 +111,14 @@ class Showing:
 
     @cached_property
     def flows(self) -> list[Row]:
-        if not self.listing or not self.structure:
+        if not self.listing or not self.model.structure:
             return []
         told, fork = self.listing.storylines, self.compared and self.compared.fork
-        each = self.sample.members(self.structure) if self.sample else [None] * len(told)
+        each = self.listed.tallies.each if self.listed else [None] * len(told)
         notable = {fork.storyline: [(b.from_, b.to) for b in fork.branches[:2]]} if fork else {}
         return [
-            flows.flow_of(own, line, members, notable.get(own.storyline, ()))
-            for own, line, members in zip(told, self.structure.lines, each, strict=True)
+            flows.flow_of(own, line, tally, notable.get(own.storyline, ()))
+            for own, line, tally in zip(told, self.model.structure.lines, each, strict=True)
         ]
 
     def content(self, scripts: PageScripts | None) -> Row:
@@ -125,15 +132,16 @@ class Showing:
             "sampled": sample and len(sample.encoded.batch),
             "corpus": self._corpus(),
             "storylines": self.flows,
+            "counted": listing and listing.sampled,
             "unassigned": listing and listing.unassigned,
             "comparison": self.compared and _comparison(self.compared),
             "scripts": scripts and scripts.scripts,
             "documents": None,
         }
-        if sample and self.settings.examples:
+        if self.listed and self.settings.examples:
             room = min(FOR_TEXT, MOST_BYTES - size_of(found))
             found["documents"] = self._quote(
-                sample, scripts or PageScripts([], []), found["cells"], room
+                self.listed.quoted, scripts or PageScripts([], []), found["cells"], room
             )
         return found
 
@@ -145,7 +153,7 @@ class Showing:
         others = sample.others(scripts.documents, {example["id"] for example in examples})
         library = self._library(sample, others, room)
         numbers = {name: number for number, name in enumerate(library.ids)}
-        flows.add_quotes(self.flows, sample.members(self.structure), library)
+        flows.add_quotes(self.flows, sample.members, library)
         for example in examples:
             first = library.starts[numbers[example["id"]]]
             example["quotes"] = library.take(first + np.array(example["sentences"]))
@@ -171,11 +179,11 @@ class Showing:
     def _library(self, sample: Sample, others: list[pa.RecordBatch], room: int) -> Library:
         """The sample comes first, so that its sentences keep their numbers."""
         batches, cells = [sample.encoded.batch], [sample.journeys.cells]
-        placed = [sample.placed(self.structure)]
+        placed = [sample.placed]
         for encoded in map(sample.scorer.read, others):
             batches.append(encoded.batch)
             cells.append(trace(sample.scorer, encoded).cells)
-            placed.append(place(self.structure, encoded))
+            placed.append(place(self.model.structure, encoded))
         table = pa.Table.from_batches([batch.select(SAMPLED.names) for batch in batches])
         (batch,) = table.combine_chunks().to_batches()
         untitled: list[str | None] = [None] * len(batch)

@@ -22,7 +22,7 @@ def quoted_storylines(model: TrainedModel, corpus: Any = None) -> list[Storyline
     if not source:
         logger.info("There are no examples, since the model's corpus is not at hand")
         return model.listing.storylines
-    each = Sample(model, source).members(model.structure)
+    each = Sample(model, source).members
     return with_quotes(model.listing.storylines, each)
 
 

@@ -1,6 +1,7 @@
-"""Draw the bounded sample of documents that maps and storylines are made from."""
+"""Draw the bounded sample of documents that maps and quotations come from."""
 
 import logging
+from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
 
@@ -15,17 +16,14 @@ from scglib.api.apply.tasks import scorer_of
 from scglib.api.corpus.corpus import Corpus, source_of
 from scglib.api.corpus.source import Source, StoredSource
 from scglib.errors import InputError, suggest
-from scglib.grid.documents import lots_of
-from scglib.listing.describe import describe
 from scglib.listing.members import Members, place_members
 from scglib.parallel.keys import conformed
-from scglib.parallel.workers import Batches
+from scglib.parallel.workers import Batches, Rows
 from scglib.schema import ANNOTATION, SAMPLED
 from scglib.settings.prepare import Selection
 from scglib.sketch.hashing import hashes_of
 from scglib.store.models import TrainedModel
-from scglib.structure.listing import Listing
-from scglib.structure.model import Placed, Structure, learn
+from scglib.structure.model import Placed
 from scglib.text.annotators.base import check_annotator
 from scglib.text.features.wording import Wording
 
@@ -50,23 +48,18 @@ class Sample:
             names = {name.lower(): name for name in source.columns}
             self.title = next((names[name] for name in TITLES if name in names), None)
         self.scorer = scorer_of(model)
-        self._last: tuple[Structure | None, Placed, list[Members]] | None = None
 
     @cached_property
     def encoded(self) -> EncodedBatch:
-        model, source = self.model, self.source
-        count = sample_size(model.sentences / model.documents)
-        if isinstance(source, pa.RecordBatch):  # lists have no ids, so their features are hashed
-            order = np.argsort(lots_of(source["features"]), kind="stable")
-            return self.scorer.read(source.take(order[:count]))
-        columns = dict.fromkeys([*model.recipe.columns, *filter(None, [self.column, self.title])])
-        held = [name for name in columns if name in source.columns]
-        kept = source.samples if isinstance(source, StoredSource) else None
-        samples, key = {} if kept is None else kept, (count, tuple(held))
-        if key not in samples:
+        count = sample_size(self.model.sentences / self.model.documents)
+        if isinstance(self.source, pa.RecordBatch):
+            order = np.argsort(hashes_of(self.source["id"], 0), kind="stable")
+            return self.scorer.read(self.source.take(order[:count]))
+        kept, key = remembered(self.source), (count, *self._columns)
+        if key not in kept:
             logger.info("Drawing a sample of the documents")
-            samples[key] = _drawn(source, count, held)
-        return self.scorer.read(samples[key])
+            kept[key] = _drawn(self.source, count, self._columns)
+        return self.scorer.read(kept[key])
 
     @cached_property
     def wording(self) -> Wording:
@@ -76,6 +69,31 @@ class Sample:
     def journeys(self) -> Journeys:
         return trace(self.scorer, self.encoded)
 
+    @property
+    def placed(self) -> Placed:
+        return self._within[0]
+
+    @property
+    def members(self) -> list[Members]:
+        """Those of each of the model's storylines."""
+        return self._within[1]
+
+    def extended(self, hashes: np.ndarray) -> "Sample":
+        """Return it with the documents whose ids have these hashes, after its own."""
+        batch = self.encoded.batch
+        if not len(wanted := np.setdiff1d(hashes, hashes_of(batch["id"], 0))):
+            return self
+        source, larger = self.source, Sample(self.model, self.source)
+        if isinstance(source, pa.RecordBatch):
+            more = source.filter(pa.array(np.isin(hashes_of(source["id"], 0), wanted)))
+        elif (more := remembered(source).get(key := (wanted.tobytes(), *self._columns))) is None:
+            rows = source.rows(ANNOTATION, self._columns, last_hash=int(wanted[-1]))
+            more = remembered(source)[key] = _read(rows, wanted)
+        larger.column, larger.title = self.column, self.title
+        both = pa.Table.from_batches([batch.select(more.schema.names), more])
+        larger.encoded = self.scorer.read(both.combine_chunks().to_batches()[0])
+        return larger
+
     def others(self, documents: list[pa.RecordBatch], ids: set[str]) -> list[pa.RecordBatch]:
         """Return those of some documents that have one of the `ids`, and are not in the sample."""
         wanted = pa.array(ids - set(self.encoded.batch["id"].to_pylist()), pa.string())
@@ -83,45 +101,22 @@ class Sample:
         tables = [pa.Table.from_batches([batch]).cast(SAMPLED) for batch in rows if len(batch)]
         return pa.concat_tables(tables).combine_chunks().to_batches() if tables else []
 
-    def structure(self, count: int | None) -> Structure | None:
-        """Return the model's own storylines, or find some if it has none or another number."""
-        model, own = self.model, self.model.structure
-        if count == 0:
-            return None
-        if own and count in (None, len(own.lines), model.settings["storylines"]):
-            return own
-        if own:
-            logger.warning(
-                f"These are not the model's own {len(own.lines)} storylines: ids differ."
-            )
-        logger.info("Finding storylines in a sample of the documents")
-        return learn(
-            self.encoded.batch,
-            count,
-            model.settings["steps"],
-            model.settings["seed"],
-            None,
-            model.language,
-        )
+    @property
+    def _columns(self) -> list[str]:
+        wanted = [*self.model.recipe.columns, *filter(None, [self.column, self.title])]
+        return [name for name in dict.fromkeys(wanted) if name in self.source.columns]
 
-    def listing(self, structure: Structure | None, quoting: bool = True) -> Listing:
-        return describe(self.model, self.members(structure), self.encoded, self.journeys, quoting)
+    @cached_property
+    def _within(self) -> tuple[Placed, list[Members]]:
+        encoded = self.encoded
+        if not self.model.structure:
+            return place(None, encoded), []
+        return place_members(self.model.structure, encoded.batch, self.wording, encoded.usable)
 
-    def placed(self, structure: Structure | None) -> Placed:
-        return self._within(structure)[0]
 
-    def members(self, structure: Structure | None) -> list[Members]:
-        return self._within(structure)[1]
-
-    def _within(self, structure: Structure | None) -> tuple[Placed, list[Members]]:
-        if self._last is None or self._last[0] is not structure:
-            encoded = self.encoded
-            if structure:
-                placed, each = place_members(structure, encoded.batch, self.wording, encoded.usable)
-            else:
-                placed, each = place(None, encoded), []
-            self._last = structure, placed, each
-        return self._last[1:]
+def remembered(source: Source | pa.RecordBatch) -> dict[Hashable, Any]:
+    """Return where a source keeps what was drawn or counted, if later stages will want it."""
+    return source.kept if isinstance(source, StoredSource) and source.kept is not None else {}
 
 
 def sample_size(mean_length: float) -> int:
@@ -138,13 +133,20 @@ def _drawn(source: Source, count: int, columns: list[str]) -> pa.RecordBatch:
         hashes = [np.zeros(0, np.int64), *(hashes_of(batch["id"], 0) for batch in batches)]
         return np.sort(np.concatenate(hashes))[:count]
 
+    last = int(np.sort(np.concatenate(source.rows(()).map(lowest)))[:count][-1])
+    return _read(source.rows(ANNOTATION, columns, last_hash=last))
+
+
+def _read(rows: Rows, hashes: np.ndarray | None = None) -> pa.RecordBatch:
+    """Bring some rows here, or those of them that have these hashes, in the order of hashes."""
+
     def taken(batches: Batches) -> pa.Table:
+        if hashes is not None:
+            batches = (b.filter(pa.array(np.isin(hashes_of(b["id"], 0), hashes))) for b in batches)
         return pa.Table.from_batches((conformed(batch, SAMPLED) for batch in batches), SAMPLED)
 
-    last = int(np.sort(np.concatenate(source.rows(()).map(lowest)))[:count][-1])
-    chosen = source.rows(ANNOTATION, columns, last_hash=last)
-    rows = pa.concat_tables(chosen.map(taken, "Drawing a sample"))
-    ordered = rows.take(np.argsort(hashes_of(rows["id"].combine_chunks(), 0)))
+    table = pa.concat_tables(rows.map(taken, "Drawing a sample"))
+    ordered = table.take(np.argsort(hashes_of(table["id"].combine_chunks(), 0)))
     return ordered.combine_chunks().to_batches()[0]
 
 

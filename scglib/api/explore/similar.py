@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from scglib.analysis.neighbours import Neighbour, Profiles, best_of, nearest
 from scglib.api.apply.tasks import reader_of
 from scglib.api.corpus.source import Source, StoredSource
-from scglib.api.explore.sample import Sample
+from scglib.api.explore.learning import with_count
 from scglib.errors import InputError
 from scglib.parallel.workers import Rows, fold
 from scglib.readers.records.build import shorten
@@ -25,10 +25,10 @@ def similar(
     model: TrainedModel, source: Source, wanted: str | pa.RecordBatch, top: int
 ) -> list[Neighbour]:
     """`wanted` is a document of the corpus, by its id, or a new one."""
-    structure = Sample(model, source).structure(None)
-    if not structure:
+    model = with_count(model, source)
+    if not (structure := model.structure):
         raise InputError("This model was trained with --storylines 0, and so cannot compare texts.")
-    reader = reader_of(model, structure)
+    reader = reader_of(model)
     rows = source.rows(
         ANNOTATION, [name for name in model.recipe.columns if name in source.columns]
     )

@@ -1,12 +1,13 @@
 """A collection's storylines, and the one that each of its documents follows."""
 
-from collections import Counter
 from typing import TYPE_CHECKING
 
 import pyarrow as pa
 
 from scglib.api.apply.tasks import TASKS, Task
 from scglib.api.corpus.source import Source, StoredSource
+from scglib.api.explore.learning import parts_of, with_count
+from scglib.api.explore.listed import Listed
 from scglib.api.explore.sample import Sample
 from scglib.api.keywords import public
 from scglib.api.outputs.drafts import results_draft
@@ -21,42 +22,47 @@ from scglib.store.csv_export import write_csv
 from scglib.store.draft import Draft
 from scglib.store.kinds import ResultsFields
 from scglib.store.models import TrainedModel
-from scglib.store.parquet import open_parquet, read_batches
-from scglib.structure.listing import SCHEMA, Storyline
+from scglib.store.parquet import open_parquet
+from scglib.structure.listing import FAMILIES, SCHEMA, Family, Storyline
 from scglib.util.paths import AnyPath, PathLike
 from scglib.util.rows import Rows, to_builtins
 
 if TYPE_CHECKING:
     from scglib.spark.runtime.map_tasks import DataFrame
 
-TABLES = ("documents", "storylines")
+TABLES = ("documents", "storylines", "families")
 
 
 class Storylines(Rows[Storyline]):
     """A list of storylines, from a model's method `storylines`.
 
     Attributes:
-        sampled: The size of the sample that the shares are of.
-        selection: Which of the corpus's documents it was drawn from, in words. It is empty if it
-            was drawn from all of them, or from a DataFrame.
+        families: Groups of related storylines. There are none if the storylines are few.
+        learned_from: The number of documents that the storylines were learned from.
+        sampled: The number of documents that the shares are of.
+        selection: Which of the corpus's documents those are, in words. It is empty if they are all
+            of them, or a DataFrame.
         unassigned: The share of the documents that follow no storyline.
     """
 
     def __init__(self, model: TrainedModel, source: Source | None, count: int | None) -> None:
         self._settings = StorylineSettings.resolve({"storylines": count})
+        count, shown = self._settings.storylines, model
         if source:
-            sample = Sample(model, source)
-            structure = sample.structure(self._settings.storylines)
-            listing = sample.listing(structure)
-        elif model.listing and self._settings.storylines in (None, len(model.listing.storylines)):
-            structure, listing = model.structure, model.listing
+            shown = with_count(model, source, count)
+            listing = Listed(Sample(shown, source)).listing()
+        elif model.listing and count in (None, len(model.listing.storylines)):
+            listing = model.listing
         else:
             raise InputError("These storylines are not stored in the model. Give a corpus.")
-        super().__init__(Storyline, listing.storylines)
+        each = zip(listing.storylines, parts_of(model, shown), strict=True)
+        super().__init__(Storyline, [line._replace(parts=parts) for line, parts in each])
+        self.families = Rows(Family, listing.families)
+        self.learned_from = shown.structure.learned_from if shown.structure else 0
         self.sampled, self.unassigned = listing.sampled, listing.unassigned
         self.selection = Selection(**(source or model).inputs.get("selection", {})).in_words
-        self._source = source
-        self._task = Task(TASKS["storylines"], model, FollowSettings(), found=structure)
+        self._source, self._model_id = source, model.id
+        self._task = Task(TASKS["storylines"], shown, FollowSettings())
 
     @property
     def _corpus(self) -> Source:
@@ -83,7 +89,7 @@ class Storylines(Rows[Storyline]):
 
     @public(StoreSettings)
     def save(self, path: PathLike, csv: bool = False, table_format: str | None = None) -> None:
-        """Store the storylines, with their shares of all documents, and each document's row.
+        """Store the storylines, their families, and each document's row.
 
         Args:
             path: A folder or a URI.
@@ -96,19 +102,15 @@ class Storylines(Rows[Storyline]):
         """
         draft = results_draft(path, table_format)
         with draft:
-            counts: Counter[int | None] = Counter()
-            written = draft.accepted["documents"] = self._write_documents(draft)
-            for batch in read_batches(written, ["scg_storyline"]):
-                counts.update(batch[0].to_pylist())
-            rows = [
-                row | {"documents": counts[n], "share": counts[n] / counts.total()}
-                for n, row in enumerate(to_builtins(self))
-            ]
-            draft.write("storylines", pa.Table.from_pylist(rows, SCHEMA))
+            draft.accepted["documents"] = self._write_documents(draft)
+            draft.write("storylines", pa.Table.from_pylist(to_builtins(self), SCHEMA))
+            draft.write("families", pa.Table.from_pylist(to_builtins(self.families), FAMILIES))
             fields = ResultsFields(
                 task="storylines",
-                documents=counts.total(),
-                unassigned=counts[None] / counts.total(),
+                model=self._task.model.id,
+                made_from=self._model_id,
+                documents=self.sampled,
+                unassigned=self.unassigned,
                 annotator=self._corpus.annotator,
                 settings=self._settings.to_dict() | {"csv": csv},
                 inputs=self._corpus.inputs,

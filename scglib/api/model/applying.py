@@ -17,8 +17,8 @@ from scglib.api.apply import frame_kinds, frames, local_batches, values
 from scglib.api.apply.frame_kinds import ArrowFrame
 from scglib.api.apply.tasks import Task, scorer_of
 from scglib.api.corpus.corpus import Corpus, source_of
+from scglib.api.explore.learning import with_count
 from scglib.api.explore.quotes import quoted_storylines
-from scglib.api.explore.sample import Sample
 from scglib.api.keywords import public
 from scglib.api.sketches.index import SketchIndex
 from scglib.errors import InputError
@@ -33,9 +33,8 @@ from scglib.settings.apply import (
     ScoreSettings,
 )
 from scglib.settings.prepare import ReadSettings
-from scglib.store.models import ModelHandle
+from scglib.store.models import ModelHandle, TrainedModel
 from scglib.structure.listing import Storyline
-from scglib.structure.model import Structure
 from scglib.util.paths import PathLike
 from scglib.util.rows import Rows
 
@@ -225,7 +224,7 @@ class Applying(ModelHandle):
         if task == "next":
             job = replace(job, described=self._quoted)
         if task == "storylines" and not self._trained.structure:
-            job = replace(job, found=self._found_in(corpus))
+            job = replace(job, model=self._with_storylines_of(corpus))
         if frame_kinds.is_pandas_frame(corpus):
             return frames.on_pandas_frame(corpus, job, reading)
         if frame_kinds.is_frame(corpus) and not frame_kinds.is_spark_frame(corpus):
@@ -235,11 +234,11 @@ class Applying(ModelHandle):
         rows = corpus.to_df() if isinstance(corpus, Corpus) else corpus
         return frames.on_spark_frame(require_frame(rows, "a Corpus or DataFrame"), job, reading)
 
-    def _found_in(self, corpus: Any) -> Structure | None:
+    def _with_storylines_of(self, corpus: Any) -> TrainedModel:
         is_prepared = frame_kinds.is_spark_frame(corpus) and "sentences" in corpus.columns
         if not isinstance(corpus, Corpus) and not is_prepared:
             raise InputError("This model stores no storylines. Find some in prepared text.")
-        return Sample(self._trained, source_of(corpus)).structure(None)
+        return with_count(self._trained, source_of(corpus))
 
     @cached_property
     def _scorer(self) -> Scorer:

@@ -32,12 +32,12 @@ class Exploring(ModelHandle):
     def storylines(
         self, corpus: "Corpus | PathLike | DataFrame | None" = None, count: int | None = None
     ) -> Storylines:
-        """List the kinds of document, each with its steps, as a sample of a corpus shows them.
+        """List the kinds of document, each with its steps, as a corpus shows them.
 
         Args:
             corpus: A Corpus, its path, or a DataFrame from `prepare`. Without one, the shares are
                 those of training, and there are no examples.
-            count: Find this many storylines, in place of the model's own.
+            count: Cut the model's tree into this many storylines.
 
         Returns:
             The storylines, in the order of their ids.

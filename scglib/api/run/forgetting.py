@@ -39,8 +39,9 @@ def prune_model(folder: AnyPath, corpus: StoredCorpus, after_removal: bool) -> b
         logger.warning("Too few documents are left for the model, so it is deleted.")
         discard(folder, corpus, ["scores", "model"])
     elif result.stored:  # it has lost nothing
+        is_current = stored.manifest["format_version"] == MODEL.format_version
         with draft:
-            write_manifest(result, draft)
+            (write_manifest if is_current else write_model)(result, draft)
     else:
         lost = len(model.vocabulary.terms) - len(result.vocabulary.terms)
         what = counted(lost, "word") if lost else "some terms of its storylines"

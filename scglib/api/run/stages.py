@@ -98,7 +98,7 @@ class Run:
                 plan = self._after_pruning(self.training)
                 if_changed: IfChanged = "continue" if self.retrain else "keep"
                 source = StoredSource.open(self.corpus.path, plan.selection)
-                source = replace(source, samples={})  # the page shows training's sample
+                source = replace(source, kept={})  # the page shows training's sample and counts
                 updated = update_model(source, plan, if_changed)
             else:
                 updated = Updated(trained_of(self.folder / "model"))

@@ -13,10 +13,11 @@ from scglib.api.explore.vetting import vetted
 from scglib.api.keywords import public, with_settings
 from scglib.api.model.grids import GridEnsemble, GridModel, model_of
 from scglib.api.train import fitting
-from scglib.api.train.storylines import with_storylines
+from scglib.api.train.storylines import check_speakers, with_storylines
 from scglib.api.train.task_fit import fit_by_tasks
 from scglib.api.train.warm_start import check_fits, split_warm_start
 from scglib.errors import InputError
+from scglib.grid.documents import lots_of
 from scglib.grid.in_process import Document, LocalEngine, features_of
 from scglib.settings.train import TrainSettings
 from scglib.util.paths import PathLike
@@ -81,11 +82,11 @@ class SequentialGrid:
             raise InputError("Lists have no columns. Put your features into the sentences' lists.")
         if settings.stop_words != "labels":
             settings = replace(settings, stop_words="none")
-        batch = pa.RecordBatch.from_arrays([features], ["features"])
+        check_speakers(settings, recipe := recipe_for(settings))
+        ids = pa.array(lots_of(features)).cast(pa.string())  # so that their order has no effect
+        batch = pa.RecordBatch.from_arrays([ids, features], ["id", "features"])
         earlier = earlier and vetted(earlier)
-        trained = fitting.fit(
-            LocalEngine([batch]), settings, recipe_for(settings), earlier, is_text=False
-        )
+        trained = fitting.fit(LocalEngine([batch]), settings, recipe, earlier, is_text=False)
         return model_of(with_storylines(trained, batch, settings, earlier))
 
     def __repr__(self) -> str:

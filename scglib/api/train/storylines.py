@@ -1,48 +1,79 @@
 """Learn storylines, and store them beside a grid."""
 
-import logging
 from dataclasses import replace
 
 import pyarrow as pa
 
-from scglib.api.corpus.source import Source
+from scglib.api.corpus.source import Source, StoredSource
+from scglib.api.explore.learning import documents_of, plan_of
+from scglib.api.explore.listed import Listed
 from scglib.api.explore.sample import Sample
-from scglib.settings.train import TrainSettings
+from scglib.errors import InputError
+from scglib.parallel.storylines import learning
+from scglib.schema import SPEAKER
+from scglib.settings.train import OF_STORYLINES, TrainSettings
 from scglib.store.models import TrainedModel
-from scglib.structure.model import Structure, carried_over, learn
+from scglib.store.storyline_checkpoints import StorylineCheckpoints
+from scglib.structure.emphasis import BY_SPEAKER
+from scglib.structure.model import Structure
+from scglib.text.features.recipe import Recipe
+from scglib.util.paths import AnyPath
 
-logger = logging.getLogger(__name__)
+
+def check_speakers(settings: TrainSettings, recipe: Recipe) -> None:
+    source = settings.storylines_from or ""
+    if source.startswith(BY_SPEAKER) and SPEAKER not in recipe.columns:
+        raise InputError(
+            f"--storylines-from {source} needs documents that have speakers. Prepare them with "
+            "--speaker-column, or give --storylines-from opening."
+        )
 
 
 def with_storylines(
     model: TrainedModel,
-    documents: Source | pa.RecordBatch,
+    source: Source | pa.RecordBatch,
     settings: TrainSettings,
     earlier: TrainedModel | None,
     given: Structure | None = None,
+    home: AnyPath | None = None,
 ) -> TrainedModel:
-    """Add these storylines, or learn some. Their listing also says where they lie in the grid."""
-    chosen = {"storylines": settings.storylines, "steps": settings.steps}
+    """Add these storylines, or learn some with checkpoints in `home`. Then count their members."""
+    chosen = {key: getattr(settings, key) for key in OF_STORYLINES}
     model = replace(model, settings=model.settings | chosen, stored=None)
     model = replace(model, structure=None, listing=None)
     if settings.storylines == 0:
         return model
-    sample = Sample(model, documents)
-    structure = given or _learned(sample.encoded.batch, settings, earlier, model.language)
-    if not structure:
+    plan = plan_of(model)
+    checkpoints = None
+    if home and isinstance(source, StoredSource):
+        making = [plan, SPEAKER in model.recipe.columns, {**source.inputs, "corpus": None}]
+        checkpoints = StorylineCheckpoints(home, making)
+    structure = given or _kept(model, source, earlier)
+    if not (
+        structure := structure or learning.learn(documents_of(model, source), plan, checkpoints)
+    ):
         return model
-    return replace(model, structure=structure, listing=sample.listing(structure, quoting=False))
+    model = replace(model, structure=structure)
+    model = replace(model, listing=Listed(Sample(model, source)).listing(quoting=False))
+    if checkpoints:
+        checkpoints.clear()
+    return model
 
 
-def _learned(
-    sample: pa.RecordBatch, settings: TrainSettings, earlier: TrainedModel | None, language: str
+def _kept(
+    model: TrainedModel, source: Source | pa.RecordBatch, earlier: TrainedModel | None
 ) -> Structure | None:
     """An `earlier` model's storylines are kept, and its steps too, unless others are asked for."""
-    kept = earlier.structure if earlier else None
-    before = earlier.settings if earlier else {}
-    if kept and settings.storylines not in (before["storylines"], len(kept.lines)):
-        kept = None
-    if kept and settings.steps == before["steps"]:
-        return carried_over(kept, sample)
-    logger.info(f"Learning {'steps' if kept else 'storylines'} from {len(sample):,} documents")
-    return learn(sample, settings.storylines, settings.steps, settings.seed, kept, language)
+    if not earlier or not (kept := earlier.structure):
+        return None
+    changed = {key for key in OF_STORYLINES if model.settings[key] != earlier.settings[key]}
+    plan = plan_of(model)
+    if "storylines" in changed and plan.storylines != len(kept.lines):
+        return None
+    if "storylines_from" in changed and plan.source != kept.kinds.emphasis.source:
+        return None
+    if "families" in changed:
+        kept = replace(kept, tree=kept.tree.with_families(plan.families))
+    if "steps" in changed:
+        return learning.with_new_steps(kept, documents_of(model, source), plan)
+    return learning.carried_over(kept, documents_of(model, source), plan)

@@ -11,11 +11,11 @@ from pathlib import Path
 from scglib.api.corpus.source import Source
 from scglib.api.explore.vetting import vetted
 from scglib.api.train import fitting
-from scglib.api.train.storylines import with_storylines
+from scglib.api.train.storylines import check_speakers, with_storylines
 from scglib.errors import InputError
 from scglib.parallel.train.engine import TaskEngine
 from scglib.schema import language_of
-from scglib.settings.train import TrainSettings
+from scglib.settings.train import OF_STORYLINES, TrainSettings
 from scglib.store.checkpoints import CHECKPOINTS, Checkpoints
 from scglib.store.draft import Draft
 from scglib.store.models import TrainedModel
@@ -36,12 +36,15 @@ def fit_by_tasks(
     storylines: Structure | None = None,
 ) -> TrainedModel:
     """Train the grid, and learn storylines unless they are given."""
+    check_speakers(settings, recipe)
     inputs, checkpoints = source.inputs, None
     if earlier:
         check_annotator(earlier.annotator, source.annotator, "The model of --warm-start")
         inputs = {**inputs, "warm_start": earlier.id}
         earlier = vetted(earlier, source)  # its classes and its storylines are handed on
     work_dir = to_path(settings.work_dir).absolute() if settings.work_dir else None
+    # A DataFrame cannot be told from another, so its training cannot be taken up again.
+    home = (draft.root / CHECKPOINTS if draft else work_dir) if source.inputs else None
     rows = source.rows(recipe.fields, recipe.columns)
     if not (work_dir or draft or rows.workers.is_local):
         raise InputError(
@@ -50,10 +53,11 @@ def fit_by_tasks(
         )
     with _work_folder(work_dir or (draft.work if draft else None)) as work:
         engine = TaskEngine(rows, work, settings.partitions, settings.table_bits)
-        # A DataFrame cannot be told from another, so its training cannot be taken up again.
-        if source.inputs and (home := draft.root / CHECKPOINTS if draft else work_dir):
-            grid_alone = replace(settings, storylines=0, steps=None)
-            making = fitting.recorded(grid_alone), asdict(recipe), {**inputs, "corpus": None}
+        if home:
+            grid_alone = {
+                k: v for k, v in fitting.recorded(settings).items() if k not in OF_STORYLINES
+            }
+            making = grid_alone, asdict(recipe), {**inputs, "corpus": None}
             by_shard = settings.mixture or (settings.batches or 1) > 1  # then partitions matter too
             checkpoints = Checkpoints(home, [making, by_shard and engine.partitions], engine)
             if draft and checkpoints.others and not checkpoints.folder.exists():
@@ -65,7 +69,7 @@ def fit_by_tasks(
         inputs = {**inputs, "turns": source.turns}
     checked = inputs.get("batches", {})
     trained = replace(trained, inputs=inputs, annotator=source.annotator, checked=checked)
-    trained = with_storylines(trained, source, settings, earlier, storylines)
+    trained = with_storylines(trained, source, settings, earlier, storylines, home)
     if checkpoints and not draft:
         checkpoints.clear()
     return trained

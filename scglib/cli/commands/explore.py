@@ -34,8 +34,7 @@ def storylines(options: Namespace) -> None:
         raise InputError("--csv needs --out, the folder to write to.")
     found = scglib.GridEnsemble.load(options.model).storylines(options.corpus, settings.storylines)
     if options.out is None:
-        documents = scglib.info(options.corpus)["documents"]
-        show(options, as_json(found), lambda shown: format_storylines(shown, documents))
+        show(options, as_json(found), format_storylines)
     else:
         found.save(options.out, settings.csv, options.settings.get("table_format"))
         show_stored(options)

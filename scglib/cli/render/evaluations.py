@@ -20,6 +20,10 @@ METHODS = {
     "joint_with_frequency": "joint PMI + log frequency",
     "pairwise_with_frequency": "pairwise PMI + log frequency",
 }
+UNAIDED = {
+    "rare_kinds": "rare kinds, the mean F1 of each true kind's best storyline",
+    "agreement": "agreement between seeds, as adjusted mutual information",
+}
 
 
 def format_structure(found: dict[str, Any]) -> list[str]:
@@ -33,6 +37,8 @@ def format_structure(found: dict[str, Any]) -> list[str]:
         f"{counted(found['documents'], 'document')}, {_seeds(found)}: adjusted mutual information",
         *aligned([("", "kinds", "steps"), *rows], [1, 2]),
         f"{found['unassigned']:.1%} of the documents follow no storyline.",
+        f"When their number is not given, {found['found']:,.0f} are found.",
+        *(f"  {name}: {found[key]:.3f}" for key, name in UNAIDED.items() if found[key] is not None),
     ]
 
 

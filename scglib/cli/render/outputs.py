@@ -102,8 +102,12 @@ def _format_findings(model: "Model", about: dict[str, Any]) -> list[str]:
     heading = "How the documents unfold" if unfolds(model.order) else "What the documents tell"
     said = textwrap.wrap(verdict(model.order), storylines.WIDTH)
     if about["storylines"]:
-        lines = storylines.format_main(storylines.as_json(model.storylines()))
-        return [*said, "", f"{heading}, by storyline and step:", "", *lines]
+        found = storylines.as_json(model.storylines())
+        if families := storylines.format_families(found):
+            said += ["", "What the documents are, by family of storylines:", "", *families]
+        are_all = len(found["storylines"]) <= storylines.MAIN
+        which = "by storyline and step" if are_all else "in the storylines whose steps are clearest"
+        return [*said, "", f"{heading}, {which}:", "", *storylines.format_main(found)]
     layers = [(str(z), ", ".join(words)) for z, words in enumerate(model.layer_words(8))]
     return [*said, "", f"{heading}, layer by layer:", *aligned(layers, right=[0], indent="  ")]
 

@@ -1,6 +1,7 @@
 """Show storylines, with their steps."""
 
 import textwrap
+from collections import Counter
 from typing import Any
 
 from scglib.cli.console import aligned
@@ -18,29 +19,68 @@ PLACES = ("start", "early", "middle", "late", "end")
 LEGEND = (
     "Each step: the share of the storyline's documents that have it, where, and its words.",
     "> 2: step 2 comes next more often than by chance.  ~ 2: it often does, but as by chance.",
+    "Stability: how well other seeds find the same documents, from 0 to 1.",
 )
 
 
-def format_storylines(found: Row, documents: int) -> list[str]:
-    """`documents` is the number in the whole corpus."""
-    lines = [line for row in found["storylines"] for line in (*_in_full(row), "")]
-    sampled = counted(found["sampled"], "document")
-    if found["selection"]:
-        which = f"{sampled} drawn from the selection ({found['selection']})"
-    else:
-        which = f"all {sampled}" if found["sampled"] == documents else f"a sample of {sampled}"
-    return [*lines, *LEGEND, _totals(found, which)]
+def format_storylines(found: Row) -> list[str]:
+    """Every storyline in full, family by family."""
+    rows, lines = found["storylines"], []
+    for family in _by_size(found["families"]):
+        members = [row for row in rows if row["family"] == family["family"]]
+        about = f"{counted(len(members), 'storyline')}, {counted(family['documents'], 'document')}"
+        lines += [f"Family {family['family']}: {family['name']}  ({about})", ""]
+        lines += [line for row in members for line in (*_in_full(row), "")]
+    lines += [line for row in rows if row["family"] is None for line in (*_in_full(row), "")]
+    which = f"all {counted(found['sampled'], 'document')}"
+    which += f" of the selection ({found['selection']})" if found["selection"] else ""
+    learned = f"They were learned from {counted(found['learned_from'], 'document')}."
+    return [*lines, *LEGEND, _totals(found, which), learned]
+
+
+def format_families(found: Row) -> list[str]:
+    """Each family's share and name, and its number of storylines."""
+    sizes = Counter(row["family"] for row in found["storylines"])
+    rows = [
+        (
+            _percent(family["documents"] / found["sampled"]),
+            family["name"],
+            counted(sizes[family["family"]], "storyline"),
+        )
+        for family in _by_size(found["families"])
+    ]
+    return aligned(rows, [0], "  ")
 
 
 def format_main(found: Row) -> list[str]:
-    """The largest storylines, briefly."""
-    rows = sorted(found["storylines"], key=lambda row: -row["share"])
-    lines = []
-    for row in rows[:MAIN]:
-        lines += [_title(row), *_brief(row), ""]
+    """A few storylines, briefly."""
+    rows = found["storylines"]
+    lines = [line for row in _by_size(_clearest(rows)) for line in (_title(row), *_brief(row), "")]
     more = f"{counted(len(rows), 'storyline')} in all. " if rows[MAIN:] else ""
-    which = f"{counted(found['sampled'], 'document')} that the model learned from"
+    which = f"the {counted(found['sampled'], 'document')} of training"
     return [*lines, more + _totals(found, which)]
+
+
+def _by_size(rows: list[Row]) -> list[Row]:
+    return sorted(rows, key=lambda row: -row["documents"])
+
+
+def _clearest(rows: list[Row]) -> list[Row]:
+    """Take those whose steps are clearest, and no two of one family while there are others."""
+    ranks: Counter[int | None] = Counter()
+    ranked = []
+    for row in sorted(rows, key=lambda row: -_clarity(row)):
+        ranked.append((ranks[row["family"]], row))
+        ranks[row["family"]] += 1
+    return [row for _, row in sorted(ranked, key=lambda pair: pair[0])[:MAIN]]
+
+
+def _clarity(row: Row) -> float:
+    """Many documents tell several steps that have words and a place, and little else."""
+    named = [step for step in row["steps"] if step["label"] != OTHER]
+    told = sorted((s["share"] * (1 if s["settled"] else 0.5) for s in named), reverse=True)
+    part = sum(s["share"] for s in named) / (sum(s["share"] for s in row["steps"]) or 1)
+    return sum(told[:MAIN_STEPS]) * part * (row["stability"] or 1) * row["documents"] ** 0.35
 
 
 def _totals(found: Row, documents: str) -> str:
@@ -51,7 +91,7 @@ def _title(row: Row) -> str:
     note = "" if row["ordered"] else "  (no order was found in its steps)"
     if all(step["label"] == OTHER for step in row["steps"]):
         note = "  (no words mark any step)"
-    return f"{row['storyline']:>2} {_percent(row['share']):>4}  {row['label']}{note}"
+    return f"{row['storyline']:>3} {_percent(row['share']):>4}  {row['label']}{note}"
 
 
 def _brief(row: Row) -> list[str]:
@@ -59,21 +99,37 @@ def _brief(row: Row) -> list[str]:
     named = sorted((s for s in row["steps"] if s["label"] != OTHER), key=lambda s: -s["share"])
     shown = sorted(named[:MAIN_STEPS], key=lambda step: (not step["settled"], step["step"]))
     steps = [(_place(step), _percent(step["share"]), spoken(step)) for step in shown]
-    return aligned(steps, [1], " " * 9)
+    return aligned(steps, [1], " " * 10)
 
 
 def _in_full(row: Row) -> list[str]:
+    named = [step for step in row["steps"] if step["label"] != OTHER]
     steps = [
         (str(step["step"]), _percent(step["share"]), _place(step), spoken(step), _next(row, step))
-        for step in row["steps"]
+        for step in named
     ]
     words = ", ".join(f"{word['word']} {word['share']:.0%}" for word in row["keywords"][:7])
-    lines = [_title(row), *_wrapped(f"words: {words}")]
-    for line, step in zip(aligned(steps, [0, 1], " " * 9), row["steps"], strict=True):
-        lines += [line, *quoted(step["example"], 18)]
+    lines = [_title(row), *_wrapped(_about(row)), *_wrapped(f"words: {words}")]
+    if path := " > ".join(", ".join(place) for place in row["words"] if place):
+        lines += _wrapped(f"path through the grid: {path}")
+    for line, step in zip(aligned(steps, [0, 1], " " * 10), named, strict=True):
+        lines += [line, *quoted(step["example"], 19)]
+    if others := [str(step["step"]) for step in row["steps"] if step not in named]:
+        lines += _wrapped(
+            f"{OTHER}: no words mark step{'s' * (len(others) > 1)} {', '.join(others)}"
+        )
     if row["examples"]:
-        lines.append(f"{' ' * 9}typical: {', '.join(row['examples'])}")
-    return lines + [f"{' ' * 9}unusual: {odd['id']}. {odd['detail']}" for odd in row["unusual"]]
+        lines.append(f"{' ' * 10}typical: {', '.join(row['examples'])}")
+    return lines + [f"{' ' * 10}unusual: {odd['id']}. {odd['detail']}" for odd in row["unusual"]]
+
+
+def _about(row: Row) -> str:
+    parts = [counted(row["documents"], "document")]
+    if row["stability"] is not None:
+        parts.append(f"stability {row['stability']:.2f}")
+    if row["parts"] and row["parts"] != [row["storyline"]]:
+        parts.append(f"of the model's storylines, it holds {', '.join(map(str, row['parts']))}")
+    return "; ".join(parts)
 
 
 def spoken(step: Row) -> str:
@@ -103,12 +159,14 @@ def _percent(share: float) -> str:
 
 
 def _wrapped(text: str) -> list[str]:
-    return textwrap.wrap(text, WIDTH, initial_indent=" " * 9, subsequent_indent=" " * 16)
+    return textwrap.wrap(text, WIDTH, initial_indent=" " * 10, subsequent_indent=" " * 17)
 
 
 def as_json(storylines: Any) -> Row:
     return {
         "storylines": to_builtins(storylines),
+        "families": to_builtins(storylines.families),
+        "learned_from": storylines.learned_from,
         "sampled": storylines.sampled,
         "selection": storylines.selection,
         "unassigned": storylines.unassigned,

@@ -15,8 +15,8 @@ from operator import add
 import numpy as np
 import pyarrow as pa
 
-from scglib.grid.documents import Batch, sliced
-from scglib.grid.engine import Encoder, Measure, Part, Terms
+from scglib.grid.documents import Batch, Documents, sliced
+from scglib.grid.engine import Encoder, Measure, Part, R, Terms
 from scglib.grid.initial import Survey
 from scglib.grid.parameters import Hmm, Statistics
 from scglib.grid.sampling import Stretch
@@ -152,6 +152,10 @@ class TaskEngine:
 
         *counts, others = self.workers.exchange(send, shards, or_reports(add_up), buckets)
         return counts, others
+
+    def map(self, work: Callable[[Iterable[Documents]], R], held: bool) -> list[R]:
+        read = chunks.held_out if held else chunks.trained_on
+        return self.workers.map(lambda own: work(read(own)), self._shards(self.chunks))
 
     def held_out(self, hmm: Hmm, measure: Measure) -> np.ndarray:
         with tables.shipped(hmm, self.work) as model:

@@ -17,8 +17,8 @@ import { stepName, toFlow, toPage } from "./links.js";
 import { differenceOf, hasRates, rateTag, valueChooser } from "./rates.js";
 
 const [KEYWORDS, MAIN_STEPS] = [5, 4];
-const listedFrom = data.sampled ?? data.about.learned_from;
-const isWhole = listedFrom === (data.corpus ?? data.about).documents;
+const listedFrom = data.counted;
+const isWhole = !data.corpus || data.corpus.selected || listedFrom === data.corpus.documents;
 
 function mainSteps(line) {
   const named = line.steps.filter(({ words }) => words.length);
@@ -65,14 +65,14 @@ function card(line, largest) {
 
 export function sampleText() {
   const { corpus, sampled } = data;
-  if (!sampled) return `the ${counted(listedFrom, "document")} that they were learned from`;
-  if (corpus?.documents === sampled) return `all ${counted(sampled, "document")}`;
-  if (!corpus) return `${number(sampled)} sampled documents`;
+  if (!sampled) return `the ${counted(listedFrom, "document")} of training`;
+  if (corpus?.documents === listedFrom) return `all ${counted(listedFrom, "document")}`;
+  if (!corpus) return counted(listedFrom, "document");
   if (corpus.selected) {
     const which = corpus.selection ? `the selection (${corpus.selection})` : "a selection";
-    return `${counted(sampled, "document")} drawn from ${which}`;
+    return `${counted(listedFrom, "document")} drawn from ${which}`;
   }
-  return `a sample of ${number(sampled)} of the ${number(corpus.documents)} documents`;
+  return `a sample of ${number(listedFrom)} of the ${number(corpus.documents)} documents`;
 }
 
 export function overviewView() {

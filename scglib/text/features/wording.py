@@ -11,7 +11,7 @@ from scglib.schema import ENGLISH
 from scglib.text.features.coded import Coded
 from scglib.text.features.token_arrays import among, matches
 from scglib.text.languages import function_words
-from scglib.util.ragged import gather, starts_from, starts_of
+from scglib.util.ragged import gather, spans, starts_from, starts_of
 
 if TYPE_CHECKING:
     from scipy.sparse import csr_matrix
@@ -23,7 +23,6 @@ LIGHT = (
     *("add", "come", "get", "give", "go", "know", "last", "like", "make", "need", "put", "see"),
     *("take", "thing", "think", "time", "try", "use", "want", "way"),
 )
-COMMON_NAME = 0.1  # a name in this share of all documents belongs to no one case
 BOILERPLATE = 3  # documents that have the same sentence, but for its names and numbers
 
 
@@ -46,11 +45,12 @@ class Wording(NamedTuple):
     @classmethod
     def of(cls, batch: pa.RecordBatch, names: Sequence[str], language: str = ENGLISH) -> "Wording":
         """Mask all but these `names`. A batch of `features` is taken as it is."""
+        speakers = batch["speakers"].flatten() if "speakers" in batch.schema.names else None
         if "sentences" not in batch.schema.names:
             sentences = batch["features"].flatten()
             given = Coded.of(sentences.flatten())
             starts = starts_of(sentences), starts_of(batch["features"])
-            return cls(given, given, given, *starts)
+            return cls(given, given, given, *starts, speakers, language)
         sentences = batch["sentences"].flatten()
         lists = [pc.struct_field(sentences, name) for name in ("lemmas", "words", "tags")]
         starts = starts_of(lists[0]), starts_of(batch["sentences"])
@@ -59,7 +59,6 @@ class Wording(NamedTuple):
         are_names = _are_names(forms, tags, starts[0]) & ~lemmas.among(names)
         are_numbers = tags.among(["NUM"]) | lemmas.matches(r"^\PL*\pN")
         terms = lemmas.replacing({NAME: are_names, NUMBER: are_numbers})
-        speakers = batch["speakers"].flatten() if "speakers" in batch.schema.names else None
         return cls(terms, lemmas, forms, *starts, speakers, language)
 
     @property
@@ -71,27 +70,27 @@ class Wording(NamedTuple):
         """Where each document's tokens start."""
         return self.sentence_starts[self.document_starts]
 
+    @property
+    def owners(self) -> np.ndarray:
+        """Each sentence's document."""
+        return np.repeat(np.arange(self.documents), np.diff(self.document_starts))
+
     def take(self, documents: np.ndarray) -> "Wording":
         """Return some of the documents."""
-        sentences, document_starts = gather(self.document_starts, documents)
-        tokens, sentence_starts = gather(self.sentence_starts, sentences)
-        speakers = None if self.speakers is None else self.speakers.take(sentences)
-        return self._with_tokens(tokens, sentence_starts)._replace(
-            document_starts=document_starts, speakers=speakers
-        )
+        return self._with_sentences(*gather(self.document_starts, documents))
+
+    def openings(self, most: int) -> "Wording":
+        """Keep only so many sentences of each document."""
+        lengths = np.diff(self.document_starts)
+        if lengths.max(initial=0) <= most:
+            return self
+        lengths = lengths.clip(max=most)
+        return self._with_sentences(spans(self.document_starts[:-1], lengths), starts_from(lengths))
 
     def unmasking(self, names: Sequence[str]) -> "Wording":
         """Let these names count as words."""
         shown = self.terms.among([NAME]) & self.lemmas.among(names)
         return self._replace(terms=self.terms.merged(self.lemmas, shown))
-
-    def common_names(self) -> list[str]:
-        """Return the masked names that are in so many documents that they may count as words."""
-        masked = self.terms.among([NAME])
-        names = self.lemmas.take(np.flatnonzero(masked))
-        counts, lemmas = names.tally(starts_from(masked)[self.document_edges])
-        common = counts.getnnz(axis=0) >= max(COMMON_NAME * counts.shape[0], 10)
-        return sorted(set(lemmas.filter(pa.array(common)).to_pylist()) - {""})
 
     def without_boilerplate(self) -> "Wording":
         """Empty the sentences that several documents have, unless they are most of a document."""
@@ -127,6 +126,13 @@ class Wording(NamedTuple):
             parts.append(Coded.of(self.speakers.drop_null()).tally(starts_from(known)))
         counts, names = zip(*parts, strict=True)
         return hstack(counts, format="csr"), pa.concat_arrays(names)
+
+    def _with_sentences(self, sentences: np.ndarray, document_starts: np.ndarray) -> "Wording":
+        tokens, sentence_starts = gather(self.sentence_starts, sentences)
+        speakers = None if self.speakers is None else self.speakers.take(sentences)
+        return self._with_tokens(tokens, sentence_starts)._replace(
+            document_starts=document_starts, speakers=speakers
+        )
 
     def _with_tokens(self, tokens: np.ndarray, sentence_starts: np.ndarray) -> "Wording":
         return self._replace(

@@ -49,7 +49,7 @@ def test_another_grid_neither_relearns_the_storylines_nor_finds_them_again(
 ):
     before = scglib.info(out / "model")
     with monkeypatch.context() as patch:
-        forbid(patch, storylines, "learn")
+        forbid(patch, storylines.learning, "learn")
         forbid(patch, Structure, "storylines")
         record = scglib.run(story_file, out, grid="3x3x2", iterations=2).record
     assert record["storylines"] == {"id": before["storylines_id"], "trained": False}

@@ -60,7 +60,7 @@ def test_a_part_of_the_corpus_keeps_the_ids_and_another_number_is_found_anew(fin
     assert [line.label for line in part] == [line.label for line in model.storylines()]
     assert sorted(line.share for line in part) == [0, 0, 1]
     assert len(model.storylines(corpus, 5)) == 5
-    assert "not the model's own 3 storylines" in caplog.text
+    assert "their ids are not the model's" in caplog.text
 
 
 def test_a_warm_start_keeps_them_unless_another_number_is_asked_for(tmp_path):
@@ -115,7 +115,7 @@ def test_a_model_of_format_1_finds_them_when_asked_and_a_run_can_store_them(spar
     record = scglib.run(source, run, storylines=2).record
     assert (record["grid"]["trained"], record["storylines"]["trained"]) == (False, True)
     about = scglib.info(run / "model")
-    assert (about["format_version"], about["storylines"]["count"]) == (2, 2)
+    assert (about["format_version"], about["storylines"]["count"]) == (3, 2)
 
 
 def test_an_alignments_table_has_each_sentences_step():

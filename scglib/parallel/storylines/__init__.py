@@ -1,0 +1,1 @@
+"""Learn storylines by tasks. docs/storylines.md gives the method."""

@@ -1,0 +1,90 @@
+"""Find the documents that tell a case again: copies, near-copies, and reports of a running story.
+
+Whatever is learned from documents is learned from the first of each case. Otherwise one text that
+was sent fifty times would make a storyline, and would vouch for its own order.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_matrix, diags, tril
+
+from scglib.sketch.hashing import hashes_of
+from scglib.sketch.minhash import originals, signatures
+from scglib.structure.vectors import sparse_unit
+from scglib.text.features.coded import Coded
+from scglib.text.features.wording import NAME, Wording
+from scglib.util.ragged import lists_of, starts_from, starts_of
+
+SAME_NAMES = 0.5  # the cosine of the names of two reports of one story
+LEAST_NAMES = 3  # that they have in common
+RARE = 0.25  # of the documents; a name in more marks no story
+COMPARED = 200  # a document is compared with so many of the first that have each of its names
+BLOCK = 4_000  # documents that are compared at once
+
+
+class Names(NamedTuple):
+    """The names that several of some documents have, and the share that has each."""
+
+    names: pa.Array
+    shares: np.ndarray
+    least: float  # the share of any other name
+
+    @classmethod
+    def of(cls, lists: pa.Array) -> "Names":
+        counts, names = Coded.of(lists.flatten()).tally(starts_of(lists))
+        holders = counts.getnnz(axis=0)
+        known = np.flatnonzero(holders > 2)
+        return cls(names.take(known), holders[known] / len(lists), 2 / max(len(lists), 2))
+
+    def shares_of(self, names: pa.Array) -> np.ndarray:
+        places = pc.index_in(names, self.names).fill_null(len(self.names)).to_numpy()
+        return np.append(self.shares, self.least)[places]
+
+
+def names_in(wording: Wording) -> pa.Array:
+    """List each document's masked names. Adjacent ones, as in "New York", are one name."""
+    masked = wording.terms.among([NAME])
+    firsts = masked & ~np.roll(masked, 1)
+    openings = wording.sentence_starts[:-1][np.diff(wording.sentence_starts) > 0]
+    firsts[openings] = masked[openings]
+    words = wording.lemmas.distinct.take(wording.lemmas.codes[masked])
+    runs = lists_of(np.append(np.flatnonzero(firsts[masked]), len(words)), words)
+    return lists_of(starts_from(firsts)[wording.document_edges], pc.binary_join(runs, " "))
+
+
+def signatures_of(wording: Wording) -> np.ndarray:
+    lemmas = wording.lemmas
+    return signatures(hashes_of(lemmas.distinct, 0)[lemmas.codes], wording.document_edges)
+
+
+def first_of_cases(signed: np.ndarray, names: pa.Array, overall: Names) -> np.ndarray:
+    """Return the numbers of the documents whose case no earlier document tells."""
+    firsts = originals(signed)
+    return firsts[~_are_sequels(names, overall)[firsts]]
+
+
+def _are_sequels(lists: pa.Array, overall: Names) -> np.ndarray:
+    """Tell which documents are about the same people and places as an earlier one."""
+    counts, names = Coded.of(lists.flatten()).tally(starts_of(lists))
+    shares = overall.shares_of(names)
+    weighted = sparse_unit(counts.sqrt() @ diags(-np.log(shares)))
+    weighted = weighted[:, np.flatnonzero(shares <= RARE)].tocsr()
+    earliest = _first_entries(weighted.T.tocsr(), COMPARED)
+    found = np.zeros(len(lists), bool)
+    for first in range(0, len(lists), BLOCK):
+        block = weighted[first : first + BLOCK]
+        alike = block @ earliest >= SAME_NAMES
+        both = alike.multiply(block.sign() @ earliest.sign() >= LEAST_NAMES)
+        found[first : first + BLOCK] = np.ravel(tril(both, first - 1).sum(axis=1)) > 0
+    return found
+
+
+def _first_entries(rows: csr_matrix, most: int) -> csr_matrix:
+    rows.sort_indices()
+    places = np.arange(rows.nnz) - np.repeat(rows.indptr[:-1], np.diff(rows.indptr))
+    rows.data[places >= most] = 0
+    rows.eliminate_zeros()
+    return rows

@@ -1,0 +1,73 @@
+"""Which of a document's words decide its storyline, and how much each counts."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_matrix
+
+from scglib.errors import InputError
+from scglib.text.features.spelling import spelled
+from scglib.text.features.token_arrays import HAS_LETTER_OR_DIGIT, among, matches
+from scglib.text.features.wording import NAME, NUMBER, SPOKEN_BY, Wording
+from scglib.util.ragged import starts_from
+
+ALL, OPENING, BY_SPEAKER = "all", "opening", "speaker:"
+# The opening is the sentences that start within this share of a document's words, or these limits.
+OPENING_SHARE, OPENING_WORDS = 0.25, (10, 50)
+
+
+class Emphasis(NamedTuple):
+    """How a document's sentences are weighed."""
+
+    source: str = ALL  # as --storylines-from gives it
+    lead: float = 0.0  # sentence n, from 0, counts 1 + lead / (n + 1) times
+
+    def counts(self, wording: Wording) -> tuple[csr_matrix, pa.Array]:
+        """Return the weight of each word in each document, as (documents, words), and the words."""
+        counts, terms = wording.terms.tally(wording.sentence_starts)
+        words = np.flatnonzero(are_words(terms))
+        counts, starts, owners = counts[:, words], wording.document_starts, wording.owners
+        numbers = np.arange(len(owners))
+        weights = (1 + self.lead / (numbers - starts[owners] + 1)) * self._chosen(wording, counts)
+        by_document = csr_matrix((weights, numbers, starts), (wording.documents, len(owners)))
+        found = by_document @ counts
+        found.eliminate_zeros()
+        return found, terms.take(words)
+
+    def check(self, wording: Wording) -> None:
+        """Refuse a speaker who says nothing in some documents."""
+        if not self.source.startswith(BY_SPEAKER) or wording.speakers is None:
+            return
+        if not self._are_theirs(wording.speakers).any():
+            counts = Counter(wording.speakers.drop_null().to_pylist())
+            known = (name.removeprefix(SPOKEN_BY) for name, _ in counts.most_common(5))
+            raise InputError(
+                f"--storylines-from {self.source} names no speaker. The commonest are: "
+                f"{', '.join(known) or 'none'}."
+            )
+
+    def _are_theirs(self, speakers: pa.Array) -> np.ndarray:
+        wanted = SPOKEN_BY + spelled(self.source.removeprefix(BY_SPEAKER))
+        return among(pc.utf8_lower(speakers), [wanted.lower()])
+
+    def _chosen(self, wording: Wording, counts: csr_matrix) -> np.ndarray:
+        """Tell which sentences count. All do in a document whose speakers are not known."""
+        owners = wording.owners
+        if self.source == OPENING:
+            before = starts_from(np.ravel(counts.sum(axis=1)))
+            edges = before[wording.document_starts]
+            limits = np.clip(OPENING_SHARE * np.diff(edges), *OPENING_WORDS)
+            return before[:-1] - edges[owners] < limits[owners]
+        if self.source == ALL or wording.speakers is None:
+            return np.ones(len(owners), bool)
+        are_known = wording.speakers.is_valid().to_numpy(zero_copy_only=False)
+        are_unknown = np.bincount(owners, are_known, wording.documents) == 0
+        return self._are_theirs(wording.speakers) | are_unknown[owners]
+
+
+def are_words(terms: pa.Array) -> np.ndarray:
+    """Tell which terms are neither marks nor masks."""
+    return matches(terms, HAS_LETTER_OR_DIGIT) & ~among(terms, [NAME, NUMBER])

@@ -1,0 +1,56 @@
+"""Documents cut down to what the search for storylines needs, so that a task can hold many."""
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from scglib.sketch.minhash import BINS
+from scglib.structure.cases import Names, first_of_cases, names_in, signatures_of
+from scglib.structure.emphasis import are_words
+from scglib.text.features.wording import Wording
+from scglib.util.ragged import lists_of, starts_from
+
+MOST_SENTENCES = 300  # of one document
+
+
+def profiles_of(wording: Wording, hashes: np.ndarray) -> pa.RecordBatch:
+    """Return a row for each document. Its `features` are its words, without marks and masks."""
+    tokens = np.diff(wording.document_edges)
+    wording = wording.openings(MOST_SENTENCES)
+    terms, starts = wording.terms, wording.document_starts
+    kept = are_words(terms.distinct)[terms.codes]
+    words = terms.distinct.take(terms.codes[kept])
+    columns = {
+        "hash": hashes,
+        "tokens": tokens,
+        "features": lists_of(starts, lists_of(starts_from(kept)[wording.sentence_starts], words)),
+        "names": names_in(wording),
+        "signature": pa.FixedSizeListArray.from_arrays(signatures_of(wording).ravel(), BINS),
+    }
+    if wording.speakers is not None:
+        columns["speakers"] = lists_of(starts, wording.speakers)
+    return pa.RecordBatch.from_pydict(columns)
+
+
+class Profiles(NamedTuple):
+    """Some of those rows, in the order of their hashes, whichever tasks sent them."""
+
+    wording: Wording
+    tokens: np.ndarray
+    names: pa.Array
+    signatures: np.ndarray
+
+    @classmethod
+    def of(cls, batches: Iterable[pa.RecordBatch], language: str) -> "Profiles":
+        (rows,) = pa.Table.from_batches(batches).sort_by("hash").combine_chunks().to_batches()
+        signatures = rows["signature"].flatten().to_numpy().reshape(-1, BINS)
+        wording = Wording.of(rows, (), language)
+        return cls(wording, rows["tokens"].to_numpy(), rows["names"], signatures)
+
+    def cases(self, overall: Names) -> "Profiles":
+        """Keep the first document of each case."""
+        firsts = first_of_cases(self.signatures, self.names, overall)
+        wording, names = self.wording.take(firsts), self.names.take(firsts)
+        return Profiles(wording, self.tokens[firsts], names, self.signatures[firsts])
