@@ -13,7 +13,7 @@ from scipy.sparse import csr_matrix, diags, tril
 
 from scglib.sketch.hashing import hashes_of
 from scglib.sketch.minhash import originals, signatures
-from scglib.structure.vectors import sparse_unit
+from scglib.structure.vectors import sparse_unit, strongest
 from scglib.text.features.coded import Coded
 from scglib.text.features.wording import NAME, Wording
 from scglib.util.ragged import lists_of, starts_from, starts_of
@@ -21,7 +21,8 @@ from scglib.util.ragged import lists_of, starts_from, starts_of
 SAME_NAMES = 0.5  # the cosine of the names of two reports of one story
 LEAST_NAMES = 3  # that they have in common
 RARE = 0.25  # of the documents; a name in more marks no story
-COMPARED = 200  # a document is compared with so many of the first that have each of its names
+MOST_NAMES = 16  # of a document, that are compared
+COMPARED = 100  # a document is compared with so many of the first that have each of its names
 BLOCK = 4_000  # documents that are compared at once
 
 
@@ -71,7 +72,7 @@ def _are_sequels(lists: pa.Array, overall: Names) -> np.ndarray:
     counts, names = Coded.of(lists.flatten()).tally(starts_of(lists))
     shares = overall.shares_of(names)
     weighted = sparse_unit(counts.sqrt() @ diags(-np.log(shares)))
-    weighted = weighted[:, np.flatnonzero(shares <= RARE)].tocsr()
+    weighted = strongest(weighted[:, np.flatnonzero(shares <= RARE)], MOST_NAMES)
     earliest = _first_entries(weighted.T.tocsr(), COMPARED)
     found = np.zeros(len(lists), bool)
     for first in range(0, len(lists), BLOCK):

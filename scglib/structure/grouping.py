@@ -39,6 +39,7 @@ REGION = 2_000  # documents, about, among which those are sought
 SAME, MOST_SAME = 0.8, 0.93
 SMALL = 2_500  # cases, up to which it stays at the first
 SAME_BEGINNING = 0.7  # the likeness of the first halves of two groups of chats of one kind
+MOST_IN_A_BRANCH = 64  # groups, for it to be tested as a whole
 LEAST_KAPPA, LEAST_KAPPA_OF_A_BRANCH = 0.15, 0.05
 ALIKE, APART = 0.5, 0.2  # overlaps: of groups that may be one kind, and of unrelated ones
 SIZE_POWER = 0.4  # how much a pair's size adds to its cost, so that no catch-all grows
@@ -138,7 +139,7 @@ class Grouping:
         kinds = np.where(are_apart, branches, np.arange(count))
         are_joined = are_apart.copy()
         for node in reversed(nodes):
-            if not are_joined[node[0]]:
+            if not are_joined[node[0]] and len(node) <= MOST_IN_A_BRANCH:
                 members = np.flatnonzero(np.isin(groups, node))
                 if not self.halves.agree(members, groups[members], LEAST_KAPPA_OF_A_BRANCH):
                     kinds[node], are_joined[node] = node[0], True

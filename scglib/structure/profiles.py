@@ -12,13 +12,14 @@ from scglib.structure.emphasis import are_words
 from scglib.text.features.wording import Wording
 from scglib.util.ragged import lists_of, starts_from
 
-MOST_SENTENCES = 300  # of one document
 
+def profiles_of(wording: Wording, hashes: np.ndarray, most: int) -> pa.RecordBatch:
+    """Return a row for each document, from its `most` first sentences.
 
-def profiles_of(wording: Wording, hashes: np.ndarray) -> pa.RecordBatch:
-    """Return a row for each document. Its `features` are its words, without marks and masks."""
+    Its `features` are its words, without marks and masks.
+    """
     tokens = np.diff(wording.document_edges)
-    wording = wording.openings(MOST_SENTENCES)
+    wording = wording.openings(most)
     terms, starts = wording.terms, wording.document_starts
     kept = are_words(terms.distinct)[terms.codes]
     words = terms.distinct.take(terms.codes[kept])

@@ -27,7 +27,7 @@ UNORDERED_STEPS = 6
 MOST_BY_CONTENT = 28  # groups of sentences that are sought by their content
 PURE_STEP_SIZE = 60  # sentences for each of those
 GOOD_ENOUGH = 0.02  # nats a sentence below the best; the fewest steps within it are chosen
-FOLDS, TESTED, TRIED = 3, 60, 9_000  # the choice is made on so many documents, and sentences
+FOLDS, TESTED, TRIED = 3, 60, 6_000  # the choice is made on so many documents, and sentences
 TRIAL_ROUNDS, ROUNDS = 6, 20
 COMPONENTS = 32
 POSITIONS = (0.5, 2)  # the weights of position with which EM is started; the likelier start wins
@@ -172,7 +172,7 @@ def _starts(
     """Yield groupings of the sentences for EM to start from."""
     words, positions = points[:, :-1], points[:, -1]
     for weight in POSITIONS if ordered else (0,):
-        yield k_means(np.column_stack([words, weight * positions]), size, seed, 2)
+        yield k_means(np.column_stack([words, weight * positions]), size, seed)
     # k-means splits a common step before it finds a rare one, so ask for more and join the alike.
     pieces = k_means(words, 2 * size, seed)
     if pieces.max() >= size:

@@ -8,6 +8,8 @@ import pyarrow.compute as pc
 from scipy.sparse import csr_matrix, diags
 
 IN_A_CENTRE = 500  # terms; a longer centre remembers the documents that it was made from
+ROUNDS = 15  # of k-means
+STARTED_FROM, STARTED_FROM_EACH = 8_000, 15  # points, in all and for each of its centres
 BLOCK = 4_000  # vectors that are compared with the centres at once
 
 
@@ -79,20 +81,20 @@ def components(rows: csr_matrix, count: int, seed: int) -> np.ndarray:
 
 
 def k_means(
-    points: np.ndarray, count: int, seed: int, tries: int = 1, weights: np.ndarray | None = None
+    points: np.ndarray, count: int, seed: int, weights: np.ndarray | None = None
 ) -> np.ndarray:
     """Number each point's cluster from 0. There are fewer than `count` if few points differ."""
     from sklearn.cluster import KMeans, kmeans_plusplus
 
     def start(rows: np.ndarray, clusters: int, random_state: np.random.RandomState) -> np.ndarray:
-        """The default converts single precision anew for each centre, which takes twice as long."""
-        doubles = rows.astype(np.float64)
-        return kmeans_plusplus(doubles, clusters, sample_weight=weights, random_state=random_state)[
-            0
-        ]
+        """Choose among the first points, which are in no order. Doubles are quicker here."""
+        some = slice(max(STARTED_FROM, STARTED_FROM_EACH * clusters))
+        own = None if weights is None else weights[some]
+        doubles = rows[some].astype(np.float64)
+        return kmeans_plusplus(doubles, clusters, sample_weight=own, random_state=random_state)[0]
 
     count = min(count, len(points))
-    search = KMeans(count, init=start, n_init=tries, max_iter=30, random_state=seed % 2**32)
+    search = KMeans(count, init=start, n_init=1, max_iter=ROUNDS, random_state=seed % 2**32)
     return renumbered(search.fit_predict(points, sample_weight=weights))
 
 

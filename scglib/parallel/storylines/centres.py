@@ -8,36 +8,40 @@ from scipy.sparse import csr_matrix
 from scglib.parallel.keys import split
 from scglib.parallel.storylines.documents import LAST_HASH, Documents, hashed, last_hash_for
 from scglib.parallel.workers import Batches, R, Sent
-from scglib.structure.profiles import MOST_SENTENCES, Profiles, profiles_of
+from scglib.structure.profiles import Profiles, profiles_of
 from scglib.structure.seeding import Seeds, moved, sums_of
 from scglib.structure.threads import one_thread
 from scglib.structure.vectors import nearest
 from scglib.text.features.wording import Wording
 
 SAMPLED = 30_000  # documents, in a corpus that is not vast
-SAMPLED_PER_ROOT = 40  # and for the square root of the number in a vast one
-SAMPLED_SENTENCES = 1_200_000  # the most, which bounds the task's memory
+SAMPLED_PER_ROOT = 30  # and for the square root of the number in a vast one
+MOST_SAMPLED = 70_000
+# Long documents are cut, so that the sample has about so many sentences.
+SAMPLED_SENTENCES = 750_000
+LEAST_OF_EACH, MOST_OF_EACH = 15, 300
 BUCKET_SENTENCES = 300_000  # about, that one task adds up
 
 
 def sample_size(documents: Documents) -> int:
-    wanted = max(SAMPLED, SAMPLED_PER_ROOT * np.sqrt(documents.count))
-    return int(min(wanted, SAMPLED_SENTENCES / _length(documents), documents.count))
+    wanted = np.clip(SAMPLED_PER_ROOT * np.sqrt(documents.count), SAMPLED, MOST_SAMPLED)
+    return min(int(wanted), documents.count)
 
 
 def in_sample(documents: Documents, language: str, work: Callable[[Profiles], R]) -> R:
     """Let one task work on the documents whose ids hash lowest."""
-    recipe = documents.recipe
+    recipe, size = documents.recipe, sample_size(documents)
+    most = int(np.clip(SAMPLED_SENTENCES / size, LEAST_OF_EACH, MOST_OF_EACH))
 
     def send(batches: Batches) -> Sent:
         for batch, hashes in hashed(batches, recipe):
-            yield 0, profiles_of(Wording.of(batch, ()), hashes)
+            yield 0, profiles_of(Wording.of(batch, ()), hashes, most)
 
     def receive(batches: Batches) -> R:
         with one_thread():
             return work(Profiles.of(batches, language))
 
-    rows = documents.rows(last_hash_for(sample_size(documents) / documents.count))
+    rows = documents.rows(last_hash_for(size / documents.count))
     return rows.exchange(send, receive, 1, "Reading a sample")[0]
 
 
@@ -48,7 +52,7 @@ def refined(documents: Documents, seeds: Seeds, language: str) -> Seeds:
     not depend on the cores, and so neither do the sums.
     """
     kinds, names, recipe = seeds.kinds, seeds.survey.names, documents.recipe
-    loads = seeds.shares * documents.count * _length(documents) / BUCKET_SENTENCES
+    loads = seeds.shares * documents.count * min(documents.length, MOST_OF_EACH) / BUCKET_SENTENCES
     parts = np.maximum(np.ceil(loads), 1).astype(np.int64)
     firsts = (loads.cumsum() - loads).astype(np.int64)  # the first bucket of each centre
 
@@ -57,7 +61,7 @@ def refined(documents: Documents, seeds: Seeds, language: str) -> Seeds:
             wording = Wording.of(batch, ())
             centres, _ = nearest(kinds.vectors(wording), kinds.centres)
             buckets = firsts[centres] + hashes % parts[centres]
-            yield from split(profiles_of(wording, hashes), buckets)
+            yield from split(profiles_of(wording, hashes, MOST_OF_EACH), buckets)
 
     def receive(batches: Batches) -> csr_matrix:
         return sums_of(kinds, Profiles.of(batches, language).cases(names))
@@ -65,7 +69,3 @@ def refined(documents: Documents, seeds: Seeds, language: str) -> Seeds:
     buckets = int((firsts + parts).max())
     sums = documents.rows(LAST_HASH).exchange(send, receive, buckets, "Fitting storylines")
     return seeds._replace(kinds=moved(kinds, sums))
-
-
-def _length(documents: Documents) -> float:
-    return float(np.clip(documents.length, 1, MOST_SENTENCES))
