@@ -1,7 +1,7 @@
 """What more documents do for storylines: python -m benchmarks.storylines [growth|scale]
 
-`growth` learns from a part of Reuters, and judges rare kinds on all of it. `scale` trains on a tenth
-of the biographies and on all of them.
+`growth` learns from a part of Reuters, and judges rare kinds on all of it. `scale` trains on a
+tenth of the biographies and on all of them.
 """
 
 import json
