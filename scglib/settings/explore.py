@@ -47,7 +47,7 @@ class StorylineSettings(Settings):
     stage = "storylines"
 
     storylines: int | None = setting(None, whole(1, MOST_STORYLINES), "N", OTHER_STORYLINES)
-    csv: bool = setting(False, switch, "", "with --out, write both tables as CSV too")
+    csv: bool = setting(False, switch, "", "with --out, write the tables as CSV too")
 
 
 def _value(value: Any) -> str:

@@ -13,7 +13,7 @@ MOST_CELLS = 1_000_000  # far beyond use: with 20,000 words, one table would tak
 BUILT_IN_LISTS = ("labels", "language", "english", "none")  # of stop words
 OF_ONE_RUN = ("warm_start", "work_dir", "driver_gb", "task_gb")  # neither stored nor inherited
 OF_STORYLINES = ("storylines", "families", "storylines_from", "steps")  # and not of the grid
-MOST_STORYLINES = 2_000  # that may be asked for
+MOST_STORYLINES = 2_000  # the task that seeds them holds a table of all pairs of twice as many
 
 
 def _bits(value: Any) -> int:

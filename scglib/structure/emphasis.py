@@ -1,6 +1,5 @@
 """Which of a document's words decide its storyline, and how much each counts."""
 
-from collections import Counter
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +7,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_matrix
 
-from scglib.errors import InputError
 from scglib.text.features.spelling import spelled
 from scglib.text.features.token_arrays import HAS_LETTER_OR_DIGIT, among, matches
 from scglib.text.features.wording import NAME, NUMBER, SPOKEN_BY, Wording
@@ -37,22 +35,6 @@ class Emphasis(NamedTuple):
         found.eliminate_zeros()
         return found, terms.take(words)
 
-    def check(self, wording: Wording) -> None:
-        """Refuse a speaker who says nothing in some documents."""
-        if not self.source.startswith(BY_SPEAKER) or wording.speakers is None:
-            return
-        if not self._are_theirs(wording.speakers).any():
-            counts = Counter(wording.speakers.drop_null().to_pylist())
-            known = (name.removeprefix(SPOKEN_BY) for name, _ in counts.most_common(5))
-            raise InputError(
-                f"--storylines-from {self.source} names no speaker. The commonest are: "
-                f"{', '.join(known) or 'none'}."
-            )
-
-    def _are_theirs(self, speakers: pa.Array) -> np.ndarray:
-        wanted = SPOKEN_BY + spelled(self.source.removeprefix(BY_SPEAKER))
-        return among(pc.utf8_lower(speakers), [wanted.lower()])
-
     def _chosen(self, wording: Wording, counts: csr_matrix) -> np.ndarray:
         """Tell which sentences count. All do in a document whose speakers are not known."""
         owners = wording.owners
@@ -65,7 +47,13 @@ class Emphasis(NamedTuple):
             return np.ones(len(owners), bool)
         are_known = wording.speakers.is_valid().to_numpy(zero_copy_only=False)
         are_unknown = np.bincount(owners, are_known, wording.documents) == 0
-        return self._are_theirs(wording.speakers) | are_unknown[owners]
+        return are_spoken_by(wording.speakers, self.source) | are_unknown[owners]
+
+
+def are_spoken_by(speakers: pa.Array, source: str) -> np.ndarray:
+    """Tell which speakers' features are of the one that `source` names, in any case."""
+    wanted = SPOKEN_BY + spelled(source.removeprefix(BY_SPEAKER))
+    return among(pc.utf8_lower(speakers), [wanted.lower()])
 
 
 def are_words(terms: pa.Array) -> np.ndarray:

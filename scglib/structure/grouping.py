@@ -11,6 +11,7 @@ from itertools import takewhile
 import numpy as np
 from scipy.sparse import csr_matrix
 
+from scglib.settings.train import MOST_STORYLINES
 from scglib.structure.halves import Halves
 from scglib.structure.merging import joins
 from scglib.structure.plan import Plan
@@ -155,7 +156,8 @@ class Grouping:
 
     @property
     def _most(self) -> float:
-        return min(KINDS_PER_ROOT * np.sqrt(self.cases), max(len(self.weights) / KIND_SIZE, FEW))
+        by_sample = np.clip(len(self.weights) / KIND_SIZE, FEW, MOST_STORYLINES)
+        return min(KINDS_PER_ROOT * np.sqrt(self.cases), by_sample)
 
     @property
     def _pieces(self) -> int:

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from scglib.schema import OTHER
 from scglib.structure.vectors import in_columns, membership
 from scglib.text.features.coded import Coded
 from scglib.text.features.token_arrays import HAS_LETTER_OR_DIGIT, among, matches
@@ -73,7 +74,7 @@ def name_storyline(candidates: Candidates, taken: set[str]) -> tuple[str, list[W
     words, clear = candidates
     label = _label(clear or words, taken)
     keywords = list(dict.fromkeys([*label, *words]))[: max(KEYWORDS, len(label))]
-    return _joined(label), keywords
+    return _joined(label) or OTHER, keywords
 
 
 class StepWords:

@@ -7,6 +7,8 @@ from scipy.sparse import csr_matrix
 
 from scglib.structure.vectors import membership
 
+BLOCK = 250  # groups, whose products with all others are taken at once
+
 # From a group's likeness with each other group in each space, and the pairs' weights, to costs.
 Cost = Callable[[np.ndarray, np.ndarray], np.ndarray]
 
@@ -22,8 +24,11 @@ def joins(
     """
     count = groups.max() + 1
     adding = membership(groups, count, weights)
-    sums = [adding @ space for space in spaces]
-    products = np.array([(own @ own.T).toarray() for own in sums], np.float64)
+    products = np.empty((len(spaces), count, count), np.float32)
+    for number, sums in enumerate(adding @ space for space in spaces):
+        by_term = sums.T.tocsr()
+        for first in range(0, count, BLOCK):
+            products[number, first : first + BLOCK] = (sums[first:][:BLOCK] @ by_term).toarray()
     sizes, squares = (np.bincount(groups, weights**power) for power in (1, 2))
     are_left = np.ones(count, bool)
 
@@ -38,7 +43,9 @@ def joins(
         found[group] = np.inf
         return found
 
-    costs = np.array([costs_of(group) for group in range(count)])
+    costs = np.empty((count, count), np.float32)
+    for group in range(count):
+        costs[group] = costs_of(group)
     for _ in range(count - 1):
         kept, gone = sorted(divmod(int(costs.argmin()), count))
         yield kept, gone, float(costs[kept, gone])

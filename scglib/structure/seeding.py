@@ -23,7 +23,9 @@ from scglib.structure.vectors import (
     sparse_unit,
     strongest,
 )
+from scglib.text.features.token_arrays import among
 from scglib.text.features.wording import Wording, are_telling
+from scglib.util.holders import least_holders
 
 RARITY_POWER = 1.2
 MOST_LEAD = 8.0
@@ -31,6 +33,11 @@ SUMS_UP = (1.0, 1.15)  # how much an opening is like the rest: for no lead, and 
 JUDGED = 2_000  # documents, on which that is measured
 LEAST_CLOSENESS = 0.45  # for a document to follow a storyline, as a share of its members' median
 IN_A_SUM = 2_000  # terms that a task reports of each centre
+# People open chats with these, each by habit, so they would sort people and not what they ask for.
+COURTESIES = (
+    *("hello", "hey", "hi", "bye", "goodbye", "please", "kindly", "thank", "thanks"),
+    *("alright", "nope", "ok", "okay", "sure", "yeah", "yep", "yes", "yup"),
+)
 
 
 class Seeds(NamedTuple):
@@ -45,7 +52,6 @@ class Seeds(NamedTuple):
 
 def find_seeds(sample: Profiles, plan: Plan, documents: int) -> Seeds | None:
     """The corpus has so many `documents`. Return None if those of the sample share no words."""
-    Emphasis(plan.source).check(sample.wording)
     survey, cases = survey_of(sample, plan.is_text)
     if not len(terms := survey.terms):
         return None
@@ -71,6 +77,9 @@ def find_seeds(sample: Profiles, plan: Plan, documents: int) -> Seeds | None:
         starts, owners = told.document_starts, told.owners
         are_early = 2 * np.arange(len(owners)) < (starts[:-1] + starts[1:])[owners]
         beginnings = sparse_unit(vectors_of(told.keeping(are_early))[usable])
+    if plan.storylines:  # a centre of one or two documents would be a profile of them
+        sampled = sample.wording.documents
+        plan = plan._replace(storylines=min(plan.storylines, sampled // least_holders(sampled)))
     grouping = Grouping(vectors, plain, halves, weights, in_corpus, plan, beginnings)
     groups, stabilities = grouping.stable_groups()
 
@@ -101,7 +110,7 @@ def moved(kinds: Kinds, sums: Iterable[csr_matrix]) -> Kinds:
 def _rarities(survey: Survey, plan: Plan) -> np.ndarray:
     """A word that is in every document keeps a little weight, for a collection with no other."""
     rarities = np.log((survey.cases + 1.01) / (survey.holders + 1)) ** RARITY_POWER
-    telling = are_telling(survey.terms, plan.language)
+    telling = are_telling(survey.terms, plan.language) & ~among(survey.terms, COURTESIES)
     return rarities * telling if plan.is_text and telling.any() else rarities
 
 

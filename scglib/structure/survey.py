@@ -35,7 +35,7 @@ def survey_of(sample: Profiles, is_text: bool) -> tuple[Survey, Profiles]:
     counts, terms = cases.wording.terms.tally(cases.wording.document_edges)
     holders = counts.getnnz(axis=0)
     common = np.argsort(-holders, kind="stable")[:MOST_TERMS]
-    common = common[holders[common] >= least_holders(total)]
+    common = common[holders[common] >= (least_holders(total) if total >= LEAST_CASES else 1)]
     # Few cases may stand for many documents, and what a model may keep goes by those.
     everywhere = shares_of(sample.wording.terms, sample.wording.document_edges, terms.take(common))
     documents = sample.wording.documents

@@ -51,6 +51,17 @@ def test_one_running_story_is_no_storyline_and_names_none():
     assert not structure.strings() & set(words_of(1, 30))
 
 
+def test_a_few_repeated_notices_are_named_and_draw_a_warning(caplog):
+    notices = [
+        [words_of(kind, 12), [*words_of(kind + 5, 12), str(n)]]
+        for kind in range(3)
+        for n in range(60)
+    ]
+    lines = SequentialGrid((2, 2, 2), iterations=1, storylines=3).fit(notices).storylines()
+    assert [(line.documents, line.label.count(", ")) for line in lines] == [(60, 2)] * 3
+    assert "180 of these documents tell only 3 cases" in caplog.text
+
+
 def test_near_copies_of_random_sentences_have_no_ordered_storyline():
     rng, words = np.random.default_rng(0), [w for n in range(10) for w in words_of(n, 30)]
     texts = [[rng.choice(words, 8).tolist() for _ in range(6)] for _ in range(80)]

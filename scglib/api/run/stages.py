@@ -174,7 +174,8 @@ class Run:
         # Scripts are of events, or else of the other sketches if events give none.
         scripted = [events, sketches] if events and self.sketching.terms == "verbs" else [sketches]
         states = [snapshot_of(own).manifest["state"] for own in scripted]
-        shown = [__version__, page, model.id, model.checked, batches, *states]
+        families = model.settings["families"]
+        shown = [__version__, page, model.id, families, model.checked, batches, *states]
         mixed, last = model.settings["mixture"], self.summary.entry["page"]
 
         def key_of(content: bytes) -> str:

@@ -1,31 +1,52 @@
 """Learn storylines, and store them beside a grid."""
 
+from collections import Counter
 from dataclasses import replace
+from operator import add
 
 import pyarrow as pa
 
+from scglib.analysis.scorer import with_speakers
 from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.explore.learning import documents_of, plan_of
 from scglib.api.explore.listed import Listed
 from scglib.api.explore.sample import Sample
 from scglib.errors import InputError
 from scglib.parallel.storylines import learning
+from scglib.parallel.storylines.centres import SAMPLED
+from scglib.parallel.storylines.documents import last_hash_for
+from scglib.parallel.workers import fold
 from scglib.schema import SPEAKER
 from scglib.settings.train import OF_STORYLINES, TrainSettings
 from scglib.store.models import TrainedModel
 from scglib.store.storyline_checkpoints import StorylineCheckpoints
-from scglib.structure.emphasis import BY_SPEAKER
+from scglib.structure.emphasis import BY_SPEAKER, are_spoken_by
 from scglib.structure.model import Structure
 from scglib.text.features.recipe import Recipe
+from scglib.text.features.wording import SPOKEN_BY
 from scglib.util.paths import AnyPath
 
 
-def check_speakers(settings: TrainSettings, recipe: Recipe) -> None:
-    source = settings.storylines_from or ""
-    if source.startswith(BY_SPEAKER) and SPEAKER not in recipe.columns:
+def check_speaker(settings: TrainSettings, recipe: Recipe, source: Source | None) -> None:
+    """Refuse, before any training, a speaker who says nothing in a sample of the documents."""
+    named = settings.storylines_from or ""
+    if not named.startswith(BY_SPEAKER):
+        return
+    if not source or SPEAKER not in recipe.columns:
         raise InputError(
-            f"--storylines-from {source} needs documents that have speakers. Prepare them with "
+            f"--storylines-from {named} needs documents that have speakers. Prepare them with "
             "--speaker-column, or give --storylines-from opening."
+        )
+
+    def speakers_in(batch: pa.RecordBatch) -> Counter[str]:
+        return Counter(with_speakers(batch, recipe)["speakers"].flatten().drop_null().to_pylist())
+
+    rows = source.rows(["tags"], [SPEAKER], last_hash=last_hash_for(SAMPLED / source.count()))
+    counts = fold(rows, speakers_in, add)
+    if not are_spoken_by(pa.array(list(counts), pa.string()), named).any():
+        known = ", ".join(name.removeprefix(SPOKEN_BY) for name, _ in counts.most_common(5))
+        raise InputError(
+            f"--storylines-from {named} names no speaker. The commonest are: {known or 'none'}."
         )
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from scglib.api.corpus.source import Source
 from scglib.api.explore.vetting import vetted
 from scglib.api.train import fitting
-from scglib.api.train.storylines import check_speakers, with_storylines
+from scglib.api.train.storylines import check_speaker, with_storylines
 from scglib.errors import InputError
 from scglib.parallel.train.engine import TaskEngine
 from scglib.schema import language_of
@@ -36,7 +36,7 @@ def fit_by_tasks(
     storylines: Structure | None = None,
 ) -> TrainedModel:
     """Train the grid, and learn storylines unless they are given."""
-    check_speakers(settings, recipe)
+    check_speaker(settings, recipe, source)
     inputs, checkpoints = source.inputs, None
     if earlier:
         check_annotator(earlier.annotator, source.annotator, "The model of --warm-start")

@@ -8,7 +8,7 @@ from scglib.api.corpus.recipe import recipe_for, recipe_of
 from scglib.api.corpus.source import StoredSource
 from scglib.api.outputs.settings import Given, inherit, selection_of, settings_of
 from scglib.api.train.decision import Asked, IfChanged, decide
-from scglib.api.train.storylines import check_speakers, with_storylines
+from scglib.api.train.storylines import check_speaker, with_storylines
 from scglib.api.train.task_fit import fit_by_tasks
 from scglib.api.train.warm_start import check_fits, split_warm_start
 from scglib.settings.prepare import Selection
@@ -68,7 +68,7 @@ def update_model(
             logger.info("The model is up to date" if is_current else KEEPING)
             return Updated(stored)
         if grid == "keep":
-            check_speakers(settings, asked.recipe)
+            check_speaker(settings, asked.recipe, source)
             with draft:
                 home = draft.root / CHECKPOINTS
                 changed = with_storylines(stored, source, settings, stored, home=home)

@@ -32,6 +32,11 @@ def learn(
     logger.info(f"Learning storylines from {counted(documents.count, 'document')}")
     if not (seeds := _seeds(documents, plan, checkpoints)):
         return None
+    if (cases := seeds.survey.cases) < (sampled := sample_size(documents)) / 2:
+        logger.warning(
+            f"Storylines count copies and running stories once, and {sampled:,} of these documents "
+            f"tell only {counted(cases, 'case')}. A text that is only repeated makes no storyline."
+        )
     logger.info(f"Learning the steps of {counted(seeds.kinds.count, 'storyline')}")
     drafter = Drafter(plan, documents.count, seeds.survey.term_shares, seeds.survey.common_names)
     drafts, sizes = by_storyline(
@@ -43,6 +48,8 @@ def learn(
         seeds.shares,
     )
     structure = assembled(seeds, drafts, sizes, plan, documents.count)
+    if structure and len(structure.lines) < (plan.storylines or 0):
+        logger.warning(f"The documents give only {counted(len(structure.lines), 'storyline')}.")
     if checkpoints and structure:
         checkpoints.save_structure(structure)
     return structure

@@ -10,6 +10,7 @@ from sklearn.metrics import adjusted_mutual_info_score
 import scglib
 from scglib import Corpus, GridModel, InputError, SequentialGrid
 from scglib.api.explore import sample
+from scglib.api.train import fitting
 from scglib.parallel.storylines import centres, learning, members
 from scglib.synthetic import chats
 from tests.nights import seen
@@ -211,7 +212,14 @@ def test_only_the_named_sentences_decide_a_storyline(scg, two_sided, tmp_path, s
     assert sorted(Counter((kind_of(int(name)), line) for name, line in rows).values()) == [60, 60]
 
 
-def test_a_speaker_who_is_not_there_is_refused(two_sided, corpus):
+def test_more_storylines_than_the_documents_can_give_draw_a_warning(caplog):
+    grid = SequentialGrid(**QUICK, steps=1, storylines=500)
+    assert len(grid.fit(of_kinds([30, 30])[0]).storylines()) == 20
+    assert "give only 20 storylines" in caplog.text
+
+
+def test_a_speaker_who_is_not_there_is_refused_before_training(two_sided, corpus, monkeypatch):
+    monkeypatch.setattr(fitting, "fit", None)
     grid = SequentialGrid(**QUICK, storylines_from="speaker:customer")
     with pytest.raises(InputError, match="The commonest are: user, agent"):
         grid.fit(two_sided)
