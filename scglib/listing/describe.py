@@ -12,11 +12,13 @@ from scglib.listing.words import path_words
 from scglib.store.models import TrainedModel
 from scglib.structure.line import Line
 from scglib.structure.listing import Keyword, Listing, Step, Storyline, Transition
+from scglib.structure.vectors import membership
 from scglib.text.features.wording import SPOKEN_BY
 from scglib.util.masking import masked
 
 LEAST_MOVE = 0.05  # of a step's sentences, for a transition to be listed
 ONE_SPEAKER = 0.8  # of a step's sentences, for it to be called that speaker's
+LEAST_ON_A_PATH = 0.15  # of the documents, that hold a word; or one case's names would show
 LEAST_VISITS = 0.25  # of the documents in a storyline's busiest layer, for another layer to count
 
 
@@ -110,5 +112,8 @@ def _path(
     visited[members.sentences.owners, layers] = True
     shown = np.flatnonzero(visited.sum(axis=0) >= LEAST_VISITS * visited.sum(axis=0).max())
     told = sample.documents.regrouped(members.sentence_numbers, members.sentences.starts)
-    counts = told.counts(len(model.vocabulary.terms)).T @ (layers[:, None] == shown)
+    words = told.counts(len(model.vocabulary.terms))
+    holders = (membership(members.sentences.owners, members.count) @ words).getnnz(axis=0)
+    are_usual = holders >= max(LEAST_ON_A_PATH * members.count, min(members.count, 2))
+    counts = are_usual[:, None] * (words.T @ (layers[:, None] == shown))
     return [int(np.bincount(cells[layers == z]).argmax()) for z in shown], path_words(model, counts)

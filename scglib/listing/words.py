@@ -42,9 +42,11 @@ def path_words(model: TrainedModel, counts: np.ndarray) -> list[list[str]]:
     """Return the words of each place on a path, which do not repeat, from (vocabulary, places)."""
     table = counts + 1e-12
     chosen: list[list[str]] = []
-    for words in _distinctive(model, table / table.sum(axis=0), 40):
+    for words, own in zip(
+        _distinctive(model, table / table.sum(axis=0), 40), counts.T, strict=True
+    ):
         used = {word for place in chosen for word in place}
-        chosen.append([word for word, _ in words if word not in used][:3])
+        chosen.append([word for word, _ in words if word not in used][:3] if own.any() else [])
     return chosen
 
 

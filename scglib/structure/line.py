@@ -14,7 +14,7 @@ from scglib.text.features.wording import Wording
 
 # A long document has broad parts, which no words mark: background, or reactions. If they hold so
 # many of its sentences, they are searched for stock ones, such as the toll of an earthquake.
-LONG = 10  # sentences
+LONG = 8  # sentences
 MOST_IN_PARTS, MOST_IN_PARTS_IF_SHORT = 0.3, 0.85
 MOST_STOCK = 5  # steps
 LEAST_STOCK = 0.15  # of the documents, that have such a step

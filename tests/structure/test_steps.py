@@ -117,6 +117,23 @@ def test_one_cases_names_are_no_step(stories):
     assert "met" not in ", ".join(line.step_labels).split(", ")
 
 
+def test_a_word_that_few_documents_repeat_is_not_on_the_path():
+    documents = of_topics(calls(100))
+    for document in documents[:5]:
+        document[0] += ["zorbatov"] * 30
+    (line,) = SequentialGrid(**QUICK).fit(documents).storylines()
+    assert all(line.words)
+    assert "zorbatov" not in itertools.chain(*line.words)
+
+
+def test_a_move_that_nearly_all_make_is_no_chance_though_words_alone_miss_it():
+    documents = of_topics([["open", "offer", "yes", "book", "check", "yes", "bye"]] * 16)
+    (line,) = SequentialGrid(**QUICK, steps=7).fit(documents).storylines()
+    usual = [move for move in line.transitions if move.share > 0.9]
+    assert len(usual) >= 4
+    assert all(move.ordered for move in usual)
+
+
 def test_copies_of_shuffled_documents_do_not_vouch_for_an_order():
     (line,) = SequentialGrid(**QUICK).fit(shuffled(of_topics(calls(30))) * 6).storylines()
     assert not line.ordered
