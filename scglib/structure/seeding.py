@@ -11,6 +11,7 @@ from scipy.sparse import csr_matrix
 from scglib.structure.emphasis import Emphasis
 from scglib.structure.grouping import Grouping
 from scglib.structure.halves import Halves
+from scglib.structure.judging import Cases, are_vague
 from scglib.structure.kinds import Kinds, tf_idf
 from scglib.structure.plan import Plan
 from scglib.structure.profiles import Profiles
@@ -50,49 +51,63 @@ class Seeds(NamedTuple):
     survey: Survey
 
 
+class _Space(NamedTuple):
+    """What turns documents into vectors, before there are centres."""
+
+    terms: pa.Array
+    rarities: np.ndarray
+    emphasis: Emphasis
+
+    def vectors(self, wording: Wording) -> csr_matrix:
+        return tf_idf(*self.emphasis.counts(wording), self.terms, self.rarities).astype(np.float32)
+
+
 def find_seeds(sample: Profiles, plan: Plan, documents: int) -> Seeds | None:
     """The corpus has so many `documents`. Return None if those of the sample share no words."""
-    survey, cases = survey_of(sample, plan.is_text)
+    survey, firsts = survey_of(sample, plan.is_text)
     if not len(terms := survey.terms):
         return None
     # A publisher's closing lines would make a kind of its documents, whatever they tell.
-    told, rarities = cases.wording.without_boilerplate(), _rarities(survey, plan)
-    emphasis = Emphasis(plan.source, _lead(told, terms, rarities))
-
-    def vectors_of(wording: Wording) -> csr_matrix:
-        return tf_idf(*emphasis.counts(wording), terms, rarities).astype(np.float32)
-
-    counts, own = emphasis.counts(told)
-    vectors = sparse_unit(tf_idf(counts, own, terms, rarities)).astype(np.float32)
-    usable = np.flatnonzero(vectors.getnnz(axis=1))
-    if not len(usable):
+    told, rarities = firsts.wording.without_boilerplate(), _rarities(survey, plan)
+    space = _Space(terms, rarities, Emphasis(plan.source, _lead(told, terms, rarities)))
+    sampled = sample.wording.documents
+    if not (found := _cases_of(told, space, survey.cases * documents / sampled)):
         return None
-    plain = sparse_unit(tf_idf(counts, own, terms, np.sign(rarities))[usable]).astype(np.float32)
-    vectors, weights = vectors[usable], _weights(vectors[usable])
-    in_corpus = survey.cases * documents / sample.wording.documents
-    odd = np.arange(told.document_starts[-1]) % 2 == 1
-    halves = Halves(vectors, *(vectors_of(told.keeping(half))[usable] for half in (odd, ~odd)))
-    beginnings = None
-    if told.speakers is not None:
-        starts, owners = told.document_starts, told.owners
-        are_early = 2 * np.arange(len(owners)) < (starts[:-1] + starts[1:])[owners]
-        beginnings = sparse_unit(vectors_of(told.keeping(are_early))[usable])
+    cases, usable = found
     if plan.storylines:  # a centre of one or two documents would be a profile of them
-        sampled = sample.wording.documents
         plan = plan._replace(storylines=min(plan.storylines, sampled // least_holders(sampled)))
-    grouping = Grouping(vectors, plain, halves, weights, in_corpus, plan, beginnings)
+    grouping = Grouping(cases, plan)
     groups, stabilities = grouping.stable_groups()
 
     numbers, centres = np.arange(groups.max() + 1), grouping.centres(groups)
-    own_centres = (centres[:, [number]] for number in numbers)
-    whole, tokens = vectors_of(cases.wording)[usable], cases.tokens[usable]
-    least = [np.median((whole[groups == n] @ own).toarray()) for n, own in enumerate(own_centres)]
+    whole, tokens = space.vectors(firsts.wording)[usable], firsts.tokens[usable]
+    usual = [np.median((whole[groups == n] @ centres[:, [n]]).toarray()) for n in numbers]
+    least = LEAST_CLOSENESS * np.array(usual, float)
     sizes = np.array([np.median(tokens[groups == number]) for number in numbers])
-    limits = LEAST_CLOSENESS * np.array(least, float), sizes
-    kinds = Kinds(terms.to_pylist(), rarities, centres, *limits, numbers, emphasis)
-    found, _ = nearest(vectors_of(sample.wording), centres)
-    shares = np.bincount(found, minlength=kinds.count) / len(found)
-    return Seeds(kinds, shares, stabilities, grouping.are_vague(groups), survey)
+    kinds = Kinds(terms.to_pylist(), rarities, centres, least, sizes, numbers, space.emphasis)
+    nearest_centres, _ = nearest(space.vectors(sample.wording), centres)
+    shares = np.bincount(nearest_centres, minlength=kinds.count) / sampled
+    return Seeds(kinds, shares, stabilities, are_vague(cases, groups), survey)
+
+
+def _cases_of(told: Wording, space: _Space, in_corpus: float) -> tuple[Cases, np.ndarray] | None:
+    """Return the documents that have any known word, and their numbers."""
+    counts, own = space.emphasis.counts(told)
+    vectors, plain = (
+        sparse_unit(tf_idf(counts, own, space.terms, weights)).astype(np.float32)
+        for weights in (space.rarities, np.sign(space.rarities))
+    )
+    if not len(usable := np.flatnonzero(vectors.getnnz(axis=1))):
+        return None
+    vectors, numbers = vectors[usable], np.arange(told.document_starts[-1])
+    odd, even = (space.vectors(told.keeping(numbers % 2 == side))[usable] for side in (1, 0))
+    beginnings = None
+    if told.speakers is not None:
+        middles = (told.document_starts[:-1] + told.document_starts[1:]) / 2
+        early = told.keeping(numbers < middles[told.owners])
+        beginnings = sparse_unit(space.vectors(early)[usable])
+    halves = Halves(vectors, odd, even)
+    return Cases(vectors, plain[usable], halves, beginnings, _weights(vectors), in_corpus), usable
 
 
 def sums_of(kinds: Kinds, cases: Profiles) -> csr_matrix:
