@@ -14,7 +14,9 @@ CONTEXT = 50  # characters before a number that may say what it is
 _MAY_HAVE_ONE = r"@|\p{Nd}\P{Nd}{0,3}\p{Nd}\P{Nd}{0,3}\p{Nd}"  # true of all that is masked
 # For Arrow, which rules out the commonest case quickly: a year among words, and nothing to name it.
 _LONE_YEAR = r"(^|[\pL,;] \(?)(1[5-9]|20)[0-9]{2}( ?\pL|\)?[,;] |\)?\.?$|\) \pL)"
-_MAY_NAME_ONE = r"(?i)\b(pin|cv[vc]|otp|pass(code|word)|code|acc(oun)?t|card|digits|phone)\b"
+_SECRETS = "pin|cvv|cvc|otp|passcode|password|security code"
+_ACCOUNTS = "account|acct|card|code|digits|phone"
+_MAY_NAME_ONE = rf"(?i)\b({_SECRETS}|{_ACCOUNTS})\b"
 _DIGIT = re.compile(r"\d")
 _ADDRESS = re.compile(r"\w[\w.%+'-]{0,63}(?:@| @ )(?:[\w-]{1,63}\.)+[^\W\d_]{2,}")
 
@@ -48,11 +50,11 @@ _AFTER_AN_AMOUNT = re.compile(
     re.IGNORECASE,
 )
 _BEFORE_A_SECRET = re.compile(
-    r"\b(?:pin|cvv|cvc|otp|passcode|password|security code)\b(?:\W+[^\W\d]+){0,2}\W*$",
+    rf"\b(?:{_SECRETS})\b(?:\W+[^\W\d]+){{0,2}}\W*$",
     re.IGNORECASE,
 )
 _BEFORE_AN_ACCOUNT = re.compile(
-    r"\b(?:account|acct|card|code|digits|phone)"
+    rf"\b(?:{_ACCOUNTS})"
     r"(?:\W+(?:is|s|was|are|number|no|(?:ends|ending)(?: in| with)?))*\W*$",
     re.IGNORECASE,
 )
