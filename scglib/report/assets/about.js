@@ -42,6 +42,9 @@ export function aboutView() {
   const facts = {
     "Documents in training": number(about.documents),
     ...(data.corpus && { "Records set aside": setAside(data.corpus) }),
+    ...(about.learned_from && {
+      "Storylines were learned from": `${number(about.learned_from)} documents`,
+    }),
     ...(data.storylines.length > 0 && { "Shares are of": sampleText() }),
     "In this page": `${number(sentences.size)} sentences of ${number(data.documents?.length ?? 0)} documents`,
     Sentences: number(about.sentences),
