@@ -45,6 +45,18 @@ class Names(NamedTuple):
         return np.append(self.shares, self.least)[places]
 
 
+class Told(NamedTuple):
+    """A storyline's documents, and the first of each case among them."""
+
+    documents: Wording
+    cases: Wording
+
+    @classmethod
+    def of(cls, documents: Wording, overall: Names) -> "Told":
+        firsts = first_of_cases(signatures_of(documents), names_in(documents), overall)
+        return cls(documents, documents.take(firsts))
+
+
 def names_in(wording: Wording) -> pa.Array:
     """List each document's masked names. Adjacent ones, as in "New York", are one name."""
     masked = wording.terms.among([NAME])

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scglib.structure.cases import Told
 from scglib.structure.kinds import NONE
 from scglib.structure.labels import Candidates, candidates_of, name_storyline
 from scglib.structure.line import Line, learn_line
@@ -13,7 +14,6 @@ from scglib.structure.plan import Plan
 from scglib.structure.pruning import are_personal, holders_of, line_with, strings_in
 from scglib.structure.seeding import Seeds
 from scglib.structure.tree import Tree
-from scglib.text.features.wording import Wording
 from scglib.util.holders import least_holders
 
 
@@ -37,12 +37,13 @@ class Drafter(NamedTuple):
     term_shares: dict[str, float]  # of the cases, for each term that enough of them hold
     common_names: list[str]
 
-    def draft(self, cases: Wording) -> Drafted:
-        plan, names = self.plan, self.common_names
+    def draft(self, members: Told) -> Drafted:
+        plan, names, cases = self.plan, self.common_names, members.cases
         line = learn_line(cases, names, plan.steps, plan.seed)
         candidates = candidates_of(cases.without_boilerplate(), self.term_shares)
         strings = sorted(strings_in(line._replace(keywords=candidates.words)))
-        are_shared = holders_of(strings, cases.unmasking(names)) >= least_holders(self.documents)
+        holders = holders_of(strings, members.documents.unmasking(names))
+        are_shared = holders >= least_holders(self.documents)
         are_shared |= [string in self.term_shares for string in strings]
         if plan.is_text:
             are_shared &= ~are_personal(strings)

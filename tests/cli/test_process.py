@@ -34,9 +34,10 @@ def test_results_go_to_standard_output_and_sparks_log_to_a_file(story_file, tmp_
     )
     assert ran.returncode == 0, ran.stderr
     assert json.loads(ran.stdout)["documents"] == 400
-    starts = "Reading Starting Annotating Counting Training Iteration Iteration Drawing Learning"
+    starts = "Reading Starting Annotating Counting Training Iteration Iteration Learning Learning"
     assert [line.split()[0] for line in ran.stderr.splitlines()] == [
         *starts.split(),
+        "Drawing",
         "Sketching",
         "Finding",
         "Scoring",

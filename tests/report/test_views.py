@@ -200,5 +200,5 @@ def test_a_model_shows_itself_in_a_notebook(visit, finished, tmp_path):
     path.write_text(f'<meta charset="utf-8"><link rel="icon" href="data:,">{shown}{shown}', "utf-8")
     frame = visit(path).frame_locator("iframe >> nth=0")
     frame.locator(".storyline").first.click()
-    assert "that they were learned from" in frame.locator(".lead").inner_text()
+    assert "of the 400 documents of training" in frame.locator(".lead").inner_text()
     assert frame.locator(".step").count() > 0

@@ -7,6 +7,7 @@ from scglib.parallel.storylines.centres import in_sample, refined, sample_size
 from scglib.parallel.storylines.documents import Documents
 from scglib.parallel.storylines.members import by_storyline
 from scglib.store.storyline_checkpoints import StorylineCheckpoints
+from scglib.structure.cases import Told
 from scglib.structure.drafting import Drafted, Drafter, assembled, labelled
 from scglib.structure.line import Line, rechecked
 from scglib.structure.model import Structure
@@ -14,7 +15,6 @@ from scglib.structure.plan import Plan
 from scglib.structure.pruning import line_with
 from scglib.structure.seeding import Seeds, find_seeds
 from scglib.structure.survey import Survey, survey_of
-from scglib.text.features.wording import Wording
 from scglib.util.wording import counted
 
 logger = logging.getLogger(__name__)
@@ -44,7 +44,7 @@ def learn(
         seeds.kinds,
         seeds.survey.names,
         plan.language,
-        lambda _, cases: drafter.draft(cases),
+        lambda _, members: drafter.draft(members),
         seeds.shares,
     )
     structure = assembled(seeds, drafts, sizes, plan, documents.count)
@@ -58,8 +58,8 @@ def learn(
 def carried_over(earlier: Structure, documents: Documents, plan: Plan) -> Structure:
     """Keep the storylines and steps, and claim only the order that these documents show."""
 
-    def recheck(number: int, cases: Wording | None) -> Line:
-        return rechecked(earlier.lines[number], cases, earlier.names)
+    def recheck(number: int, members: Told | None) -> Line:
+        return rechecked(earlier.lines[number], members and members.cases, earlier.names)
 
     names = _survey(documents, plan).names
     lines, _ = by_storyline(documents, earlier.kinds, names, plan.language, recheck)
@@ -123,4 +123,4 @@ def _drafts(structure: Structure, documents: Documents, plan: Plan) -> dict[int,
     survey = _survey(documents, plan)
     drafter = Drafter(plan, documents.count, survey.term_shares, structure.names)
     kinds, language = structure.kinds, plan.language
-    return by_storyline(documents, kinds, survey.names, language, lambda _, c: drafter.draft(c))[0]
+    return by_storyline(documents, kinds, survey.names, language, lambda _, m: drafter.draft(m))[0]

@@ -11,7 +11,7 @@ from scglib.parallel.keys import split
 from scglib.parallel.storylines.documents import FIELDS, LAST_HASH, Documents, hashed, last_hash_for
 from scglib.parallel.workers import Batches, R, Sent, or_reports, report
 from scglib.schema import STRINGS
-from scglib.structure.cases import Names, first_of_cases, names_in, signatures_of
+from scglib.structure.cases import Names, Told
 from scglib.structure.kinds import NONE, Kinds
 from scglib.structure.threads import one_thread
 from scglib.text.features.wording import Wording
@@ -26,10 +26,10 @@ def by_storyline(
     kinds: Kinds,
     names: Names,
     language: str,
-    work: Callable[[int, Wording], R],
+    work: Callable[[int, Told], R],
     shares: np.ndarray | None = None,
 ) -> tuple[dict[int, R], np.ndarray]:
-    """Apply `work` to each storyline that has members, with the first document of each case.
+    """Apply `work` to each storyline that has members.
 
     Return its results, and each storyline's number of documents. If their `shares` of the corpus
     are known roughly, no more of a large one's are sent than its task can use.
@@ -53,7 +53,7 @@ def by_storyline(
         held = _first_members(batches)
         with one_thread():
             return [
-                (number, work(number, _cases(Wording.of(members, (), language), names)))
+                (number, work(number, Told.of(Wording.of(members, (), language), names)))
                 for number, members in split(held, held["storyline"].to_numpy())
             ]
 
@@ -91,7 +91,3 @@ def _lowest(batches: list[pa.RecordBatch]) -> pa.RecordBatch:
     storylines, before = storylines[order], lengths[order].cumsum() - lengths[order]
     within = before - before[np.searchsorted(storylines, storylines)]
     return table.take(order[within < MOST_SENTENCES]).combine_chunks().to_batches()[0]
-
-
-def _cases(members: Wording, names: Names) -> Wording:
-    return members.take(first_of_cases(signatures_of(members), names_in(members), names))
