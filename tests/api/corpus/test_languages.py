@@ -31,6 +31,7 @@ def test_a_run_in_german(scg, spark, tmp_path):
 
     model, index = GridModel.load(out / "model"), SketchIndex.open(out / "sketches")
     labels = [own.label for line in model.storylines() for own in (line, *line.steps)]
+    labels += [keyword.word for line in model.storylines() for keyword in line.keywords]
     shown = {word for layer in model.layer_words(30) for word in layer}
     shown |= {word.lower() for label in labels for word in label.split(", ")}
     assert ({"kuchen", "boote"} <= shown, shown & {"der", "die", "dann", "er"}) == (True, set())
