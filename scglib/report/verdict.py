@@ -3,6 +3,8 @@
 from scglib.schema import Order
 from scglib.util.wording import counted
 
+LEAST_TESTED = 5  # documents; in fewer, no accuracy is clear of chance
+
 
 def unfolds(order: Order | None) -> bool:
     return order is not None and order["found"]
@@ -15,8 +17,8 @@ def verdict(order: Order | None) -> str:
         return (
             f"No order was found: {order['one_sentence']:.0%} of the documents have one sentence."
         )
-    if order["accuracy"] is None:
-        return "No order was found: too few different documents could be held out to test it."
+    if order["accuracy"] is None or order["documents"] < LEAST_TESTED:
+        return "The grid's order was not tested: too few different documents could be held out."
     measured = (
         f"an unseen document reads better as written than shuffled {order['accuracy']:.0%} of the "
         f"time ({order['low']:.0%} to {order['high']:.0%}, in "

@@ -57,6 +57,11 @@ def test_the_verdict_says_why_order_cannot_be_claimed(documents, reason):
     assert (order["found"], reason in verdict(order)) == (False, True)
 
 
+def test_two_unseen_documents_are_too_few_to_say_that_there_is_no_order():
+    order = fit(STORIES).order | {"documents": 2, "low": 0.34, "found": False}
+    assert verdict(order).startswith("The grid's order was not tested")
+
+
 def test_near_copies_of_shuffled_documents_show_no_order():
     texts = shuffled(of_topics([list("pqrstuvwxyz")] * 80))
     copies = [[*text[:-1], [*text[-1], f"extra{n}"]] for text in texts for n in range(5)]
