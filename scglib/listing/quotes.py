@@ -54,11 +54,8 @@ def of_moves(members: Members) -> dict[Move, np.ndarray]:
     """
     if not members.count:
         return {}
-    steps, starts, count = members.steps, members.sentences.starts, len(members.step_shares)
-    lasts, before = starts[1:] - 1, np.roll(steps, 1)
-    before[starts[:-1]] = count
-    sentences = np.append(np.arange(len(steps)), lasts)
-    keys = np.append(before * (count + 1) + steps, steps[lasts] * (count + 1) + count)
+    count = len(members.step_shares)
+    sentences, keys = members.sentences.moves_with_ends(members.steps, count)
     moves, groups, sizes = np.unique(keys, return_inverse=True, return_counts=True)
     weights = members.sentences.weights[sentences]
     held, entries = (weights > 0).astype(float), weights.tocoo()

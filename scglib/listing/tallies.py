@@ -61,10 +61,10 @@ class Tallies(NamedTuple):
     documents: int  # with those that follow no storyline
 
     @classmethod
-    def of(cls, structure: Structure | None, found: dict[int, Tally]) -> "Tallies":
+    def of(cls, structure: Structure, found: dict[int, Tally]) -> "Tallies":
         each = [
             found.get(number) or Tally.empty(len(line.settled), len(line.keywords))
-            for number, line in enumerate(structure.lines if structure else [])
+            for number, line in enumerate(structure.lines)
         ]
         return cls(each, sum(tally.documents for tally in found.values()))
 
@@ -103,10 +103,8 @@ def _of_steps(
 
     places = np.bincount(steps * BINS + (positions * BINS).astype(int), minlength=count * BINS)
     sums = np.bincount(steps, (positions * UNIT).round(), count).astype(np.int64)
-    before, lasts = np.roll(steps, 1), sentences.starts[1:] - 1
-    before[sentences.starts[:-1]] = count
-    pairs = np.append(before * edge + steps, steps[lasts] * edge + count)
-    movers = holders(pairs, np.append(owners, owners[lasts]), edge * edge).reshape(edge, edge)
+    reached, moves = sentences.moves_with_ends(steps, count)
+    movers = holders(moves, owners[reached], edge * edge).reshape(edge, edge)
     tellers = holders(steps, owners, count)
     return tellers, places.reshape(count, BINS), sums, sentences.moves(steps, count), movers
 

@@ -64,6 +64,16 @@ class Sentences:
         pairs = steps[self.continued] * count + steps[self.continued + 1]
         return np.bincount(pairs, minlength=count * count).reshape(count, count)
 
+    def moves_with_ends(self, steps: np.ndarray, count: int) -> tuple[np.ndarray, np.ndarray]:
+        """Return the sentence that each move leads to or ends on, and the move as one number.
+
+        That is from * (count + 1) + to, where `count` stands for the start and for the end.
+        """
+        lasts, before = self.starts[1:] - 1, np.roll(steps, 1)
+        before[self.starts[:-1]] = count
+        moves = np.append(before * (count + 1) + steps, steps[lasts] * (count + 1) + count)
+        return np.append(np.arange(len(steps)), lasts), moves
+
     def take(self, documents: np.ndarray) -> "tuple[Sentences, np.ndarray]":
         """Return some of the documents, and their sentences' numbers here."""
         numbers, starts = gather(self.starts, documents)

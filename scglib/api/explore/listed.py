@@ -32,6 +32,8 @@ class Listed:
     def tallies(self) -> Tallies:
         model, kept = self._sample.model, remembered(self._sample.source)
         documents, key = documents_of(model, self._sample.source), model.storylines_id
+        if not model.structure:
+            return Tallies([], documents.count)
         if key in kept:
             return kept[key]
         last = last_hash_for(self._most / documents.count) if self._most else LAST_HASH
