@@ -69,7 +69,7 @@ def carried_over(earlier: Structure, documents: Documents, plan: Plan) -> Struct
 
 def with_new_steps(earlier: Structure, documents: Documents, plan: Plan) -> Structure:
     """Keep the storylines and their labels. One that has no document here keeps its steps too."""
-    drafts, lines = _drafts(earlier, documents, plan), []
+    drafts, lines = _drafts(earlier, documents, plan, [True] * len(earlier.lines)), []
     for number, line in enumerate(earlier.lines):
         if draft := drafts.get(number):
             kept = {name: getattr(line, name) for name in ("label", "keywords", "stability")}
@@ -89,8 +89,9 @@ def cut(whole: Structure, count: int, documents: Documents, plan: Plan) -> Struc
     lines = [whole.lines[own[0]] for own in parts]
     kinds, tree = whole.kinds.renumbered(branches), whole.tree.above(count)
     joined = replace(whole, kinds=kinds, lines=lines, tree=tree)
-    drafts = _drafts(joined, documents, plan)
-    new = [number for number in sorted(drafts) if len(parts[number]) > 1]
+    several = [len(own) > 1 for own in parts]
+    drafts = _drafts(joined, documents, plan, several)
+    new = sorted(drafts)
     made = dict(zip(new, labelled([drafts[number] for number in new]), strict=True))
     return replace(joined, lines=[made.get(number, line) for number, line in enumerate(lines)])
 
@@ -118,9 +119,16 @@ def _survey(documents: Documents, plan: Plan) -> Survey:
     return in_sample(documents, plan.language, lambda sample: survey_of(sample, plan.is_text)[0])
 
 
-def _drafts(structure: Structure, documents: Documents, plan: Plan) -> dict[int, Drafted]:
-    logger.info(f"Learning the steps of {counted(len(structure.lines), 'storyline')}")
+def _drafts(
+    structure: Structure, documents: Documents, plan: Plan, wanted: list[bool]
+) -> dict[int, Drafted]:
+    """Learn each `wanted` storyline that has documents here."""
+    logger.info(f"Learning the steps of {counted(sum(wanted), 'storyline')}")
     survey = _survey(documents, plan)
     drafter = Drafter(plan, documents.count, survey.term_shares, structure.names)
-    kinds, language = structure.kinds, plan.language
-    return by_storyline(documents, kinds, survey.names, language, lambda _, m: drafter.draft(m))[0]
+
+    def draft(number: int, members: Told) -> Drafted | None:
+        return drafter.draft(members) if wanted[number] else None
+
+    found, _ = by_storyline(documents, structure.kinds, survey.names, plan.language, draft)
+    return {number: drafted for number, drafted in found.items() if drafted}
