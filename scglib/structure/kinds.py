@@ -8,7 +8,7 @@ import pyarrow as pa
 from scipy.sparse import csr_matrix, diags
 
 from scglib.structure.emphasis import Emphasis
-from scglib.structure.vectors import cosines_with, in_columns, nearest
+from scglib.structure.vectors import cosines_with, in_columns, nearest, products_by_row
 from scglib.text.features.token_arrays import among
 from scglib.text.features.wording import Wording
 
@@ -66,7 +66,7 @@ def tf_idf(counts: csr_matrix, own: pa.Array, terms: pa.Array, rarities: np.ndar
     counts = csr_matrix((1 + np.log(counts.data) / 2, counts.indices, counts.indptr), counts.shape)
     known = in_columns(counts, own, terms) @ diags(rarities)
     others = counts.multiply(counts) @ ~among(own, terms) * rarities.max() ** 2
-    lengths = np.sqrt(known.multiply(known) @ np.ones(len(terms)) + others)
+    lengths = np.sqrt(products_by_row(known, known) + others)
     return diags(1 / np.maximum(lengths, 1e-12)) @ known
 
 

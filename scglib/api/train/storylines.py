@@ -70,9 +70,8 @@ def with_storylines(
         making = [plan, SPEAKER in model.recipe.columns, {**source.inputs, "corpus": None}]
         checkpoints = StorylineCheckpoints(home, making)
     structure = given or _kept(model, source, earlier)
-    if not (
-        structure := structure or learning.learn(documents_of(model, source), plan, checkpoints)
-    ):
+    structure = structure or learning.learn(documents_of(model, source), plan, checkpoints)
+    if not structure:
         return model
     model = replace(model, structure=structure)
     model = replace(model, listing=Listed(Sample(model, source)).listing(quoting=False))

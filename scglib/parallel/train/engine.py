@@ -159,10 +159,7 @@ class TaskEngine:
 
     def held_out(self, hmm: Hmm, measure: Measure) -> np.ndarray:
         with tables.shipped(hmm, self.work) as model:
-            shards = self._shards(self.chunks)
-            return reduce(
-                add, self.workers.map(lambda own: measure(model(), chunks.held_out(own)), shards)
-            )
+            return reduce(add, self.map(lambda documents: measure(model(), documents), held=True))
 
     def _shards(self, some: list[Block]) -> list[list[Block]]:
         """Deal chunks out to the tasks."""
