@@ -24,7 +24,7 @@ def read_model(path):
     return [model.id, model.vocabulary, len(model.members), pytest.approx(likelihood)]
 
 
-ADDED_IN_FORMAT_3 = ("documents", "family", "stability", "parts")
+ADDED_IN_FORMAT_3 = ("name", "documents", "family", "stability", "parts")
 
 
 def _without(row, keys):
@@ -37,7 +37,11 @@ def read_storylines(path):
     aligned, lines = model.align({"text": story, "who": list("ABA")}), model.storylines()
     return {
         "order": model.order,
-        "storylines": [_without(row, ADDED_IN_FORMAT_3) for row in to_builtins(lines)],
+        "storylines": [
+            _without(row, ADDED_IN_FORMAT_3)
+            | {"steps": [_without(s, ["name"]) for s in row["steps"]]}
+            for row in to_builtins(lines)
+        ],
         "unassigned": lines.unassigned,
         "layers": model.layer_words(3),
         "aligned": [aligned.storyline, [[place.step, place.cell] for place in aligned.sentences]],

@@ -6,9 +6,8 @@ import numpy as np
 import pyarrow as pa
 
 from scglib.analysis.scorer import EncodedBatch, Scorer
-from scglib.structure.kinds import NONE, or_none
+from scglib.structure.kinds import or_none
 from scglib.text.features.wording import Wording
-from scglib.util.ragged import starts_from
 
 
 class Features(NamedTuple):
@@ -17,19 +16,25 @@ class Features(NamedTuple):
     label: str | None
     steps: list[int | None] | None
     features: list[float]
+    name: str | None = None
 
 
-_TYPES = [pa.string(), pa.int32(), pa.string(), pa.list_(pa.int32()), pa.list_(pa.float64())]
+_TYPES = [
+    pa.string(),
+    pa.int32(),
+    pa.string(),
+    pa.list_(pa.int32()),
+    pa.list_(pa.float64()),
+    pa.string(),
+]
 SCHEMA = pa.schema(zip(Features._fields, _TYPES, strict=True))
 
 
 def names_of(scorer: Scorer) -> list[str]:
-    lines = scorer.structure.lines if scorer.structure else []
-    steps = (
-        f"step {n}.{step}" for n, line in enumerate(lines) for step in range(len(line.settled))
-    )
+    lines = scorer.structure.lines if scorer.structure else {}
+    steps = (f"step {n}.{step}" for n, line in lines.items() for step in line.step_ids)
     cells = (f"cell {cell}" for cell in range(scorer.members[0].geometry.cells))
-    return [*(f"storyline {n}" for n in range(len(lines))), *steps, *cells]
+    return [*(f"storyline {n}" for n in lines), *steps, *cells]
 
 
 def features(scorer: Scorer, encoded: EncodedBatch) -> list[Features]:
@@ -46,18 +51,20 @@ def features(scorer: Scorer, encoded: EncodedBatch) -> list[Features]:
         pairs = zip(encoded.statuses, cells.tolist(), strict=True)
         return [Features(status, None, None, None, vector) for status, vector in pairs]
     followed, _, steps = structure.place(encoded.batch, encoded.usable)
-    near = structure.kinds.closeness(Wording.of(encoded.batch, ()))
-    firsts = starts_from(np.array([len(line.settled) for line in structure.lines]))
-    owners = np.repeat(np.arange(count), encoded.documents.lengths)[steps != NONE]
-    told = np.zeros((count, firsts[-1]))
-    told[owners, firsts[followed[owners]] + steps[steps != NONE]] = 1
-    vectors = np.hstack([near.round(6) * encoded.usable[:, None], told, cells]).tolist()
-    own_steps = np.split(steps, encoded.documents.document_starts[1:-1])
-    return [
-        Features(status, None, None, None, vector)
-        if number is None
-        else Features(status, number, structure.lines[number].label, or_none(own), vector)
-        for status, number, own, vector in zip(
-            encoded.statuses, or_none(followed), own_steps, vectors, strict=False
-        )
-    ]
+    near = structure.kinds.closeness(Wording.of(encoded.batch, ()))[:, list(structure.lines)]
+    owners, told = np.repeat(np.arange(count), encoded.documents.lengths), []
+    for number, line in structure.lines.items():
+        own, has_step = followed[owners] == number, np.zeros((count, line.size))
+        has_step[owners[own], steps[own]] = 1
+        told.append(has_step[:, line.step_ids])
+    vectors = np.hstack([near.round(6) * encoded.usable[:, None], *told, cells]).tolist()
+    own_steps, rows = np.split(steps, encoded.documents.document_starts[1:-1]), []
+    for status, storyline, own, vector in zip(
+        encoded.statuses, or_none(followed), own_steps, vectors, strict=False
+    ):
+        if storyline is None:
+            rows.append(Features(status, None, None, None, vector))
+        else:
+            label, name = structure.lines[storyline].label, structure.name_of(storyline)
+            rows.append(Features(status, storyline, label, or_none(own), vector, name))
+    return rows

@@ -25,6 +25,7 @@ class NextStep(NamedTuple):
         chance: The probability that the next sentence is of this step.
         example: A real sentence that stands for it, if the corpus is at hand.
         document: The id of that sentence's document.
+        name: What it is called.
     """
 
     step: int
@@ -33,6 +34,7 @@ class NextStep(NamedTuple):
     chance: float
     example: str | None
     document: str | None
+    name: str
 
 
 class Forecast(NamedTuple):
@@ -46,6 +48,7 @@ class Forecast(NamedTuple):
         step: The likeliest step of its last sentence.
         ends: The probability that it stops here. With the chances of all steps, that makes 1.
         next: The likeliest steps, the best first.
+        name: What its storyline is called.
     """
 
     status: str
@@ -55,6 +58,7 @@ class Forecast(NamedTuple):
     step: int | None
     ends: float | None
     next: list[NextStep]
+    name: str | None = None
 
     def to_pandas(self) -> Any:
         """Return a pandas DataFrame with a row for each of the next steps."""
@@ -62,8 +66,8 @@ class Forecast(NamedTuple):
 
 
 _TEXT, _WHOLE, _REAL = pa.string(), pa.int32(), pa.float64()
-_NEXT = pa.struct(zip(NextStep._fields, [_WHOLE, _TEXT, _TEXT, _REAL, _TEXT, _TEXT], strict=True))
-_TYPES = [_TEXT, _WHOLE, _TEXT, pa.bool_(), _WHOLE, _REAL, pa.list_(_NEXT)]
+_NEXT = pa.struct(zip(NextStep._fields, [_WHOLE, _TEXT, _TEXT, _REAL, *[_TEXT] * 3], strict=True))
+_TYPES = [_TEXT, _WHOLE, _TEXT, pa.bool_(), _WHOLE, _REAL, pa.list_(_NEXT), _TEXT]
 SCHEMA = pa.schema(zip(Forecast._fields, _TYPES, strict=True))
 
 
@@ -75,16 +79,19 @@ def forecast(
     if not (structure := scorer.structure):
         return rows
     followed = np.where(encoded.usable, structure.storylines(encoded.batch), NONE)
+    by_id = {told.storyline: told for told in described}
     for number in np.unique(followed[followed != NONE]).tolist():
-        own, flow = np.flatnonzero(followed == number), structure.lines[number].flow
-        line, wording = described[number], Wording.of(encoded.batch.take(own), structure.names)
+        own, line, told = np.flatnonzero(followed == number), structure.lines[number], by_id[number]
+        flow, wording = line.flow, Wording.of(encoded.batch.take(own), structure.names)
         for row, now in zip(own, flow.so_far(flow.read(wording)), strict=True):
-            chances = now @ flow.moves
-            best = (line.steps[step] for step in np.argsort(-chances, kind="stable")[:top])
+            chances = line.by_step(now @ flow.moves).tolist()
             steps = [
-                NextStep(s.step, s.label, s.speaker, float(chances[s.step]), s.example, s.document)
-                for s in best
+                NextStep(s.step, s.label, s.speaker, chances[s.step], s.example, s.document, s.name)
+                for s in told.steps
             ]
-            last, ends = int(now.argmax()), float(now @ flow.end)
-            rows[row] = Forecast("ok", number, line.label, line.ordered, last, ends, steps)
+            steps = sorted(steps, key=lambda step: -step.chance)[:top]
+            last, ends = int(line.owners[now.argmax()]), float(now @ flow.end)
+            rows[row] = Forecast(
+                "ok", number, told.label, told.ordered, last, ends, steps, told.name
+            )
     return rows

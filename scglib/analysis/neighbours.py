@@ -54,7 +54,7 @@ class Profiles(NamedTuple):
         wanted = followed if traced is None else np.where(np.isin(followed, traced), followed, NONE)
         parts = [
             _paths(structure, n, encoded.batch, np.flatnonzero(wanted == n))
-            for n in range(len(structure.lines))
+            for n in structure.lines
         ]
         return cls(structure.kinds.vectors(wording), hstack(parts, format="csr"), followed)
 
@@ -93,12 +93,12 @@ def _paths(
     structure: Structure, storyline: int, batch: pa.RecordBatch, members: np.ndarray
 ) -> csr_matrix:
     """Return which of a storyline's steps and moves each document has."""
-    flow = structure.lines[storyline].flow
-    count = len(flow.start)
+    line = structure.lines[storyline]
+    count = line.size
     if not len(members):
         return csr_matrix((len(batch), count * (count + 1)))
-    sentences = flow.read(Wording.of(batch.take(members), structure.names))
-    steps, continued = flow.steps(sentences), sentences.continued
+    sentences = line.flow.read(Wording.of(batch.take(members), structure.names))
+    steps, continued = line.steps(sentences), sentences.continued
     items = np.concatenate([steps, count * (1 + steps[continued]) + steps[continued + 1]])
     owners = members[np.concatenate([sentences.owners, sentences.owners[continued]])]
     held = membership(owners, len(batch)) @ membership(items, count * (count + 1)).T

@@ -18,9 +18,17 @@ class Followed(NamedTuple):
     score: float | None = None
     steps: list[int | None] | None = None
     label: str | None = None
+    name: str | None = None
 
 
-_TYPES = [pa.string(), pa.int32(), pa.float64(), pa.float64(), pa.list_(pa.int32()), pa.string()]
+_TYPES = [
+    pa.string(),
+    pa.int32(),
+    pa.float64(),
+    pa.float64(),
+    pa.list_(pa.int32()),
+    *[pa.string()] * 2,
+]
 SCHEMA = pa.schema(zip(Followed._fields, _TYPES, strict=True))
 
 
@@ -37,8 +45,8 @@ def follow(scorer: Scorer, encoded: EncodedBatch) -> list[Followed]:
         elif storyline is None:
             rows.append(Followed(status, None, near, score))
         else:
-            label = scorer.structure.lines[storyline].label
-            rows.append(Followed(status, storyline, near, score, or_none(own), label))
+            called = scorer.structure.lines[storyline].label, scorer.structure.name_of(storyline)
+            rows.append(Followed(status, storyline, near, score, or_none(own), *called))
     return rows
 
 

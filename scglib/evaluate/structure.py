@@ -96,7 +96,7 @@ def evaluate(path: str, given: Mapping[str, Any]) -> dict[str, Any]:
         found = {"rare_kinds": truth.rare_kinds(unaided[-1]), "found": len(free.lines)}
         runs.append(truth.agreement(kinds, placed) | found)
         unassigned.append(np.mean(kinds == NONE))
-        each = round(np.mean([len(line.settled) for line in structure.lines]))
+        each = round(np.mean([line.size for line in structure.lines.values()]))
         for name, guess in baselines.guesses(batch, count, each, seed, language).items():
             others.setdefault(name, []).append(truth.agreement(*guess))
     between = [adjusted_mutual_info_score(*pair) for pair in combinations(unaided, 2)]

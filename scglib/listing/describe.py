@@ -25,14 +25,15 @@ LEAST_VISITS = 0.25  # of the documents in a storyline's busiest layer, for anot
 def describe(
     model: TrainedModel,
     tallies: Tallies,
-    each: list[Members],
+    each: dict[int, Members],
     sample: EncodedBatch,
     journeys: Journeys,
     quoting: bool,
 ) -> Listing:
     """Unless `quoting`, the result has no sentence and no id of any document."""
-    found, families = [], model.structure.tree.family_numbers() if model.structure else []
-    for number, (tally, members) in enumerate(zip(tallies.each, each, strict=True)):
+    found = []
+    for number, members in each.items():
+        tally = tallies.each[number]
         line, quoted = members.line, quoting and members.count > 0
         steps, documents = _steps(line, tally), max(tally.documents, 1)
         held = zip(line.keywords, tally.keywords.tolist(), strict=True)
@@ -48,33 +49,35 @@ def describe(
             transitions=_transitions(line, tally),
             unusual=chosen.unusual(members, tally.tellers / documents) if quoted else [],
             documents=tally.documents,
-            family=families[number],
+            family=line.family,
             stability=line.stability,
             parts=[number],
+            name=line.label,
         )
         found.append(storyline)
-    return Listing(found, tallies.documents)
+    listing = Listing(found, tallies.documents)
+    return listing.named(model.structure) if model.structure else listing
 
 
-def with_quotes(storylines: list[Storyline], each: list[Members]) -> list[Storyline]:
+def with_quotes(storylines: list[Storyline], each: dict[int, Members]) -> list[Storyline]:
     """Give each step its example, from a sample of any corpus."""
-    return [
-        line._replace(steps=_quoted(line.steps, members))
-        for line, members in zip(storylines, each, strict=True)
-    ]
+    return [line._replace(steps=_quoted(line.steps, each[line.storyline])) for line in storylines]
 
 
 def _quoted(steps: list[Step], members: Members) -> list[Step]:
     best = {n: quotes.quote(members, own[0]) for n, own in quotes.of_steps(members).items()}
     return [
-        step._replace(example=best[n].text, document=best[n].document) if n in best else step
-        for n, step in enumerate(steps)
+        step._replace(example=own.text, document=own.document)
+        if (own := best.get(step.step))
+        else step
+        for step in steps
     ]
 
 
 def _steps(line: Line, tally: Tally) -> list[Step]:
-    steps = []
-    for step, label in enumerate(line.step_labels):
+    steps, labels = [], line.step_labels
+    for step in line.step_ids:
+        label = labels[step]
         share, settled = int(tally.tellers[step]) / max(tally.documents, 1), line.settled[step]
         (position, low, high), who = tally.place(step), _speaker(tally, step)
         steps.append(Step(step, label, share, position, low, high, bool(settled), None, None, who))

@@ -43,8 +43,10 @@ class Members:
         self.wording = wording.take(numbers)
         self.sentences = self.line.flow.read(self.wording.unmasking(structure.names))
         self.sentence_numbers, _ = gather(wording.document_starts, numbers)
-        self.steps, self.closeness = self.line.flow.steps(self.sentences), closeness[numbers]
-        self.has_step = np.zeros((self.count, len(self.line.settled)), bool)
+        self.states, self.closeness = self.line.flow.steps(self.sentences), closeness[numbers]
+        self.steps = self.line.owners[self.states]
+        self.step_name = partial(structure.name_of, storyline)
+        self.has_step = np.zeros((self.count, self.line.size), bool)
         self.has_step[self.sentences.owners, self.steps] = True
         self.step_shares = self.has_step.sum(axis=0) / max(self.count, 1)
 
@@ -81,7 +83,7 @@ class Members:
         merit = covered * self.closeness / np.maximum(self.sizes, 1) ** 0.7
         faults = [  # the last weighs most
             np.bincount(self.sentences.owners, self.have_masks, self.count) > 0,
-            self.has_step.mean(axis=1) <= 0.5,
+            self.has_step.sum(axis=1) <= len(self.line.step_ids) / 2,
             self.closeness < np.median(self.closeness),
             (self.gains < 0) & self.line.is_ordered,
         ]
@@ -99,16 +101,16 @@ Finder = Callable[[Members, np.ndarray], tuple[int, str] | None]  # of a member,
 
 def place_members(
     structure: Structure, batch: pa.RecordBatch, wording: Wording, usable: np.ndarray | bool = True
-) -> tuple[Placed, list[Members]]:
+) -> tuple[Placed, dict[int, Members]]:
     """Return what `Structure.place` does, and each storyline's members. They are read once."""
     storylines, closeness = structure.kinds.assign(wording)
     storylines = np.where(usable, storylines, NONE)
-    each = [
-        Members(structure, batch, wording, storylines, closeness, number)
-        for number in range(len(structure.lines))
-    ]
+    each = {
+        number: Members(structure, batch, wording, storylines, closeness, number)
+        for number in structure.lines
+    }
     steps = np.full(wording.document_starts[-1], NONE)
-    for members in each:
+    for members in each.values():
         steps[members.sentence_numbers] = members.steps
     return Placed(storylines, closeness, steps), each
 
@@ -143,31 +145,29 @@ def _missing_step(shares: np.ndarray, members: Members, free: np.ndarray) -> tup
         silent = in_columns(counts, lemmas, words).getnnz(axis=1) == 0
         lacking = np.flatnonzero(free & silent & ~members.has_step[:, step])
         if (share := shares[step]) >= USUAL and words and len(lacking):
-            detail = (
-                f'It lacks the step "{members.line.step_labels[step]}", which {share:.0%} have.'
-            )
+            detail = f'It lacks the step "{members.step_name(step)}", which {share:.0%} have.'
             return int(lacking[members.closeness[lacking].argmax()]), detail
     return None
 
 
 def _odd_order(members: Members, free: np.ndarray) -> tuple[int, str] | None:
     """Find a member that is likelier shuffled, and its clearest sentence that is out of place."""
-    flow, sentences = members.line.flow, members.sentences
+    line, flow, sentences = members.line, members.line.flow, members.sentences
     odd = free & (members.gains < 0)
     if not odd.any() or np.mean(members.gains[sentences.lengths > 1] > 0) < USUAL:
         return None
     emitted = sentences.weights @ flow.emissions
     by_words, margins = emitted.argmax(axis=1), emitted.max(axis=1) - np.median(emitted, axis=1)
-    named = members.line.settled & [bool(words) for words in members.line.step_words]
+    named = (line.settled & [bool(words) for words in line.step_words])[line.owners]
     away = sentences.positions - flow.positions[by_words]
     suspects = np.flatnonzero(odd[sentences.owners] & named[by_words] & (np.abs(away) > FAR))
     if not len(suspects):
         return None
     worst = suspects[(margins * members.gains[sentences.owners])[suspects].argmin()]
-    owner, label = int(sentences.owners[worst]), members.line.step_labels[by_words[worst]]
+    owner, name = int(sentences.owners[worst]), members.step_name(int(line.owners[by_words[worst]]))
     place = f"Sentence {worst - sentences.starts[owner] + 1} of {sentences.lengths[owner]}"
     usually = "earlier" if away[worst] > 0 else "later"
-    return owner, f'{place} reads like the step "{label}", which usually comes {usually}.'
+    return owner, f'{place} reads like the step "{name}", which usually comes {usually}.'
 
 
 def _odd_words(members: Members, free: np.ndarray) -> tuple[int, str] | None:

@@ -32,8 +32,9 @@ def of_steps(members: Members) -> dict[int, np.ndarray]:
     if not members.count:
         return {}
     flow, weights, steps = members.line.flow, members.sentences.weights, members.steps
-    lifts = flow.emissions - np.log(np.exp(flow.emissions) @ (members.step_shares + 1e-9))[:, None]
-    fit = (weights @ (lifts + np.log(members.step_shares.sum())))[range(len(steps)), steps]
+    shares = members.step_shares[members.line.owners]
+    lifts = flow.emissions - np.log(np.exp(flow.emissions) @ (shares + 1e-9))[:, None]
+    fit = (weights @ (lifts + np.log(shares.sum())))[range(len(steps)), members.states]
     merit = _merit(members, fit, np.arange(len(steps)))
     counts, lemmas = members.wording.lemmas.tally(members.wording.sentence_starts)
     labels = [[word.lemma for word in words] for words in members.line.step_words]

@@ -57,15 +57,15 @@ class Tally(NamedTuple):
 
 
 class Tallies(NamedTuple):
-    each: list[Tally]
+    each: dict[int, Tally]
     documents: int  # with those that follow no storyline
 
     @classmethod
     def of(cls, structure: Structure, found: dict[int, Tally]) -> "Tallies":
-        each = [
-            found.get(number) or Tally.empty(len(line.settled), len(line.keywords))
-            for number, line in enumerate(structure.lines)
-        ]
+        each = {
+            number: found.get(number) or Tally.empty(line.size, len(line.keywords))
+            for number, line in structure.lines.items()
+        }
         return cls(each, sum(tally.documents for tally in found.values()))
 
 
@@ -80,12 +80,12 @@ def tallies_of(reader: Scorer, batch: pa.RecordBatch) -> dict[int, Tally]:
         columns = {lemma: column for column, lemma in enumerate(lemmas.to_pylist())}
         for number, documents, numbers, sentences in structure.followers(wording, storylines):
             line = structure.lines[number]
-            steps, holders = line.flow.steps(sentences), counts[documents].getnnz(axis=0)
+            steps, holders = line.steps(sentences), counts[documents].getnnz(axis=0)
             held = [holders[columns[w.lemma]] if w.lemma in columns else 0 for w in line.keywords]
             found[number] = Tally(
                 len(documents),
                 np.array(held, np.int64),
-                *_of_steps(sentences, steps, len(line.settled)),
+                *_of_steps(sentences, steps, line.size),
                 _speakers(wording, numbers, steps, line.flow.features),
                 np.sort(hashes[documents])[:MOST_KEPT],
             )

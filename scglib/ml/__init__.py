@@ -63,7 +63,7 @@ class SequentialGrid(Estimator, Training, DefaultParamsReadable, DefaultParamsWr
 
 @with_accessors
 class SequentialGridModel(Model, Columns, MLReadable, MLWritable):
-    """Add `scg_storyline`, `scg_label`, `scg_steps` and the vector `scg_features` to each row.
+    """Add `scg_storyline`, `scg_name`, `scg_label`, `scg_steps` and the vector `scg_features`.
 
     `scg_status` says why a row has no result, in which case its vector is all zeros.
 

@@ -74,7 +74,7 @@ def _name(row: Row, shown: list[str | None]) -> str:
     if len(shown) == 1:
         value = "" if shown[0] else f" {shorten(masked(row['value']), 20)}"
         count = f"{row['counts'][row['value']]:,} of {count}{value}"
-    return f"{line}{shorten(row['label'], 70)}  ({count})"
+    return f"{line}{shorten(row['name'], 70)}  ({count})"
 
 
 def _dots(axes: Axes, rows: list[Row], value: str | None) -> None:
@@ -105,7 +105,7 @@ def _over_time(found: Row) -> Figure:
         for place, share in zip(places, shares, strict=True):
             axes.plot([place] * 2, [share["low"], share["high"]], color=colour, linewidth=1)
         axes.plot(places, [share["estimate"] for share in shares], "o", color=colour, markersize=4)
-        title = f"{row['storyline']}  {shorten(row['label'], 30)} ({row['documents']:,})"
+        title = f"{row['storyline']}  {shorten(row['name'], 30)} ({row['documents']:,})"
         axes.set_title(title, loc="left", fontsize=9)
         axes.set_xticks(
             [places[n] for n in ticks], [periods[n] for n in ticks], rotation=45, ha="right"

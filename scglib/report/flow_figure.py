@@ -18,7 +18,8 @@ SECOND_SPEAKER = "#fdf4e3"
 
 
 def draw_flow(flow: Row, detail: int) -> Figure:
-    shown = [flow["steps"][n] for n in flow["order"] if flow["steps"][n]["level"] <= detail]
+    steps = {step["step"]: step for step in flow["steps"]}
+    shown = [steps[n] for n in flow["order"] if steps[n]["level"] <= detail]
     moves = [move for move in flow["moves"] if move["level"] <= detail]
     height = 32 if any(step["example"] for step in shown) else 20
     tops = [TOP, *(TOP + END + GAP + n * (height + GAP) for n in range(len(shown) + 1))]
@@ -59,7 +60,7 @@ def _heading(axes: Axes, flow: Row, shown: int) -> None:
     about += f"{shown} of its {len(flow['steps'])} steps."
     if not any(step["settled"] for step in flow["steps"]):
         about += " None has a settled place."
-    title = fitted(flow["label"], 14, WIDTH - 20)
+    title = fitted(flow["name"], 14, WIDTH - 20)
     axes.text(WIDTH / 2, 19, title, size=12.5, weight="bold", color=INK, ha="center")
     axes.text(WIDTH / 2, 33, about, size=8, color=SOFT, ha="center")
 
@@ -69,7 +70,7 @@ def _step(axes: Axes, step: Row, top: float, height: float, fill: str) -> None:
     axes.add_patch(
         FancyBboxPatch((GUTTER, top), BOX, height, "round,pad=0,rounding_size=4", fc=fill, **edge)
     )
-    name = f"{step['speaker']}: {step['label']}" if step["speaker"] else step["label"]
+    name = f"{step['speaker']}: {step['name']}" if step["speaker"] else step["name"]
     count = "" if step["documents"] is None else f" ({step['documents']:,})"
     axes.text(
         GUTTER + 7, top + 13.5, fitted(name, 10.5, BOX - 80), size=9, weight="bold", color=INK

@@ -32,13 +32,13 @@ def flow_of(
 ) -> Row:
     """Without a `tally` there are no counts. The `notable` moves show at the usual level."""
     steps = to_builtins(told.steps)
-    for rank, step in enumerate(sorted(steps, key=lambda s: (s["label"] == OTHER, -s["share"]))):
+    for rank, step in enumerate(sorted(steps, key=lambda s: (s["name"] == OTHER, -s["share"]))):
         least = next(
             (n for n, count in enumerate(LEAST_STEPS, 1) if rank < count), len(STEP_SHARES)
         )
         level = min(_level(step["share"], STEP_SHARES), least)
         level = min(level, USUAL) if any(step["step"] in move for move in notable) else level
-        step["level"] = max(level, BY_CHANCE) if step["label"] == OTHER and rank else level
+        step["level"] = max(level, BY_CHANCE) if step["name"] == OTHER and rank else level
         step["documents"] = tally and int(tally.tellers[step["step"]])
         step["words"] = [word.lemma for word in line.step_words[step["step"]]]
     counts = _counted(tally) if tally else Counter()
@@ -56,18 +56,19 @@ def flow_of(
         for move, share in sorted(shares.items(), key=lambda pair: -pair[1])
         if share >= MOVE_SHARES[-2] or counts[move] >= LEAST_DOCUMENTS
     ]
-    _give_levels(moves, steps, notable)
+    _give_levels(moves, {step["step"]: step for step in steps}, notable)
     more = {"steps": steps, "moves": moves, "order": _order(steps, moves, told.ordered)}
     row = to_builtins(told) | more | {"documents": tally and tally.documents}
     return {key: row[key] for key in row if key not in ("transitions", "words", "parts")}
 
 
-def add_quotes(flows: list[Row], each: list[Members], library: Library) -> None:
+def add_quotes(flows: list[Row], each: dict[int, Members], library: Library) -> None:
     """Give each step its sentences, and then each move those that it leads to."""
-    for flow, members in zip(flows, each, strict=True):
+    for flow, members in zip(flows, each.values(), strict=True):
+        steps = {step["step"]: step for step in flow["steps"]}
         for step, ranked in quotes.of_steps(members).items():
-            flow["steps"][step]["quotes"] = library.take(_varied(members, ranked, FOR_A_STEP))
-    for flow, members in zip(flows, each, strict=True):
+            steps[step]["quotes"] = library.take(_varied(members, ranked, FOR_A_STEP))
+    for flow, members in zip(flows, each.values(), strict=True):
         found = quotes.of_moves(members)
         for move in flow["moves"]:
             most = FOR_A_MOVE if move["ordered"] else 1
@@ -104,13 +105,14 @@ def _counted(tally: Tally) -> Counter[Move]:
 
 def _guessed(told: Storyline, line: Line) -> dict[Move, float]:
     """A model stores each step's share and where it goes, which give the traffic roughly."""
+    steps, starts = told.steps_by_id, line.by_step(line.flow.start)
+    ends = line.by_step(line.flow.end) / line.by_step(np.ones(len(line.owners))).clip(1)
     shares: dict[Move, float] = {
-        (move.from_, move.to): move.share * told.steps[move.from_].share
-        for move in told.transitions
+        (move.from_, move.to): move.share * steps[move.from_].share for move in told.transitions
     }
     for step in told.steps:
-        shares[None, step.step] = float(line.flow.start[step.step])
-        shares[step.step, None] = float(line.flow.end[step.step]) * step.share
+        shares[None, step.step] = float(starts[step.step])
+        shares[step.step, None] = float(ends[step.step]) * step.share
     return shares
 
 
@@ -122,7 +124,7 @@ def _is_ordered(move: Move, share: float, line: Line) -> bool:
     return bool(line.follows[move])
 
 
-def _give_levels(moves: list[Row], steps: list[Row], notable: Collection[Move]) -> None:
+def _give_levels(moves: list[Row], steps: dict[int, Row], notable: Collection[Move]) -> None:
     """A step's busiest way in and way out show as soon as both of their ends do."""
     entered, left = set(), set()
     for move in moves:
@@ -143,13 +145,12 @@ def _level(share: float, limits: tuple[float, ...]) -> int:
 def _order(steps: list[Row], moves: list[Row], is_ordered: bool) -> list[int]:
     """Start from the steps' positions, and move them while arrows get shorter and go forward."""
     if not is_ordered:
-        return [s["step"] for s in sorted(steps, key=lambda s: (s["label"] == OTHER, -s["share"]))]
-    count = len(steps)
+        return [s["step"] for s in sorted(steps, key=lambda s: (s["name"] == OTHER, -s["share"]))]
+    count, rows_of = len(steps), {step["step"]: row for row, step in enumerate(steps, 1)}
     traffic, places = np.zeros((count + 2, count + 2)), np.arange(count + 2)
     for move in (move for move in moves if move["ordered"]):
         source, target = (
-            end if move[key] is None else move[key] + 1
-            for key, end in (("from", 0), ("to", count + 1))
+            rows_of.get(move[key], end) for key, end in (("from", 0), ("to", count + 1))
         )
         traffic[source, target] = move["share"]
     ahead = places - places[:, None]
@@ -167,4 +168,4 @@ def _order(steps: list[Row], moves: list[Row], is_ordered: bool) -> list[int]:
             tried.insert(new, tried.pop(old))
             if (own := cost(tried)) < least - 1e-9:
                 best, least, is_improving = tried, own, True
-    return [row - 1 for row in best]
+    return [steps[row - 1]["step"] for row in best]

@@ -54,7 +54,8 @@ class CorpusFields(Fields):
 
 class StructureField(TypedDict):
     learned_from: int
-    families: int
+    next_id: int
+    edits: int
     source: str
     lead: float
 

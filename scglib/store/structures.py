@@ -1,5 +1,6 @@
 """A model's storylines, as tables."""
 
+from collections import defaultdict
 from typing import Any
 
 import numpy as np
@@ -10,32 +11,54 @@ from scglib.schema import STRINGS
 from scglib.store.kinds import StructureField
 from scglib.structure.emphasis import Emphasis
 from scglib.structure.flow import Flow
+from scglib.structure.history import Change, Given, Target
 from scglib.structure.kinds import NONE, Kinds
 from scglib.structure.labels import Word
 from scglib.structure.line import Line
 from scglib.structure.model import Structure
-from scglib.structure.tree import Tree
+from scglib.structure.runs import Phrase
 from scglib.util.ragged import lists_of, starts_from, starts_of
 from scglib.util.rows import to_builtins
 
 WHOLE, REAL, WEIGHTS = pa.int32(), pa.float64(), pa.list_(pa.float32())
 REALS, FLAGS = pa.list_(REAL), pa.list_(pa.bool_())
 WORDS = pa.list_(pa.struct([("lemma", pa.string()), ("form", pa.string())]))
+PHRASE = pa.struct([("text", pa.string()), ("strings", STRINGS)])
+GIVEN = pa.struct(
+    [*((name, WHOLE) for name in Target._fields), ("name", pa.string()), ("by_user", pa.bool_())]
+)
 VECTORS = ("weights", "positions", "spreads", "start", "end")
 TABLES = {
     "names": pa.schema({"name": pa.string()}),
     "centres": pa.schema(
         {"term": pa.string(), "rarity": REAL, "centres": pa.list_(WHOLE), "weights": WEIGHTS}
     ),
-    "kinds": pa.schema({"centre": WHOLE, "storyline": WHOLE, "least": REAL, "size": REAL}),
-    "tree": pa.schema({"kept": WHOLE, "joined": WHOLE}),
+    "kinds": pa.schema(
+        {"centre": WHOLE, "storyline": WHOLE, "least": REAL, "size": REAL, "parent": WHOLE}
+    ),
+    "edits": pa.schema(
+        {
+            "command": pa.string(),
+            "made": pa.string(),
+            "names": pa.list_(GIVEN),
+            "added": pa.list_(WHOLE),
+            "owners": pa.list_(WHOLE),
+            "centres": WHOLE,
+            "terms": STRINGS,
+        }
+    ),
     "flows": pa.schema(
         {
             "storyline": WHOLE,
+            "replaced_by": WHOLE,  # the number of an edit, from 1; null for a current storyline
+            "family": WHOLE,
+            "phrase": PHRASE,
             "label": pa.string(),
             "keywords": WORDS,
             "stability": REAL,
             "step_words": pa.list_(WORDS),
+            "step_phrases": pa.list_(PHRASE),
+            "owners": pa.list_(WHOLE),
             "features": STRINGS,
             **dict.fromkeys(VECTORS, REALS),
             "moves": pa.list_(REALS),
@@ -53,17 +76,21 @@ def field_of(structure: Structure) -> StructureField:
     source, lead = structure.kinds.emphasis
     return StructureField(
         learned_from=structure.learned_from,
-        families=structure.tree.families,
+        next_id=structure.next_id,
+        edits=len(structure.changes),
         source=source,
         lead=lead,
     )
 
 
 def tables_of(structure: Structure) -> dict[str, pa.Table]:
+    flows = [_flow(number, line, None) for number, line in structure.lines.items()]
+    for edit, change in enumerate(structure.changes, 1):
+        flows += [_flow(number, line, edit) for number, line in change.replaced.items()]
     return tables_of_kinds(structure.kinds) | {
         "names": pa.table([structure.names], schema=TABLES["names"]),
-        "tree": table_of_tree(structure.tree),
-        "flows": pa.concat_tables(_flow(*entry) for entry in enumerate(structure.lines)),
+        "edits": pa.Table.from_pylist(list(map(_edit, structure.changes)), TABLES["edits"]),
+        "flows": pa.concat_tables(flows),
     }
 
 
@@ -75,6 +102,7 @@ def tables_of_kinds(kinds: Kinds) -> dict[str, pa.Table]:
         pa.array(owners, mask=owners == NONE),
         kinds.least,
         kinds.sizes,
+        pa.array(kinds.parents, mask=kinds.parents == NONE),
     ]
     return {
         "centres": pa.table([kinds.terms, kinds.rarities, *entries], schema=TABLES["centres"]),
@@ -82,12 +110,13 @@ def tables_of_kinds(kinds: Kinds) -> dict[str, pa.Table]:
     }
 
 
-def table_of_tree(tree: Tree) -> pa.Table:
-    return pa.table(list(tree.joins.T), schema=TABLES["tree"])
+def _edit(change: Change) -> dict[str, Any]:
+    names = [given._asdict() | given.target._asdict() for given in change.names]
+    return change._asdict() | {"names": names, "owners": change.owners.tolist()}
 
 
-def _flow(number: int, line: Line) -> pa.Table:
-    fields = {"storyline": number, **vars(line.flow), **line._asdict()}
+def _flow(number: int, line: Line, edit: int | None) -> pa.Table:
+    fields = {"storyline": number, "replaced_by": edit, **vars(line.flow), **line._asdict()}
     emissions = fields.pop("emissions")  # too many to go through Python's numbers
     row = {
         name: value.tolist() if isinstance(value, np.ndarray) else to_builtins(value)
@@ -104,14 +133,17 @@ def _flow(number: int, line: Line) -> pa.Table:
 def structure_of(field: StructureField, tables: dict[str, pa.Table]) -> Structure:
     flows = tables["flows"]
     rows = flows.drop_columns(["emissions"]).to_pylist()
-    lines = [_line(row, cell) for row, cell in zip(rows, flows["emissions"], strict=True)]
-    joins = np.column_stack([column.to_numpy() for column in tables["tree"].columns])
+    lines: dict[int | None, dict[int, Line]] = defaultdict(dict)
+    for row, cell in zip(rows, flows["emissions"], strict=True):
+        lines[row["replaced_by"]][row["storyline"]] = _line(row, cell)
+    edits = enumerate(tables["edits"].to_pylist(), 1)
     return Structure(
         tables["names"]["name"].to_pylist(),
         kinds_of(tables, field["source"], field["lead"]),
-        lines,
-        Tree(joins.astype(np.int64), field["families"]),
+        lines[None],
         field["learned_from"],
+        field["next_id"],
+        tuple(_change(row, lines[number]) for number, row in edits),
     )
 
 
@@ -127,6 +159,7 @@ def kinds_of(tables: dict[str, pa.Table], source: str, lead: float) -> Kinds:
         about["size"].to_numpy(),
         about["storyline"].fill_null(NONE).to_numpy().astype(np.int64),
         Emphasis(source, lead),
+        about["parent"].fill_null(NONE).to_numpy().astype(np.int64),
     )
 
 
@@ -140,5 +173,18 @@ def _line(row: dict[str, Any], emissions: pa.ListScalar) -> Line:
     keywords, *step_words = (
         [Word(**word) for word in words] for words in (row["keywords"], *row["step_words"])
     )
+    phrase, *step_phrases = (own and Phrase(**own) for own in (row["phrase"], *row["step_phrases"]))
+    steps = np.array(row["owners"], np.int64), step_words, step_phrases
     flags = np.array(row["settled"]), np.array(row["follows"])
-    return Line(row["label"], keywords, flow, step_words, *flags, row["stability"])
+    return Line(
+        row["label"], keywords, flow, *steps, *flags, row["stability"], phrase, row["family"]
+    )
+
+
+def _change(row: dict[str, Any], replaced: dict[int, Line]) -> Change:
+    names = [
+        Given(Target(*map(own.get, Target._fields)), own["name"], own["by_user"])
+        for own in row["names"]
+    ]
+    fields: dict[str, Any] = row | {"names": names, "owners": np.array(row["owners"], np.int64)}
+    return Change(**fields, replaced=replaced)

@@ -19,7 +19,8 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
     if manifest["kind"] == "model":
         manifest = manifest | {"settings": _IMPLIED_SETTINGS | manifest["settings"]}
         if (found := manifest.get("storylines")) and "learned_from" not in found:
-            added = {"learned_from": found["sampled"], "families": 0, "source": "all", "lead": 0.0}
+            added = {"learned_from": found["sampled"], "next_id": found["count"], "edits": 0}
+            added |= {"source": "all", "lead": 0.0}
             manifest["storylines"] = found | added
     return manifest | {
         k: v for k, v in _ADDED.get(manifest["kind"], {}).items() if k not in manifest

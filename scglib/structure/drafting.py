@@ -1,5 +1,6 @@
 """Learn each storyline from its own documents, and then put the storylines together."""
 
+from collections.abc import Iterable
 from itertools import compress
 from typing import NamedTuple
 
@@ -10,23 +11,28 @@ from scglib.structure.kinds import NONE
 from scglib.structure.labels import Candidates, candidates_of, name_storyline
 from scglib.structure.line import Line, learn_line
 from scglib.structure.model import Structure
+from scglib.structure.naming import Namer
 from scglib.structure.plan import Plan
 from scglib.structure.pruning import are_personal, holders_of, line_with, strings_in
+from scglib.structure.runs import Phrase
 from scglib.structure.seeding import Seeds
-from scglib.structure.tree import Tree
+from scglib.structure.tree import families_of
 from scglib.util.holders import least_holders
 
 
 class Drafted(NamedTuple):
-    """A storyline before it is labelled, which takes the other storylines' labels."""
+    """A storyline before it has its label and its name, which must differ from the others'."""
 
     line: Line
     candidates: Candidates
+    phrases: list[Phrase]  # that may name it, the best first
     shared: set[str]  # its strings that enough documents hold
 
     def labelled(self, taken: set[str]) -> Line:
         label, keywords = name_storyline(self.candidates, taken)
-        return line_with(self.line._replace(label=label, keywords=keywords), self.shared)
+        fit = (p for p in self.phrases if p.text not in taken and self.shared >= set(p.strings))
+        line = self.line._replace(label=label, keywords=keywords, phrase=next(fit, None))
+        return line_with(line, self.shared)
 
 
 class Drafter(NamedTuple):
@@ -38,16 +44,28 @@ class Drafter(NamedTuple):
     common_names: list[str]
 
     def draft(self, members: Told) -> Drafted:
+        line = learn_line(members.cases, self.common_names, self.plan.steps, self.plan.seed)
+        return self.described(line, members)
+
+    def described(self, line: Line, members: Told) -> Drafted:
+        """Name the steps of a storyline, and find the words that may stand for it."""
         plan, names, cases = self.plan, self.common_names, members.cases
-        line = learn_line(cases, names, plan.steps, plan.seed)
-        candidates = candidates_of(cases.without_boilerplate(), self.term_shares)
-        strings = sorted(strings_in(line._replace(keywords=candidates.words)))
+        plain = cases.without_boilerplate()
+        candidates, phrases = candidates_of(plain, self.term_shares), []
+        if plan.is_text:  # a list of features has no phrases
+            least = max(least_holders(self.documents), 2)
+            steps = line.steps(line.flow.read(cases.unmasking(names)))
+            step_phrases = Namer(cases, least).steps(steps, list(map(bool, line.step_words)))
+            line = line._replace(step_phrases=step_phrases)
+            phrases = Namer(plain, least).storyline(self.term_shares)
+        found = strings_in(line._replace(keywords=candidates.words))
+        strings = sorted(found.union(*(phrase.strings for phrase in phrases)))
         holders = holders_of(strings, members.documents.unmasking(names))
         are_shared = holders >= least_holders(self.documents)
         are_shared |= [string in self.term_shares for string in strings]
         if plan.is_text:
             are_shared &= ~are_personal(strings)
-        return Drafted(line, candidates, set(compress(strings, are_shared)))
+        return Drafted(line, candidates, phrases, set(compress(strings, are_shared)))
 
 
 def assembled(
@@ -65,19 +83,27 @@ def assembled(
         return None
     numbers = np.full(seeds.kinds.count, NONE)
     numbers[order] = np.arange(len(order))
-    kinds = seeds.kinds.renumbered(numbers)
-    lines = [
-        line._replace(stability=round(float(seeds.stabilities[number]), 3))
-        for line, number in zip(labelled([drafts[n] for n in order]), order, strict=True)
-    ]
-    tree = Tree.of(kinds, sizes[order], plan.families)
-    return Structure(seeds.survey.common_names, kinds, lines, tree, documents)
+    kinds, stabilities = seeds.kinds.renumbered(numbers), seeds.stabilities.round(3).tolist()
+    lines = labelled(
+        {
+            new: drafts[old]._replace(line=drafts[old].line._replace(stability=stabilities[old]))
+            for new, old in enumerate(order)
+        }
+    )
+    structure = Structure(seeds.survey.common_names, kinds, lines, documents, len(lines))
+    families = families_of(kinds, dict(enumerate(sizes[order].tolist())), plan.families)
+    return structure.with_families(families)
 
 
-def labelled(drafts: list[Drafted]) -> list[Line]:
-    lines: list[Line] = []
-    taken: set[str] = set()
-    for draft in drafts:
-        lines.append(draft.labelled(taken))
-        taken.add(lines[-1].label)
+def labelled(drafts: dict[int, Drafted], others: Iterable[Line] = ()) -> dict[int, Line]:
+    """Give each in turn a label and a name that none before it has, nor any of the `others`."""
+    lines: dict[int, Line] = {}
+    taken = {text for line in others for text in _texts_of(line)}
+    for number, draft in drafts.items():
+        lines[number] = draft.labelled(taken)
+        taken.update(_texts_of(lines[number]))
     return lines
+
+
+def _texts_of(line: Line) -> list[str]:
+    return [line.label, line.phrase.text] if line.phrase else [line.label]

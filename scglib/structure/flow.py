@@ -103,7 +103,7 @@ class Flow:
         return Sentences.of(counts, self.weights, wording.document_starts)
 
     def steps(self, sentences: Sentences) -> np.ndarray:
-        """Return each sentence's likeliest step."""
+        """Return each sentence's likeliest state. Until a user edits them, states are steps."""
         return self.infer(sentences).posteriors.argmax(axis=1)
 
     def so_far(self, sentences: Sentences) -> np.ndarray:

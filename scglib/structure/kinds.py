@@ -26,14 +26,21 @@ class Kinds:
     # Each centre's storyline. A centre of NONE draws off documents that have little in common.
     owners: np.ndarray
     emphasis: Emphasis
+    # The parts of a split storyline have centres under those of the whole, and share out only its
+    # documents. This is the earlier centre that each is under, or NONE.
+    parents: np.ndarray
 
     @cached_property
     def _terms(self) -> pa.Array:
         return pa.array(self.terms, pa.string())
 
+    @cached_property
+    def _top_centres(self) -> csr_matrix:
+        return self.centres[:, np.flatnonzero(self.parents == NONE)].sorted_indices()
+
     @property
     def count(self) -> int:
-        """The number of storylines."""
+        """One more than the highest id of a storyline."""
         return int(self.owners.max()) + 1
 
     def vectors(self, wording: Wording) -> csr_matrix:
@@ -41,10 +48,15 @@ class Kinds:
 
     def assign(self, wording: Wording) -> tuple[np.ndarray, np.ndarray]:
         """Return each document's storyline, and its cosine with the nearest centre."""
-        centres, closeness = nearest(self.vectors(wording), self.centres)
+        vectors, tops = self.vectors(wording), np.flatnonzero(self.parents == NONE)
+        places, closeness = nearest(vectors, self._top_centres)
+        centres = tops[places]
         # A part of a member is less close than the whole, by about the root of its share.
         parts = np.sqrt(np.diff(wording.document_edges) / self.sizes[centres]).clip(LEAST_PART, 1)
         is_close = closeness > parts * self.least[centres]
+        for parent in np.unique(self.parents[self.parents != NONE]):
+            rows, under = np.flatnonzero(centres == parent), np.flatnonzero(self.parents == parent)
+            centres[rows] = under[nearest(vectors[rows], self.centres[:, under])[0]]
         return np.where(is_close, self.owners[centres], NONE), closeness
 
     def closeness(self, wording: Wording) -> np.ndarray:

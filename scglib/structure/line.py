@@ -5,10 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from scglib.schema import OTHER
-from scglib.structure.flow import Flow
+from scglib.structure.flow import Flow, Sentences
 from scglib.structure.kinds import NONE
 from scglib.structure.labels import StepWords, Word
 from scglib.structure.regularities import regularities
+from scglib.structure.runs import Phrase
 from scglib.structure.steps import groups_by_content, learn_flow, regrouped
 from scglib.text.features.wording import Wording
 
@@ -21,15 +22,49 @@ LEAST_STOCK = 0.15  # of the documents, that have such a step
 
 
 class Line(NamedTuple):
-    """One storyline."""
+    """One storyline. What it has for each step is by the step's id, which may be retired."""
 
     label: str
     keywords: list[Word]
     flow: Flow
+    owners: np.ndarray  # the step of each of the flow's states; merged steps keep their states
     step_words: list[list[Word]]  # each step's label
+    step_phrases: list[Phrase | None]  # and its name
     settled: np.ndarray  # whether each step has a place of its own in the documents
     follows: np.ndarray  # (steps, steps): whether a move is commoner than in shuffled documents
     stability: float | None = None  # how well other seeds find the same documents, from 0 to 1
+    phrase: Phrase | None = None  # its name
+    family: int | None = None
+
+    @property
+    def size(self) -> int:
+        """The number of ids that its steps have ever had."""
+        return len(self.step_words)
+
+    @property
+    def step_ids(self) -> list[int]:
+        """Those of its steps now, in order of position."""
+        if np.array_equal(self.owners, np.arange(len(self.owners))):
+            return self.owners.tolist()
+        return list(dict.fromkeys(self.owners[np.argsort(self.flow.positions)].tolist()))
+
+    def steps(self, sentences: Sentences) -> np.ndarray:
+        """Return each sentence's step."""
+        return self.owners[self.flow.steps(sentences)]
+
+    def by_step(self, values: np.ndarray) -> np.ndarray:
+        """Add up the values of each step's states."""
+        return np.bincount(self.owners, values, self.size)
+
+    def with_size(self, size: int) -> "Line":
+        """Retire further ids, up to so many in all."""
+        more = max(size - self.size, 0)
+        return self._replace(
+            step_words=[*self.step_words, *([] for _ in range(more))],
+            step_phrases=[*self.step_phrases, *[None] * more],
+            settled=np.pad(self.settled, (0, more)),
+            follows=np.pad(self.follows, (0, more)),
+        )
 
     @property
     def is_ordered(self) -> bool:
@@ -42,7 +77,7 @@ class Line(NamedTuple):
 
 
 def learn_line(members: Wording, names: list[str], count: int | None, seed: int) -> Line:
-    """Return a storyline that has steps, and as yet no label."""
+    """Return a storyline that has steps, and as yet no names and no label."""
     counted = members.unmasking(names)
     flow, sentences = learn_flow(counted, count, seed)
     words, steps = StepWords(members), flow.steps(sentences)
@@ -51,8 +86,17 @@ def learn_line(members: Wording, names: list[str], count: int | None, seed: int)
     if not count and in_parts.mean() > most:
         stock = _stock_sentences(members, words, groups_by_content(counted, seed), in_parts)
         flow = regrouped(flow, sentences, np.where(stock == NONE, steps, len(flow.start) + stock))
-    labels = words.labels(flow.steps(sentences), len(flow.start))
-    return Line("", [], flow, labels, *regularities(flow, sentences, flow.ordered))
+    count = len(flow.start)
+    return line_of(flow, np.arange(count), count, words, sentences)
+
+
+def line_of(
+    flow: Flow, owners: np.ndarray, size: int, words: StepWords, sentences: Sentences
+) -> Line:
+    """Label the steps that own a flow's states, and test their order."""
+    labels = words.labels(owners[flow.steps(sentences)], size)
+    found = regularities(flow, owners, size, sentences, flow.ordered)
+    return Line("", [], flow, owners, labels, [None] * size, *found)
 
 
 def _stock_sentences(
@@ -74,5 +118,6 @@ def rechecked(line: Line, members: Wording | None, names: list[str]) -> Line:
             settled=np.zeros_like(line.settled), follows=np.zeros_like(line.follows)
         )
     sentences = line.flow.read(members.unmasking(names))
-    settled, follows = regularities(line.flow, sentences, line.flow.ordered or line.is_ordered)
+    has_order = line.flow.ordered or line.is_ordered
+    settled, follows = regularities(line.flow, line.owners, line.size, sentences, has_order)
     return line._replace(settled=settled, follows=follows)

@@ -1,13 +1,14 @@
 """What a user is told of each storyline."""
 
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 import pyarrow as pa
 
 from scglib.schema import OTHER, STRINGS
+from scglib.structure.history import Target
+from scglib.structure.model import Structure
 
-IN_A_NAME = 4  # words, for a family
+IN_A_NAME = 3  # storylines, for a family
 
 
 class Keyword(NamedTuple):
@@ -26,7 +27,7 @@ class Step(NamedTuple):
     """Something that a storyline's documents typically tell.
 
     Attributes:
-        step: Its number within the storyline. Steps are numbered by their position.
+        step: Its id within the storyline. Training numbers steps by their position.
         label: Its most telling words, between commas, or "(other)" if no words mark it.
         share: The share of the storyline's documents that have it.
         position: Its sentences' mean position, from 0 for a document's start to 1 for its end.
@@ -36,6 +37,7 @@ class Step(NamedTuple):
         example: A real sentence that stands for it.
         document: The id of that sentence's document.
         speaker: Who says at least four in five of its sentences, if anyone is known to.
+        name: What it is called: the name from an edit, or a phrase of its own, or its label.
     """
 
     step: int
@@ -48,6 +50,7 @@ class Step(NamedTuple):
     example: str | None
     document: str | None
     speaker: str | None = None
+    name: str = OTHER
 
 
 class Transition(NamedTuple):
@@ -92,7 +95,7 @@ class Storyline(NamedTuple):
         examples: The ids of central members that have most of its steps.
         keywords: The label's words and others, with their shares.
         ordered: Whether any step has a settled place, or leads to another more than by chance.
-        steps: What its documents typically tell.
+        steps: What its documents typically tell, in order of position.
         transitions: What follows what, each step's commonest move first.
         unusual: Members that depart from it, each with the reason.
         documents: How many follow it.
@@ -101,6 +104,7 @@ class Storyline(NamedTuple):
             branch of the tree, and in a model of format 2.
         parts: The ids of the model's storylines that it holds: its own, unless the listing is
             another cut of the tree. It is empty if it was found for this listing alone.
+        name: What it is called: the name from an edit, or a phrase of its own, or its label.
     """
 
     storyline: int
@@ -118,6 +122,12 @@ class Storyline(NamedTuple):
     family: int | None
     stability: float | None
     parts: list[int]
+    name: str
+
+    @property
+    def steps_by_id(self) -> dict[int, Step]:
+        """Its steps. After an edit, a step's id need not be its place in `steps`."""
+        return {step.step: step for step in self.steps}
 
 
 class Family(NamedTuple):
@@ -125,7 +135,7 @@ class Family(NamedTuple):
 
     Attributes:
         family: Its number.
-        name: A word from each of its largest storylines, between commas.
+        name: The name from an edit, or else those of its largest storylines.
         documents: How many follow its storylines.
     """
 
@@ -144,6 +154,7 @@ _PARTS = {"keywords": Keyword, "steps": Step, "transitions": Transition, "unusua
 SCHEMA = pa.schema(
     [
         ("storyline", _WHOLE),
+        ("name", _TEXT),
         ("label", _TEXT),
         ("documents", pa.int64()),
         ("share", _REAL),
@@ -152,7 +163,7 @@ SCHEMA = pa.schema(
         ("examples", STRINGS),
         ("keywords", _records(Keyword, _TEXT, _REAL)),
         ("ordered", pa.bool_()),
-        ("steps", _records(Step, _WHOLE, _TEXT, *[_REAL] * 4, pa.bool_(), *[_TEXT] * 3)),
+        ("steps", _records(Step, _WHOLE, _TEXT, *[_REAL] * 4, pa.bool_(), *[_TEXT] * 4)),
         ("transitions", _records(Transition, _WHOLE, _WHOLE, _REAL, pa.bool_())),
         ("unusual", _records(Unusual, _TEXT, _TEXT, _TEXT)),
         ("family", _WHOLE),
@@ -173,25 +184,35 @@ class Listing(NamedTuple):
         return 1 - following / self.sampled if self.sampled else 1.0
 
     @property
-    def families(self) -> list[Family]:
+    def sizes(self) -> dict[int, int]:
+        """Each storyline's number of documents."""
+        return {line.storyline: line.documents for line in self.storylines}
+
+    def families(self, structure: Structure | None) -> list[Family]:
         members: dict[int, list[Storyline]] = {}
         for line in sorted(self.storylines, key=lambda line: -line.documents):
             if line.family is not None:
                 members.setdefault(line.family, []).append(line)
-        return [
-            Family(number, _family_name(own), sum(line.documents for line in own))
-            for number, own in sorted(members.items())
-        ]
+        families = []
+        for number, lines in sorted(members.items()):
+            given = structure.given.get(Target(family=number)) if structure else None
+            name = given.name if given else _family_name(lines)
+            families.append(Family(number, name, sum(line.documents for line in lines)))
+        return families
+
+    def named(self, structure: Structure) -> "Listing":
+        """Give every storyline and step the name that it has now."""
+        storylines = []
+        for line in self.storylines:
+            number = line.storyline
+            steps = [s._replace(name=structure.name_of(number, s.step)) for s in line.steps]
+            storylines.append(line._replace(name=structure.name_of(number), steps=steps))
+        return Listing(storylines, self.sampled)
 
 
 def _family_name(members: list[Storyline]) -> str:
-    """Take the first word of each label that is not yet taken, and then their second words."""
-    labels = [line.label.split(", ") for line in members if line.label != OTHER]
-    chosen: list[str] = []
-    for word in (word for rank in zip_longest(*labels) for word in rank if word):
-        if not any(word.startswith(own) or own.startswith(word) for own in chosen):  # as a plural
-            chosen.append(word)
-    return ", ".join(chosen[:IN_A_NAME]) or OTHER
+    names = [line.name for line in members if line.name != OTHER] or [OTHER]
+    return ", ".join(names[:IN_A_NAME] + ["…"] * (len(names) > IN_A_NAME))
 
 
 def storyline_of(row: dict[str, Any]) -> Storyline:

@@ -10,10 +10,10 @@ import pyarrow as pa
 from scipy.sparse import csr_matrix
 
 from scglib.structure.flow import Sentences
+from scglib.structure.history import Change, Given, Target, names_in
 from scglib.structure.kinds import NONE, Kinds
 from scglib.structure.line import Line
 from scglib.structure.pruning import kinds_with, line_with, strings_in
-from scglib.structure.tree import Tree
 from scglib.structure.vectors import in_columns
 from scglib.text.features.wording import Wording
 from scglib.util.ragged import gather
@@ -40,9 +40,29 @@ class Followers(NamedTuple):
 class Structure:
     names: list[str]  # those that are common enough to count as words in steps
     kinds: Kinds
-    lines: list[Line]
-    tree: Tree
+    lines: dict[int, Line]  # by their ids, in order
     learned_from: int  # documents
+    next_id: int  # no storyline has had this id, or any higher
+    changes: tuple[Change, ...] = ()
+
+    @cached_property
+    def given(self) -> dict[Target, Given]:
+        """The names that edits have given."""
+        return names_in(self.changes)
+
+    def name_of(self, storyline: int, step: int | None = None) -> str:
+        """Return the name that was given, or else the one that was found, or else the label."""
+        if given := self.given.get(Target(storyline, step)):
+            return given.name
+        line = self.lines[storyline]
+        if step is None:
+            return line.phrase.text if line.phrase else line.label
+        phrase = line.step_phrases[step]
+        return phrase.text if phrase else line.step_labels[step]
+
+    def with_families(self, families: dict[int, int]) -> "Structure":
+        lines = {n: line._replace(family=families.get(n)) for n, line in self.lines.items()}
+        return replace(self, lines=lines)
 
     def learned(self) -> Iterator[np.ndarray]:
         """Yield the arrays that decide each document's storyline and steps."""
@@ -50,21 +70,32 @@ class Structure:
         for first in range(0, centres.shape[0], DENSE_TERMS):
             yield centres[first : first + DENSE_TERMS].toarray()
         yield self.kinds.least
-        if (owners != np.arange(len(owners))).any():
-            yield owners
-        for line in self.lines:
-            yield from (line.flow.emissions, line.flow.moves)
+        yield from _unless_in_order(owners)
+        for line in self.lines.values():
+            yield from (line.flow.emissions, line.flow.moves, *_unless_in_order(line.owners))
 
     def strings(self) -> set[str]:
-        """Return all that it keeps of documents' words and speakers."""
-        return {*self.names, *self.kinds.terms}.union(*map(strings_in, self.lines))
+        """Return all that it keeps of documents' words and speakers, if only to undo an edit."""
+        replaced = (line for change in self.changes for line in change.replaced.values())
+        lines = [*self.lines.values(), *replaced]
+        return {*self.names, *self.kinds.terms}.union(*map(strings_in, lines))
 
     def keeping(self, kept: Set[str]) -> "Structure | None":
         """Return it with only these strings, and the same ids. None if no kind has a term left."""
-        kinds = kinds_with(self.kinds, kept)
-        lines = [line_with(line, kept) for line in self.lines]
+
+        def pruned(lines: dict[int, Line]) -> dict[int, Line]:
+            return {number: line_with(line, kept) for number, line in lines.items()}
+
+        if not (kinds := kinds_with(self.kinds, kept)).terms:
+            return None
         names = [name for name in self.names if name in kept]
-        return replace(self, names=names, kinds=kinds, lines=lines) if kinds.terms else None
+        changes = tuple(
+            change._replace(
+                replaced=pruned(change.replaced), terms=[t for t in change.terms if t in kept]
+            )
+            for change in self.changes
+        )
+        return replace(self, names=names, kinds=kinds, lines=pruned(self.lines), changes=changes)
 
     def storylines(self, batch: pa.RecordBatch) -> np.ndarray:
         return self.kinds.assign(Wording.of(batch, ()))[0]
@@ -75,7 +106,7 @@ class Structure:
         storylines = np.where(usable, storylines, NONE)
         steps = np.full(wording.document_starts[-1], NONE)
         for number, _, numbers, sentences in self.followers(wording, storylines):
-            steps[numbers] = self.lines[number].flow.steps(sentences)
+            steps[numbers] = self.lines[number].steps(sentences)
         return Placed(storylines, closeness, steps)
 
     def followers(self, wording: Wording, storylines: np.ndarray) -> Iterator[Followers]:
@@ -93,14 +124,21 @@ class Structure:
             yield Followers(number, documents, numbers, sentences)
 
     @cached_property
-    def _features(self) -> tuple[pa.Array, list[np.ndarray]]:
+    def _features(self) -> tuple[pa.Array, dict[int, np.ndarray]]:
         """The features of all flows, and the places of each flow's among them."""
         numbers: dict[str, int] = {}
-        places = [
-            np.array([numbers.setdefault(name, len(numbers)) for name in line.flow.features], int)
-            for line in self.lines
-        ]
+        places = {
+            n: np.array(
+                [numbers.setdefault(name, len(numbers)) for name in line.flow.features], int
+            )
+            for n, line in self.lines.items()
+        }
         return pa.array(list(numbers), pa.string()), places
+
+
+def _unless_in_order(owners: np.ndarray) -> list[np.ndarray]:
+    """Format 2 has no owners, and its models keep their ids."""
+    return [owners] if (owners != np.arange(len(owners))).any() else []
 
 
 def _in_columns(rows: csr_matrix, columns: np.ndarray, count: int) -> csr_matrix:

@@ -18,8 +18,10 @@ from scglib.util.masking import need_masks
 def strings_in(line: Line) -> set[str]:
     """Return every term, pair of terms, speaker and written form. Forms are in lower case."""
     words = (word for words in (line.keywords, *line.step_words) for word in words)
+    phrases = filter(None, [line.phrase, *line.step_phrases])
     return {
         *line.flow.features,
+        *(string for phrase in phrases for string in phrase.strings),
         *(own for word in words for own in (word.lemma, word.form.lower())),
     }
 
@@ -46,7 +48,7 @@ def kinds_with(kinds: Kinds, kept: Set[str]) -> Kinds:
 
 
 def line_with(line: Line, kept: Set[str]) -> Line:
-    """Keep only some strings. Every step keeps its number."""
+    """Keep only some strings. Every step keeps its id, and a name that must go leaves the label."""
     flow = line.flow
     rows = [row for row, feature in enumerate(flow.features) if feature in kept]
     features = [flow.features[row] for row in rows]
@@ -57,7 +59,12 @@ def line_with(line: Line, kept: Set[str]) -> Line:
     label, length = line.label, line.label.count(", ") + 1
     if keywords[:length] != line.keywords[:length]:
         label = ", ".join(word.form for word in keywords[: max(length, IN_A_LABEL)]) or OTHER
-    return line._replace(label=label, keywords=keywords, flow=flow, step_words=step_words)
+    phrase, *step_phrases = (
+        own if own and kept >= set(own.strings) else None
+        for own in (line.phrase, *line.step_phrases)
+    )
+    line = line._replace(label=label, keywords=keywords, flow=flow, step_words=step_words)
+    return line._replace(phrase=phrase, step_phrases=step_phrases)
 
 
 def _words_with(words: list[Word], kept: Set[str]) -> list[Word]:

@@ -26,20 +26,26 @@ class Regularities(NamedTuple):
     follows: np.ndarray  # (steps, steps): whether a move is commoner than in shuffled documents
 
 
-def regularities(flow: Flow, sentences: Sentences, has_order: bool) -> Regularities:
-    """Unless held-out documents have shown that the storyline `has_order`, nothing is claimed."""
-    count, total = len(flow.start), len(sentences.lengths)
+def regularities(
+    flow: Flow, step_of: np.ndarray, count: int, sentences: Sentences, has_order: bool
+) -> Regularities:
+    """Test so many steps. `step_of` gives that of each of the flow's states.
+
+    Unless held-out documents have shown that the storyline `has_order`, nothing is claimed.
+    """
     if not has_order:
         return Regularities(np.zeros(count, bool), np.zeros((count, count), bool))
-    posteriors = flow.infer(sentences).posteriors
-    blind, owners, lengths = _by_words(sentences, posteriors), sentences.owners, sentences.lengths
-    steps = posteriors.argmax(axis=1)
+    posteriors, total = flow.infer(sentences).posteriors, len(sentences.lengths)
+    blind, steps = step_of[_by_words(sentences, posteriors)], step_of[posteriors.argmax(axis=1)]
+    owners, lengths = sentences.owners, sentences.lengths
+    states = np.bincount(step_of, None, count).clip(1)
+    positions = np.bincount(step_of, flow.positions, count) / states
 
     told, moves = np.zeros((total, count)), _moves(sentences, blind, count)
     np.add.at(told, (owners, blind), 1)
     shuffled = told[:, :, None] * (told[:, None] - np.eye(count)) / lengths[:, None, None]
 
-    distances = np.abs(sentences.positions[:, None] - flow.positions)
+    distances = np.abs(sentences.positions[:, None] - positions)
     usual = np.add.reduceat(distances, sentences.starts[:-1]) / lengths[:, None]
     nearer = np.zeros((total, count))
     np.add.at(nearer, (owners, blind), usual[owners, blind] - distances[range(len(blind)), blind])
@@ -47,7 +53,7 @@ def regularities(flow: Flow, sentences: Sentences, has_order: bool) -> Regularit
     sizes = np.bincount(steps, None, count).clip(1)
     means, squares = (np.bincount(steps, sentences.positions**n, count) / sizes for n in (1, 2))
     settled = leaning & (squares - means**2 <= NARROW**2)
-    follows = exceeds_chance(moves - shuffled) | _are_rules(flow, sentences, steps)
+    follows = exceeds_chance(moves - shuffled) | _are_rules(flow, step_of, count, sentences, steps)
     return Regularities(settled, follows)
 
 
@@ -58,14 +64,17 @@ def _moves(sentences: Sentences, steps: np.ndarray, count: int) -> np.ndarray:
     return moves
 
 
-def _are_rules(flow: Flow, sentences: Sentences, steps: np.ndarray) -> np.ndarray:
+def _are_rules(
+    flow: Flow, step_of: np.ndarray, count: int, sentences: Sentences, steps: np.ndarray
+) -> np.ndarray:
     """Tell which moves are nearly always made, and are not found so in shuffled documents.
 
     Words alone can miss these: "Yes, please" is a step only by the question before it.
     """
-    count = len(flow.start)
     moves = _moves(sentences, steps, count)
-    shuffles = (own.posteriors.argmax(axis=1) for own in flow.in_shuffles(sentences, SHUFFLES))
+    shuffles = (
+        step_of[own.posteriors.argmax(axis=1)] for own in flow.in_shuffles(sentences, SHUFFLES)
+    )
     by_habit = sum(_moves(sentences, own, count) for own in shuffles) / SHUFFLES
     are_usual = moves.sum(axis=0) >= RULE * np.bincount(steps, minlength=count)[:, None]
     return are_usual & exceeds_chance(moves - by_habit)

@@ -12,7 +12,7 @@ from scglib.structure.emphasis import Emphasis
 from scglib.structure.grouping import Grouping
 from scglib.structure.halves import Halves
 from scglib.structure.judging import Cases, are_vague
-from scglib.structure.kinds import Kinds, tf_idf
+from scglib.structure.kinds import NONE, Kinds, tf_idf
 from scglib.structure.plan import Plan
 from scglib.structure.profiles import Profiles
 from scglib.structure.survey import Survey, survey_of
@@ -84,7 +84,16 @@ def find_seeds(sample: Profiles, plan: Plan, documents: int) -> Seeds | None:
     usual = [np.median((whole[groups == n] @ centres[:, [n]]).toarray()) for n in numbers]
     least = LEAST_CLOSENESS * np.array(usual, float)
     sizes = np.array([np.median(tokens[groups == number]) for number in numbers])
-    kinds = Kinds(terms.to_pylist(), rarities, centres, least, sizes, numbers, space.emphasis)
+    kinds = Kinds(
+        terms.to_pylist(),
+        rarities,
+        centres,
+        least,
+        sizes,
+        numbers,
+        space.emphasis,
+        np.full(len(numbers), NONE),
+    )
     nearest_centres, _ = nearest(space.vectors(sample.wording), centres)
     shares = np.bincount(nearest_centres, minlength=kinds.count) / sampled
     return Seeds(kinds, shares, stabilities, are_vague(cases, groups), survey)

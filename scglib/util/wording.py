@@ -1,6 +1,18 @@
 """Small pieces of English for messages."""
 
+from collections.abc import Iterable
+from itertools import groupby
+
 
 def counted(number: int, noun: str) -> str:
     """Return "1 file" or "2,000 files"."""
     return f"{number:,} {noun}" if number == 1 else f"{number:,} {noun}s"
+
+
+def in_ranges(numbers: Iterable[int]) -> str:
+    """Return "0 to 6, 8, 9", for some numbers in order."""
+    parts = []
+    for _, run in groupby(enumerate(numbers), lambda pair: pair[1] - pair[0]):
+        first, *rest = (str(number) for _, number in run)
+        parts += [f"{first} to {rest[-1]}"] if len(rest) > 1 else [first, *rest]
+    return ", ".join(parts)

@@ -47,6 +47,7 @@ def test_a_model_of_format_2_is_saved_in_the_current_format_and_reads_the_same(t
     lines = model.storylines()
     assert (lines.learned_from, list(lines.families)) == (lines.sampled, [])
     assert [(line.stability, line.parts) for line in lines] == [(None, [n]) for n in range(3)]
+    assert all(own.name == own.label for line in lines for own in (line, *line.steps))
 
 
 def test_turns_and_sketches_of_events_open_whole(tmp_path):

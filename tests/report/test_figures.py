@@ -20,7 +20,7 @@ def test_a_flow_has_its_steps_and_counts_in_each_format(scg, chat_run, tmp_path)
         assert scg(*flags, "--storyline", 1, "--detail", 5, "--out", out).code == 0
         assert out.read_bytes().startswith(start)
     texts = texts_of(tmp_path / "a.svg")
-    assert {line.label, *(f"{step.speaker}: {step.label}" for step in line.steps)} <= set(texts)
+    assert {line.name, *(f"{step.speaker}: {step.name}" for step in line.steps)} <= set(texts)
     assert f"“{line.steps[0].example}”" in texts
     assert scg(*flags, "--no-examples", "--out", tmp_path / "b.svg").code == 0
     assert not [text for text in texts_of(tmp_path / "b.svg") if "“" in text]

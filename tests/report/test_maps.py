@@ -26,7 +26,7 @@ def test_no_examples_leaves_out_every_text_and_id(scg, finished, tmp_path):
     with_them, without = (
         path.read_text("utf-8") for path in (finished / "report.html", tmp_path / "a.html")
     )
-    for trace in ("synthetic-0-", " the jury"):
+    for trace in ("synthetic-0-", "before the jury."):
         assert (trace in with_them.lower(), trace in without.lower()) == (True, False)
     content = content_of(tmp_path / "a.html")
     assert (content["sampled"], len(content["scripts"]) > 0) == (400, True)
@@ -103,6 +103,7 @@ def test_each_storyline_is_one_plot_and_the_tables_account_for_every_document(
         "scg_score",
         "scg_steps",
         "scg_label",
+        "scg_name",
         "scg_model",
     ]
     assert [line["share"] for line in lines] == [line["share"] for line in printed]

@@ -76,13 +76,15 @@ def test_a_label_has_written_forms_that_many_members_hold(stories, batch):
     structure = learn(batch, None, 2, 0)
     followed = structure.storylines(batch)
     assert list(Counter(followed.tolist()).most_common()) == list(enumerate(np.bincount(followed)))
-    for number, line in enumerate(structure.lines):
+    for number, line in structure.lines.items():
         texts = [
             " ".join(s.sentences) for s, own in zip(stories, followed, strict=True) if own == number
         ]
         for word in line.label.split(", "):
             assert np.mean([word in text.lower() for text in texts]) >= 0.25
-    assert ("bury", "buried") in [word for line in structure.lines for word in line.keywords]
+    assert ("bury", "buried") in [
+        word for line in structure.lines.values() for word in line.keywords
+    ]
 
 
 def test_the_order_of_the_documents_does_not_matter():

@@ -111,7 +111,7 @@ def test_one_cases_names_are_no_step(stories):
     trials = [story.sentences for story in stories if story.kind == "trial"]
     case = "Later Ivan Zorbatov met Olga Quillfeather in Ouagadougou."
     documents = [[*d, *[case] * 6] if n < 5 else d for n, d in enumerate(trials)]
-    (line,) = learn(annotated(documents), 1, None, 0).lines
+    (line,) = learn(annotated(documents), 1, None, 0).lines.values()
     words = " ".join([line.label, *line.step_labels, *line.flow.features]).lower()
     assert not any(name in words for name in ("zorbatov", "quillfeather", "ouagadougou"))
     assert "met" not in ", ".join(line.step_labels).split(", ")

@@ -45,9 +45,9 @@ class Items:
 
     @cached_property
     def steps(self) -> np.ndarray:
-        """(storyline, step) for each step."""
-        lines = self.reader.structure.lines if self.reader.structure else []
-        pairs = [(n, step) for n, line in enumerate(lines) for step in range(len(line.settled))]
+        """(storyline, step) for each step's id, even a retired one."""
+        lines = self.reader.structure.lines if self.reader.structure else {}
+        pairs = [(n, step) for n, line in lines.items() for step in range(line.size)]
         return np.array(pairs, np.int64).reshape(-1, 2)
 
     @cached_property

@@ -29,7 +29,7 @@ class Difference(NamedTuple):
     """How the documents with a storyline, a step, a transition, a word or an event divide.
 
     Attributes:
-        label: What it is called.
+        label: Its most telling words, or the word or the event itself.
         documents: Those that have it.
         among: Those that could: all documents, or a step's storyline's, or for a transition those
             with its first step.
@@ -49,6 +49,7 @@ class Difference(NamedTuple):
         example: A real sentence of the step, or one that the transition leads to.
         words: For a fork's branch, the words that mark the sentences which it leads to.
         term: A word's lemma, or an event.
+        name: What it is called.
     """
 
     label: str
@@ -70,6 +71,7 @@ class Difference(NamedTuple):
     example: str | None = None
     words: str | None = None
     term: str | None = None
+    name: str = ""
 
 
 def differences(

@@ -1,6 +1,6 @@
 """From counts to findings: each part's differences, ranked, and the fork that matters most."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -25,6 +25,7 @@ class Fork(NamedTuple):
         label: Its label.
         example: A real sentence of it.
         branches: The transitions from it. The first is the one that tells most.
+        name: What the step is called.
     """
 
     storyline: int
@@ -32,6 +33,7 @@ class Fork(NamedTuple):
     label: str
     example: str | None
     branches: list[Difference]
+    name: str
 
 
 class Findings(NamedTuple):
@@ -45,7 +47,7 @@ class Findings(NamedTuple):
 
 
 def findings(
-    items: Items, counts: Counts, kind: Values, described: Sequence[Storyline]
+    items: Items, counts: Counts, kind: Values, described: Mapping[int, Storyline]
 ) -> Findings:
     """List every storyline and step, the tested transitions, and the terms that differ."""
     sizes = {name: int(own[EVERY]) for name, own in counts.by_value.items()}
@@ -54,6 +56,10 @@ def findings(
     valued = counts.valued.astype(np.int64)
     everything = Tables(both, valued, both[:, items.bases], valued[items.bases])
     numbers = {part: np.arange(len(items.spans[part])) for part in PARTS if items.spans[part]}
+    if described:  # an edit may have retired some ids
+        steps = {(n, step.step) for n, line in described.items() for step in line.steps}
+        numbers["storylines"] = np.array(list(described))
+        numbers["steps"] = np.flatnonzero([tuple(own) in steps for own in items.steps.tolist()])
     numbers["words"] = np.flatnonzero(items.reader.are_shown)
     parts: dict[str, list[Difference]] = {part: [] for part in PARTS}
     tested, differing = {}, {}
@@ -96,7 +102,7 @@ def _ranked(strengths: np.ndarray, focus: np.ndarray, found: np.ndarray) -> np.n
     return np.lexsort((-sizes, rounds * found, ~found))
 
 
-def fork_of(transitions: list[Difference], described: Sequence[Storyline]) -> Fork | None:
+def fork_of(transitions: list[Difference], described: Mapping[int, Storyline]) -> Fork | None:
     """Take the first transition of an ordered flow that differs and raises its value's rate."""
     for first in transitions:
         rate = first.rates[first.value].estimate or 0
@@ -107,28 +113,41 @@ def fork_of(transitions: list[Difference], described: Sequence[Storyline]) -> Fo
                 t for t in transitions if (t.storyline, t.from_) == (first.storyline, first.from_)
             )
             others = sorted((t for t in own if t is not first), key=lambda t: -t.documents)
-            step = described[first.storyline].steps[first.from_]
-            return Fork(first.storyline, step.step, _named(step), step.example, [first, *others])
+            step = described[first.storyline].steps_by_id[first.from_]
+            label, name = _called([step])
+            return Fork(first.storyline, step.step, label, step.example, [first, *others], name)
     return None
 
 
-def _about(part: str, number: int, items: Items, described: Sequence[Storyline]) -> dict[str, Any]:
+def _about(
+    part: str, number: int, items: Items, described: Mapping[int, Storyline]
+) -> dict[str, Any]:
+    about: dict[str, Any]
     if part == "storylines":
-        return {"label": described[number].label, "storyline": number}
-    if part == "steps":
+        label, name, about = described[number].label, described[number].name, {"storyline": number}
+    elif part == "steps":
         storyline, step = items.steps[number].tolist()
-        own = described[storyline].steps[step]
-        return {"label": _named(own), "storyline": storyline, "step": step, "example": own.example}
-    if part == "transitions":
+        own = described[storyline].steps_by_id[step]
+        (label, name), about = (
+            _called([own]),
+            {"storyline": storyline, "step": step, "example": own.example},
+        )
+    elif part == "transitions":
         storyline, source, target = items.move(number)
-        steps = described[storyline].steps
-        after = None if target is None else steps[target]
-        label = f"{_named(steps[source])} -> {_named(after) if after else END}"
-        moved = {"from_": source, "to": target, "example": None}
-        return {"label": label, "storyline": storyline, **moved}
-    term = (items.reader.vocabulary.terms if part == "words" else items.terms)[number]
-    return {"label": term, "term": term}
+        steps = described[storyline].steps_by_id
+        label, name = _called([steps[source], None if target is None else steps[target]])
+        about = {"storyline": storyline, "from_": source, "to": target}
+    else:
+        label = name = (items.reader.vocabulary.terms if part == "words" else items.terms)[number]
+        about = {"term": name}
+    return about | {"label": label, "name": name}
 
 
-def _named(step: Step) -> str:
-    return f"{step.speaker}: {step.label}" if step.speaker else step.label
+def _called(path: list[Step | None]) -> tuple[str, str]:
+    """Return the label and the name of a step, or of a move. None is the end."""
+    labels, names = [], []
+    for step in path:
+        speaker = f"{step.speaker}: " if step and step.speaker else ""
+        labels.append(speaker + step.label if step else END)
+        names.append(speaker + step.name if step else END)
+    return " -> ".join(labels), " -> ".join(names)

@@ -115,14 +115,15 @@ def compare_in(
     sizes = {name: int(own[counting.EVERY]) for name, own in counts.by_value.items()}
     if len(sizes) < 2:
         raise OneValueError(f'"{column}" has only one value, {min(sizes)}. Choose another --by.')
-    found = findings(items, counts, values, described)
+    by_id = {line.storyline: line for line in described}
+    found = findings(items, counts, values, by_id)
     found.parts["words"] = _as_written(found.parts["words"], sample.wording)
-    moves = [quotes.of_moves(members) for members in each]
+    moves = {number: quotes.of_moves(members) for number, members in each.items()}
     quoted = partial(_quoted, moves=moves, each=each)
     found.parts["transitions"] = [
         quoted(row, is_branch=False) for row in found.parts["transitions"]
     ]
-    fork = None if values.kind == "periods" else fork_of(found.parts["transitions"], described)
+    fork = None if values.kind == "periods" else fork_of(found.parts["transitions"], by_id)
     if fork:
         fork = fork._replace(branches=[quoted(row, is_branch=True) for row in fork.branches])
         branches = {(row.storyline, row.from_, row.to): row for row in fork.branches}
@@ -133,7 +134,9 @@ def compare_in(
     return Compared(column, values.kind, found, fork)
 
 
-def _quoted(row: Difference, is_branch: bool, moves: list[Any], each: list[Members]) -> Difference:
+def _quoted(
+    row: Difference, is_branch: bool, moves: dict[int, Any], each: dict[int, Members]
+) -> Difference:
     """Give a transition a sentence that it leads to, and a fork's branch those sentences' words."""
     if row.storyline is None or row.to is None:  # the end has no sentence of its own
         return row
@@ -160,4 +163,5 @@ def _as_written(words: list[Difference], wording: Wording) -> list[Difference]:
     seen = set(wording.lemmas.distinct.to_pylist())
     lemmas = [word.label for word in words if word.label in seen]
     forms = dict(written(wording._replace(terms=wording.lemmas), lemmas))
-    return [word._replace(label=forms.get(word.label, word.label)) for word in words]
+    shown = (forms.get(word.label, word.label) for word in words)
+    return [word._replace(label=form, name=form) for word, form in zip(words, shown, strict=True)]

@@ -26,7 +26,7 @@ TABLE = pa.schema(
     [
         ("part", pa.string()),
         *((name, pa.int32()) for name in ("storyline", "step", "from", "to")),
-        *((name, pa.string()) for name in ("term", "label", "value")),
+        *((name, pa.string()) for name in ("term", "name", "label", "value")),
         *((name, _WHOLE) for name in ("count", "documents", "among")),
         *((name + end, _REAL) for name in ("rate", "share") for end in ("", "_low", "_high")),
         ("p", _REAL),

@@ -11,6 +11,7 @@ from scglib.parallel.storylines import learning
 from scglib.parallel.storylines.documents import FIELDS, LAST_HASH, Documents
 from scglib.parallel.workers import Rows
 from scglib.store.models import TrainedModel
+from scglib.structure import tree
 from scglib.structure.emphasis import ALL
 from scglib.structure.plan import Plan
 from scglib.text.annotators.base import check_annotator
@@ -57,7 +58,7 @@ def with_count(model: TrainedModel, source: Source, count: int | None = None) ->
         found = None
     elif own and count and count < len(own.lines):
         logger.info(f"Cutting the tree of the model's {len(own.lines):,} storylines into {count:,}")
-        found = learning.cut(own, count, documents_of(model, source), plan)
+        found = learning.cut(own, _branches(model, count), documents_of(model, source), plan)
     elif own:
         logger.warning(
             f"The model's tree ends in {len(own.lines):,} storylines. These {count:,} are learned "
@@ -71,8 +72,13 @@ def with_count(model: TrainedModel, source: Source, count: int | None = None) ->
 
 def parts_of(model: TrainedModel, other: TrainedModel) -> list[list[int]]:
     """Return the ids of a model's storylines that each of the `other`'s holds."""
-    count = len(other.structure.lines) if other.structure else 0
-    if not model.structure or count > len(model.structure.lines):
-        return [[] for _ in range(count)]
-    branches = model.structure.tree.branches(max(count, 1))
-    return [(branches == number).nonzero()[0].tolist() for number in range(count)]
+    own, ids = model.structure, list(other.structure.lines) if other.structure else []
+    if not own or len(ids) > len(own.lines):
+        return [[] for _ in ids]
+    return tree.parts_of(_branches(model, len(ids))) if ids else []
+
+
+def _branches(model: TrainedModel, count: int) -> dict[int, int]:
+    if not model.structure or not model.listing:
+        return {}
+    return tree.branches_of(model.structure.kinds, model.listing.sizes, count)

@@ -33,7 +33,7 @@ class Listed:
         model, kept = self._sample.model, remembered(self._sample.source)
         documents, key = documents_of(model, self._sample.source), model.storylines_id
         if not model.structure:
-            return Tallies([], documents.count)
+            return Tallies({}, documents.count)
         if key in kept:
             return kept[key]
         last = last_hash_for(self._most / documents.count) if self._most else LAST_HASH
@@ -50,4 +50,6 @@ class Listed:
             return self._sample
         room = MOST_SENTENCES * model.documents / model.sentences / len(each)
         wanted = int(np.clip(room, LEAST_QUOTED, MOST_KEPT))
-        return self._sample.extended(np.concatenate([tally.lowest[:wanted] for tally in each]))
+        return self._sample.extended(
+            np.concatenate([tally.lowest[:wanted] for tally in each.values()])
+        )

@@ -18,6 +18,7 @@ from scglib.settings.explore import MapSettings
 from scglib.store.atomic import write_whole
 from scglib.store.models import TrainedModel
 from scglib.util.paths import AnyPath, PathLike, to_path
+from scglib.util.wording import in_ranges
 
 PAGES = (".html", ".htm")
 
@@ -94,14 +95,13 @@ class Map:
                 raise InputError("There is no script to draw. Give --sketches that have some.")
             return partial(script_figure.draw_scripts, found.scripts)
         if settings.figure == "flow":
-            if settings.storyline >= len(showing.flows):
-                known = f"from 0 to {len(showing.flows) - 1}" if showing.flows else "none to draw"
+            flows = {flow["storyline"]: flow for flow in showing.flows}
+            if settings.storyline not in flows:
+                known = in_ranges(flows) or "none to draw"
                 raise InputError(
                     f"There is no --storyline {settings.storyline}. There are {known}."
                 )
-            return partial(
-                flow_figure.draw_flow, showing.flows[settings.storyline], settings.detail
-            )
+            return partial(flow_figure.draw_flow, flows[settings.storyline], settings.detail)
         is_papers = model.settings["preset"] == "paper"  # its Figure 2 shows π
         table = by_cell(model, model.fit.parameters.words) if is_papers else showing.cells.table
         colouring = showing.colourings[-1]

@@ -114,11 +114,11 @@ class Showing:
         if not self.listing or not self.model.structure:
             return []
         told, fork = self.listing.storylines, self.compared and self.compared.fork
-        each = self.listed.tallies.each if self.listed else [None] * len(told)
+        each = self.listed.tallies.each if self.listed else {}
         notable = {fork.storyline: [(b.from_, b.to) for b in fork.branches[:2]]} if fork else {}
         return [
-            flows.flow_of(own, line, tally, notable.get(own.storyline, ()))
-            for own, line, tally in zip(told, self.model.structure.lines, each, strict=True)
+            flows.flow_of(own, line, each.get(number), notable.get(number, ()))
+            for own, (number, line) in zip(told, self.model.structure.lines.items(), strict=True)
         ]
 
     def content(self, scripts: PageScripts | None) -> Row:

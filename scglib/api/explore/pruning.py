@@ -31,9 +31,10 @@ def pruned(model: TrainedModel, shared: Shared) -> TrainedModel | None:
         return None
     structure, listing = model.structure and model.structure.keeping(shared.strings), None
     if structure and model.structure and model.listing:
-        each = zip(model.listing.storylines, model.structure.lines, structure.lines, strict=True)
+        lines = model.structure.lines.values(), structure.lines.values()
+        each = zip(model.listing.storylines, *lines, strict=True)
         told = [_retold(*versions, gone, shared) for versions in each]
-        listing = Listing(told, model.listing.sampled)
+        listing = Listing(told, model.listing.sampled).named(structure)
     return replace(
         model,
         fits=tuple(_with_words(fit, rows, vocabulary) for fit in model.fits),
@@ -81,8 +82,8 @@ def _retold(told: Storyline, before: Line, line: Line, gone: set[str], shared: S
     shares = {word.lemma: keyword.share for word, keyword in pairs}
     keywords = [Keyword(word.form, shares[word.lemma]) for word in line.keywords]
     steps = []
-    for step, label in zip(told.steps, line.step_labels, strict=True):
-        who = step.speaker
+    for step in told.steps:
+        who, label = step.speaker, line.step_labels[step.step]
         is_shared = who and SPOKEN_BY + who in shared.strings and masked(who) == who
         steps.append(step._replace(label=label, speaker=who if is_shared else None))
     words = [[word for word in place if word not in gone] for place in told.words]

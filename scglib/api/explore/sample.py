@@ -74,7 +74,7 @@ class Sample:
         return self._within[0]
 
     @property
-    def members(self) -> list[Members]:
+    def members(self) -> dict[int, Members]:
         """Those of each of the model's storylines."""
         return self._within[1]
 
@@ -107,10 +107,10 @@ class Sample:
         return [name for name in dict.fromkeys(wanted) if name in self.source.columns]
 
     @cached_property
-    def _within(self) -> tuple[Placed, list[Members]]:
+    def _within(self) -> tuple[Placed, dict[int, Members]]:
         encoded = self.encoded
         if not self.model.structure:
-            return place(None, encoded), []
+            return place(None, encoded), {}
         return place_members(self.model.structure, encoded.batch, self.wording, encoded.usable)
 
 

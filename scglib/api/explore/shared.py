@@ -75,7 +75,7 @@ def vouched_for(model: TrainedModel) -> Shared:
     features, strings = features_of(model), strings_of(model)
     if model.settings["min_count"] > 1:
         features = list(filter(is_known, features))
-    for line in model.structure.lines if model.structure else ():
+    for line in model.structure.lines.values() if model.structure else ():
         words = (word for own in (line.keywords, *line.step_words) for word in own)
         known.update([word.form.lower() for word in words if word.lemma in known])
     return Shared(set(features), set(filter(is_known, strings)))
@@ -107,7 +107,7 @@ def _counted_by_storylines(model: TrainedModel) -> Iterable[str]:
     if not structure or not listing or listing.sampled < SMALL:
         return []
     terms = [*structure.names, *structure.kinds.terms]
-    for line, told in zip(structure.lines, listing.storylines, strict=True):
+    for line, told in zip(structure.lines.values(), listing.storylines, strict=True):
         if round(told.share * listing.sampled) >= LEAST:
             terms += [feature for feature in line.flow.features if feature.startswith(SPOKEN_BY)]
     return compress(terms, ~are_personal(terms))

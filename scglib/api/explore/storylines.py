@@ -57,7 +57,7 @@ class Storylines(Rows[Storyline]):
             raise InputError("These storylines are not stored in the model. Give a corpus.")
         each = zip(listing.storylines, parts_of(model, shown), strict=True)
         super().__init__(Storyline, [line._replace(parts=parts) for line, parts in each])
-        self.families = Rows(Family, listing.families)
+        self.families = Rows(Family, listing.families(shown.structure))
         self.learned_from = shown.structure.learned_from if shown.structure else 0
         self.sampled, self.unassigned = listing.sampled, listing.unassigned
         self.selection = Selection(**(source or model).inputs.get("selection", {})).in_words
@@ -76,7 +76,7 @@ class Storylines(Rows[Storyline]):
 
         Returns:
             Each document's `id` and your own columns, with `scg_storyline`, which is null if it
-            follows none, `scg_label`, `scg_steps`, `scg_closeness` and `scg_score`.
+            follows none, `scg_name`, `scg_label`, `scg_steps`, `scg_closeness` and `scg_score`.
 
         Example:
             >>> "scg_storyline" in model.storylines(corpus).documents().columns

@@ -212,7 +212,7 @@ class Applying(ModelHandle):
 
         Returns:
             The rows with the results added: a column `scg_*` for each field of a score; for
-            "storylines" and "features", `scg_storyline`, `scg_label`, `scg_steps` and more; or else
+            "storylines" and "features", `scg_storyline`, `scg_name`, `scg_steps` and more; or else
             one struct, `scg_alignment`, `scg_next`, `scg_reordering` or `scg_endings`.
 
         Example:

@@ -22,6 +22,7 @@ from scglib.store.models import TrainedModel
 from scglib.store.storyline_checkpoints import StorylineCheckpoints
 from scglib.structure.emphasis import BY_SPEAKER, are_spoken_by
 from scglib.structure.model import Structure
+from scglib.structure.tree import families_of
 from scglib.text.features.recipe import Recipe
 from scglib.text.features.wording import SPOKEN_BY
 from scglib.util.paths import AnyPath
@@ -84,7 +85,7 @@ def _kept(
     model: TrainedModel, source: Source | pa.RecordBatch, earlier: TrainedModel | None
 ) -> Structure | None:
     """An `earlier` model's storylines are kept, and its steps too, unless others are asked for."""
-    if not earlier or not (kept := earlier.structure):
+    if not earlier or not earlier.listing or not (kept := earlier.structure):
         return None
     changed = {key for key in OF_STORYLINES if model.settings[key] != earlier.settings[key]}
     plan = plan_of(model)
@@ -93,7 +94,7 @@ def _kept(
     if "storylines_from" in changed and plan.source != kept.kinds.emphasis.source:
         return None
     if "families" in changed:
-        kept = replace(kept, tree=kept.tree.with_families(plan.families))
+        kept = kept.with_families(families_of(kept.kinds, earlier.listing.sizes, plan.families))
     if "steps" in changed:
         return learning.with_new_steps(kept, documents_of(model, source), plan)
     return learning.carried_over(kept, documents_of(model, source), plan)

@@ -60,8 +60,8 @@ def _fork(found: Row) -> list[str]:
     first, *_ = branches = fork["branches"][:BRANCHES]
     storyline = next(row for row in found["storylines"] if row["storyline"] == fork["storyline"])
     heading = (
-        f"The rates part most in storyline {fork['storyline']} ({storyline['label']}), after step "
-        f"{fork['step']} ({fork['label']}):"
+        f"The rates part most in storyline {fork['storyline']} ({storyline['name']}), after step "
+        f"{fork['step']} ({fork['name']}):"
     )
     value = first["value"]
     table = [("next", "", shorten(value, 20), "rate", "interval")] + [
@@ -81,9 +81,9 @@ def _fork(found: Row) -> list[str]:
 
 
 def _branch(row: Row, fork: Row) -> str:
-    label, words = row["label"].removeprefix(f"{fork['label']} -> "), row.get("words") or ""
-    is_new = any(word not in label for word in words.split(", "))
-    return f"{label} (here: {words})" if is_new else label
+    name, words = row["name"].removeprefix(f"{fork['name']} -> "), row.get("words") or ""
+    is_new = any(word not in name for word in words.split(", "))
+    return f"{name} (here: {words})" if is_new else name
 
 
 def _table(rows: list[Row], by_share: bool) -> list[str]:
@@ -97,7 +97,7 @@ def _table(rows: list[Row], by_share: bool) -> list[str]:
         table.append(
             (
                 _number(row),
-                shorten(row["label"], 70),
+                shorten(row["name"], 70),
                 shorten(value, 20),
                 f"{count:,} of {whole:,}" if count or not by_share else "0",
                 *_proportion(own),

@@ -81,7 +81,7 @@ def _scores(rows: Iterable[Row]) -> list[str]:
 def _forecast(row: Row) -> list[str]:
     if row["storyline"] is None:
         return [_title(row)]
-    lines = [f"{_name(row)}: storyline {row['storyline']} ({row['label']}), at step {row['step']}"]
+    lines = [f"{_name(row)}: storyline {row['storyline']} ({row['name']}), at step {row['step']}"]
     if not row["ordered"]:
         lines.append("  No order was found in its steps, so these are only the commonest.")
     steps = [(f"{s['chance']:.0%}", f"step {s['step']}", spoken(s)) for s in row["next"]]

@@ -17,7 +17,7 @@ MAIN, MAIN_STEPS = 5, 8  # the storylines that a run prints, and the steps of ea
 ONWARD = 3  # the moves shown for a step
 PLACES = ("start", "early", "middle", "late", "end")
 LEGEND = (
-    "Each step: the share of the storyline's documents that have it, where, and its words.",
+    "Each step: the share of the storyline's documents that have it, where, and its name.",
     "> 2: step 2 comes next more often than by chance.  ~ 2: it often does, but as by chance.",
     "Stability: how well other seeds find the same documents, from 0 to 1.",
 )
@@ -77,7 +77,7 @@ def _clearest(rows: list[Row]) -> list[Row]:
 
 def _clarity(row: Row) -> float:
     """Many documents tell several steps that have words and a place, and little else."""
-    named = [step for step in row["steps"] if step["label"] != OTHER]
+    named = [step for step in row["steps"] if step["name"] != OTHER]
     told = sorted((s["share"] * (1 if s["settled"] else 0.5) for s in named), reverse=True)
     part = sum(s["share"] for s in named) / (sum(s["share"] for s in row["steps"]) or 1)
     return sum(told[:MAIN_STEPS]) * part * (row["stability"] or 1) * row["documents"] ** 0.35
@@ -89,21 +89,23 @@ def _totals(found: Row, documents: str) -> str:
 
 def _title(row: Row) -> str:
     note = "" if row["ordered"] else "  (no order was found in its steps)"
-    if all(step["label"] == OTHER for step in row["steps"]):
+    if all(step["name"] == OTHER for step in row["steps"]):
         note = "  (no words mark any step)"
-    return f"{row['storyline']:>3} {_percent(row['share']):>4}  {row['label']}{note}"
+    return f"{row['storyline']:>3} {_percent(row['share']):>4}  {row['name']}{note}"
 
 
 def _brief(row: Row) -> list[str]:
     """The commonest steps that have words: those with a place in order, and then the rest."""
-    named = sorted((s for s in row["steps"] if s["label"] != OTHER), key=lambda s: -s["share"])
-    shown = sorted(named[:MAIN_STEPS], key=lambda step: (not step["settled"], step["step"]))
+    named = sorted((s for s in row["steps"] if s["name"] != OTHER), key=lambda s: -s["share"])
+    shown = sorted(
+        named[:MAIN_STEPS], key=lambda step: (not step["settled"], row["steps"].index(step))
+    )
     steps = [(_place(step), _percent(step["share"]), spoken(step)) for step in shown]
     return aligned(steps, [1], " " * 10)
 
 
 def _in_full(row: Row) -> list[str]:
-    named = [step for step in row["steps"] if step["label"] != OTHER]
+    named = [step for step in row["steps"] if step["name"] != OTHER]
     steps = [
         (str(step["step"]), _percent(step["share"]), _place(step), spoken(step), _next(row, step))
         for step in named
@@ -113,7 +115,10 @@ def _in_full(row: Row) -> list[str]:
     if path := " > ".join(", ".join(place) for place in row["words"] if place):
         lines += _wrapped(f"path through the grid: {path}")
     for line, step in zip(aligned(steps, [0, 1], " " * 10), named, strict=True):
-        lines += [line, *quoted(step["example"], 19)]
+        evidence = [f"{' ' * 19}words: {step['label']}"] * (
+            step["label"] not in (OTHER, step["name"])
+        )
+        lines += [line, *evidence, *quoted(step["example"], 19)]
     if others := [str(step["step"]) for step in row["steps"] if step not in named]:
         lines += _wrapped(
             f"{OTHER}: no words mark step{'s' * (len(others) > 1)} {', '.join(others)}"
@@ -133,8 +138,8 @@ def _about(row: Row) -> str:
 
 
 def spoken(step: Row) -> str:
-    """Return a step's label, after its speaker if it has one."""
-    return f"{shorten(step['speaker'], 20)}: {step['label']}" if step["speaker"] else step["label"]
+    """Return a step's name, after its speaker if it has one."""
+    return f"{shorten(step['speaker'], 20)}: {step['name']}" if step["speaker"] else step["name"]
 
 
 def quoted(text: str | None, indent: int) -> list[str]:

@@ -1,7 +1,10 @@
 """The stages of learning storylines, and of changing those that a model has."""
 
 import logging
+from collections.abc import Collection
 from dataclasses import replace
+
+import numpy as np
 
 from scglib.parallel.storylines.centres import in_sample, refined, sample_size
 from scglib.parallel.storylines.documents import Documents
@@ -9,16 +12,19 @@ from scglib.parallel.storylines.members import by_storyline
 from scglib.store.storyline_checkpoints import StorylineCheckpoints
 from scglib.structure.cases import Told
 from scglib.structure.drafting import Drafted, Drafter, assembled, labelled
+from scglib.structure.kinds import NONE
 from scglib.structure.line import Line, rechecked
 from scglib.structure.model import Structure
 from scglib.structure.plan import Plan
 from scglib.structure.pruning import line_with
 from scglib.structure.seeding import Seeds, find_seeds
 from scglib.structure.survey import Survey, survey_of
+from scglib.structure.tree import parts_of
 from scglib.util.wording import counted
 
 logger = logging.getLogger(__name__)
 
+OF_THE_WHOLE = ("label", "keywords", "phrase", "stability", "family")  # and not of its steps
 ROUNDS = 2  # in which all documents move the centres, unless all were in the sample
 
 
@@ -63,37 +69,45 @@ def carried_over(earlier: Structure, documents: Documents, plan: Plan) -> Struct
 
     names = _survey(documents, plan).names
     lines, _ = by_storyline(documents, earlier.kinds, names, plan.language, recheck)
-    numbers = range(len(earlier.lines))
-    return replace(earlier, lines=[lines.get(n) or recheck(n, None) for n in numbers])
+    return replace(earlier, lines={n: lines.get(n) or recheck(n, None) for n in earlier.lines})
 
 
 def with_new_steps(earlier: Structure, documents: Documents, plan: Plan) -> Structure:
-    """Keep the storylines and their labels. One that has no document here keeps its steps too."""
-    drafts, lines = _drafts(earlier, documents, plan, [True] * len(earlier.lines)), []
-    for number, line in enumerate(earlier.lines):
+    """Keep the storylines and their names. One that has no document here keeps its steps too."""
+    drafts, lines = _drafts(earlier, documents, plan, earlier.lines), {}
+    for number, line in earlier.lines.items():
         if draft := drafts.get(number):
-            kept = {name: getattr(line, name) for name in ("label", "keywords", "stability")}
-            lines.append(line_with(draft.line, draft.shared)._replace(**kept))
+            kept = {name: getattr(line, name) for name in OF_THE_WHOLE}
+            lines[number] = line_with(draft.line, draft.shared)._replace(**kept)
         else:
-            lines.append(rechecked(line, None, earlier.names))
+            lines[number] = rechecked(line, None, earlier.names)
     return replace(earlier, lines=lines)
 
 
-def cut(whole: Structure, count: int, documents: Documents, plan: Plan) -> Structure:
-    """Make a storyline of each of so many branches of the tree, with steps and a label of its own.
+def cut(whole: Structure, branches: dict[int, int], documents: Documents, plan: Plan) -> Structure:
+    """Make a storyline of each branch, with steps and a name of its own.
 
-    A branch of one storyline stays as it is, and one with no document here is like its largest.
+    A branch of one storyline stays as it is, and one with no document here is like its first.
     """
-    branches = whole.tree.branches(count)
-    parts = [(branches == branch).nonzero()[0] for branch in range(count)]
-    lines = [whole.lines[own[0]] for own in parts]
-    kinds, tree = whole.kinds.renumbered(branches), whole.tree.above(count)
-    joined = replace(whole, kinds=kinds, lines=lines, tree=tree)
-    several = [len(own) > 1 for own in parts]
-    drafts = _drafts(joined, documents, plan, several)
-    new = sorted(drafts)
-    made = dict(zip(new, labelled([drafts[number] for number in new]), strict=True))
-    return replace(joined, lines=[made.get(number, line) for number, line in enumerate(lines)])
+    parts, numbers = parts_of(branches), np.full(whole.kinds.count, NONE)
+    numbers[list(branches)] = list(branches.values())
+    lines = {branch: whole.lines[ids[0]] for branch, ids in enumerate(parts)}
+    families = {branch: line.family for branch, line in lines.items() if line.family is not None}
+    alone: dict[int | None, int] = {
+        ids[0]: branch for branch, ids in enumerate(parts) if len(ids) == 1
+    }
+    names = [
+        given._replace(target=target._replace(storyline=alone.get(target.storyline)))
+        for target, given in whole.given.items()
+        if target.storyline is None or target.storyline in alone
+    ]
+    changes = tuple(change._replace(names=names, replaced={}) for change in whole.changes[:1])
+    kinds = whole.kinds.renumbered(numbers)
+    joined = replace(whole, kinds=kinds, lines=lines, next_id=len(lines), changes=changes)
+    drafts = _drafts(joined, documents, plan, lines.keys() - alone.values())
+    made = labelled(dict(sorted(drafts.items())), [lines[branch] for branch in alone.values()])
+    are_finer = len({line.family for line in whole.lines.values()}) < len(lines)
+    return replace(joined, lines=lines | made).with_families(families if are_finer else {})
 
 
 def _seeds(
@@ -120,15 +134,15 @@ def _survey(documents: Documents, plan: Plan) -> Survey:
 
 
 def _drafts(
-    structure: Structure, documents: Documents, plan: Plan, wanted: list[bool]
+    structure: Structure, documents: Documents, plan: Plan, wanted: Collection[int]
 ) -> dict[int, Drafted]:
     """Learn each `wanted` storyline that has documents here."""
-    logger.info(f"Learning the steps of {counted(sum(wanted), 'storyline')}")
+    logger.info(f"Learning the steps of {counted(len(wanted), 'storyline')}")
     survey = _survey(documents, plan)
     drafter = Drafter(plan, documents.count, survey.term_shares, structure.names)
 
-    def draft(number: int, members: Told) -> Drafted | None:
-        return drafter.draft(members) if wanted[number] else None
+    def draft(_: int, members: Told) -> Drafted:
+        return drafter.draft(members)
 
-    found, _ = by_storyline(documents, structure.kinds, survey.names, plan.language, draft)
-    return {number: drafted for number, drafted in found.items() if drafted}
+    kinds = structure.kinds
+    return by_storyline(documents, kinds, survey.names, plan.language, draft, only=wanted)[0]

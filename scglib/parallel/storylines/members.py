@@ -1,6 +1,6 @@
 """Give each storyline's documents to a task."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import chain
 
 import numpy as np
@@ -28,14 +28,16 @@ def by_storyline(
     language: str,
     work: Callable[[int, Told], R],
     shares: np.ndarray | None = None,
+    only: Collection[int] | None = None,
 ) -> tuple[dict[int, R], np.ndarray]:
-    """Apply `work` to each storyline that has members.
+    """Apply `work` to each storyline that has members, or `only` to some.
 
     Return its results, and each storyline's number of documents. If their `shares` of the corpus
     are known roughly, no more of a large one's are sent than its task can use.
     """
     rows, recipe = documents.rows(LAST_HASH), documents.recipe
-    buckets = max(min(kinds.count, 4 * rows.workers.cores), -(-kinds.count // IN_A_BUCKET))
+    ids = np.arange(kinds.count) if only is None else np.array(sorted(only), np.int64)
+    buckets = max(min(len(ids), 4 * rows.workers.cores), -(-len(ids) // IN_A_BUCKET), 1)
     sizes = np.zeros(kinds.count) if shares is None else shares * documents.count * documents.length
     last_hashes = np.array([last_hash_for(2 * MOST_SENTENCES / max(size, 1)) for size in sizes])
 
@@ -44,9 +46,9 @@ def by_storyline(
         for batch, hashes in hashed(batches, recipe):
             storylines, _ = kinds.assign(Wording.of(batch, ()))
             counts += np.bincount(storylines[storylines != NONE], minlength=kinds.count)
-            wanted = np.flatnonzero((storylines != NONE) & (hashes <= last_hashes[storylines]))
+            wanted = np.flatnonzero(np.isin(storylines, ids) & (hashes <= last_hashes[storylines]))
             members = _members(batch, storylines, hashes).take(wanted)
-            yield from split(members, storylines[wanted] % buckets)
+            yield from split(members, np.searchsorted(ids, storylines[wanted]) % buckets)
         yield buckets, report(counts)
 
     def receive(batches: Batches) -> list[tuple[int, R]]:

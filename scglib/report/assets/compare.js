@@ -1,6 +1,6 @@
 // What differs between the values of a column.
 
-import { data } from "./content.js";
+import { data, storylines } from "./content.js";
 import { between, el, heading, note, number, replace, shareOf, small, table } from "./dom.js";
 import { moveKey, stepName, storylineLink, toFlow, toPage } from "./links.js";
 import { quotations } from "./quotes.js";
@@ -31,10 +31,10 @@ const AGAINST = {
 function rowName({ storyline, step, from, to, term, label }) {
   if (term) return el("a", toPage({ view: "grid", q: `"${term}"`, cell: null }), label);
   if (step === undefined && from === undefined) return storylineLink(storyline);
-  const { steps, label: kind } = data.storylines[storyline];
+  const { stepsById, name: kind } = storylines.get(storyline);
   const part = step === undefined ? { move: moveKey({ from, to }) } : { step };
   const names = (step === undefined ? [from, to] : [step]).map((n) =>
-    n === null ? "end" : stepName(steps[n]),
+    n === null ? "end" : stepName(stepsById.get(n)),
   );
   return [el("a", toFlow(storyline, part), names.join(" → ")), small(` in ${kind}`)];
 }
@@ -77,7 +77,7 @@ function periodRows(part) {
 }
 
 function forkCard({ storyline, step, to }) {
-  const line = data.storylines[storyline];
+  const line = storylines.get(storyline);
   const { value } = differenceOf({ storyline, from: step, to });
   const onward = line.moves.filter(
     (move) => move.from === step && differenceOf({ storyline, from: step, to: move.to }),
@@ -90,7 +90,7 @@ function forkCard({ storyline, step, to }) {
       el(
         "a",
         toFlow(storyline, { move: moveKey(move) }),
-        move.to === null ? "the end" : stepName(line.steps[move.to]),
+        move.to === null ? "the end" : stepName(line.stepsById.get(move.to)),
       ),
       rateTag(differenceOf({ storyline, from: step, to: move.to }), value),
       data.documents && quotations(move.quotes?.slice(0, 1), patternOf([])),
@@ -101,7 +101,7 @@ function forkCard({ storyline, step, to }) {
       {},
       `The rates of ${compared.values[value]} part most in `,
       storylineLink(storyline),
-      `, after “${stepName(line.steps[step])}”`,
+      `, after “${stepName(line.stepsById.get(step))}”`,
     ),
     el("ul", { class: "cards fork" }, branches.map(branch)),
   ];

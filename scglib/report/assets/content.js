@@ -24,6 +24,12 @@ export function cellAt(column, row, layer) {
   return (trellis ? 0 : layer * area) + wrap(row, down) * across + wrap(column, across);
 }
 
+// By their ids, which after an edit are not their places.
+export const storylines = new Map(data.storylines.map((line) => [line.storyline, line]));
+for (const line of data.storylines) {
+  line.stepsById = new Map(line.steps.map((step) => [step.step, step]));
+}
+
 export const documents = new Map((data.documents ?? []).map((each) => [each.id, each]));
 
 // By their numbers, which is how the rest of the content quotes them.

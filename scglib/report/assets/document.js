@@ -1,6 +1,6 @@
 // One document, beside its storyline's flow.
 
-import { data, documents } from "./content.js";
+import { documents, storylines } from "./content.js";
 import { between, counted, el, heading, note, number, percent, small } from "./dom.js";
 import { flowDiagram } from "./flow.js";
 import { moveKey, stepName, storylineLink, toFlow, toPage } from "./links.js";
@@ -17,12 +17,12 @@ function routeOf({ steps, later, length }) {
 }
 
 function sentenceRows(own, line) {
-  const patterns = line?.steps.map(({ words }) => patternOf(words)) ?? [];
+  const patterns = new Map(line?.steps.map(({ step, words }) => [step, patternOf(words)]));
   const gap = (count) =>
     count > 0 &&
     el("li", { class: "gap" }, small(`${counted(count, "sentence")} not in this page`));
   const rows = own.sentences.map(([place, cell, text], n) => {
-    const step = line?.steps[own.steps[place]];
+    const step = line?.stepsById.get(own.steps[place]);
     const attributes = {
       class: "sentence",
       "data-cell": cell,
@@ -34,7 +34,7 @@ function sentenceRows(own, line) {
         "li",
         attributes,
         small(number(place + 1)),
-        el("p", {}, step ? marked(text, patterns[step.step]) : text),
+        el("p", {}, step ? marked(text, patterns.get(step.step)) : text),
         step &&
           el(
             "a",
@@ -66,7 +66,7 @@ function summary(line, route) {
 export function documentView() {
   const own = documents.get(state.doc);
   if (!own) return { nodes: [heading("No such document"), note("This page does not hold it.")] };
-  const [line, route] = [data.storylines[own.storyline], routeOf(own)];
+  const [line, route] = [storylines.get(own.storyline), routeOf(own)];
   const flow = line && flowDiagram(line, route);
   const onGrid = el(
     "a",

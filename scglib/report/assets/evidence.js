@@ -15,7 +15,7 @@ const backTo = (line) =>
   el("a", { ...toFlow(line.storyline, { step: null }), class: "back" }, "‹ The whole storyline");
 
 function endName(line, step, otherwise) {
-  return step === null ? otherwise : stepName(line.steps[step]);
+  return step === null ? otherwise : stepName(line.stepsById.get(step));
 }
 
 function documentEntry(id, remark) {
@@ -97,6 +97,7 @@ function stepPanel(line, step) {
   return [
     heading(stepName(step), small(` step ${step.step}`)),
     el("p", {}, `In ${having} of the storyline's documents, ${where}.`),
+    step.words.length > 0 && step.label !== step.name && note(`Its words: ${step.label}.`),
     quotations(step.quotes, patternOf(step.words)),
     moveList(line, "Documents go on to", onward, "to", "the end"),
     moveList(line, "They come from", arriving, "from", "the start"),
@@ -109,9 +110,9 @@ function movePanel(line, move) {
   const ends = [move.from, move.to].map((step, n) =>
     step === null
       ? ["start", "end"][n]
-      : el("a", toFlow(line.storyline, { step }), stepName(line.steps[step])),
+      : el("a", toFlow(line.storyline, { step }), stepName(line.stepsById.get(step))),
   );
-  const source = line.steps[move.from];
+  const source = line.stepsById.get(move.from);
   const among = source ? "documents that have the first step" : "documents";
   const amount = move.documents
     ? `${shareOf(move.documents, source?.documents ?? line.documents)} ${among} go this way.`
@@ -120,7 +121,7 @@ function movePanel(line, move) {
   const test = move.ordered
     ? "That is more than in shuffled documents."
     : "Shuffled documents do so as often.";
-  const words = [move.from, move.to].flatMap((step) => line.steps[step]?.words ?? []);
+  const words = [move.from, move.to].flatMap((step) => line.stepsById.get(step)?.words ?? []);
   return [
     heading(ends[0], " → ", ends[1]),
     el("p", {}, amount, isBetween && ` ${test}`),
@@ -133,5 +134,7 @@ function movePanel(line, move) {
 export function evidencePanel(line) {
   const move = line.moves.find((own) => moveKey(own) === state.move);
   if (move) return movePanel(line, move);
-  return line.steps[state.step] ? stepPanel(line, line.steps[state.step]) : storylinePanel(line);
+  return line.stepsById.get(state.step)
+    ? stepPanel(line, line.stepsById.get(state.step))
+    : storylinePanel(line);
 }

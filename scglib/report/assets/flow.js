@@ -34,7 +34,7 @@ function stepBox(line, step, speakers, route) {
   return el(
     "a",
     attributes,
-    el("b", {}, step.speaker && el("span", { class: "speaker" }, `${step.speaker}: `), step.label),
+    el("b", {}, step.speaker && el("span", { class: "speaker" }, `${step.speaker}: `), step.name),
     el(
       "span",
       { class: "amounts" },
@@ -78,7 +78,7 @@ function arrow(line, move, { d, tip, label }, route) {
   const isMarked = !route && standsOut(row);
   const kinds = ["move", isChance(move) && "chance", isMarked && "differs", isChosen && "chosen"];
   const names = [move.from, move.to].map((n, end) =>
-    n === null ? ["start", "end"][end] : stepName(line.steps[n]),
+    n === null ? ["start", "end"][end] : stepName(line.stepsById.get(n)),
   );
   const amount = move.documents ? number(move.documents) : percent(move.share);
   const rate = isMarked && ` · ${percent(row.counts[chosenValue()] / row.documents)}`;
@@ -136,14 +136,16 @@ function partsShown(line, route) {
     ...(route?.steps ?? [state.step]),
     ...moves.flatMap(({ from, to }) => [from, to]),
   ]);
-  const order = line.order.filter((n) => line.steps[n].level <= state.detail || needed.has(n));
+  const order = line.order.filter(
+    (n) => line.stepsById.get(n).level <= state.detail || needed.has(n),
+  );
   return { order, moves };
 }
 
 // Return the diagram's element, and the function that fills it once it is in the page.
 export function flowDiagram(line, route) {
   const node = el("div", { class: route ? "flow routed" : "flow" });
-  const speakers = [...new Set(line.order.map((n) => line.steps[n].speaker))];
+  const speakers = [...new Set(line.order.map((n) => line.stepsById.get(n).speaker))];
   let drawLines = () => {};
   new ResizeObserver(() => node.isConnected && drawLines()).observe(node);
   function draw() {
@@ -158,7 +160,7 @@ export function flowDiagram(line, route) {
     replace(
       node,
       terminus("start", "from"),
-      order.map((n) => stepBox(line, line.steps[n], speakers, route)),
+      order.map((n) => stepBox(line, line.stepsById.get(n), speakers, route)),
       terminus("end", "to"),
       hidden > 0 && small(`${hidden} of ${line.steps.length} steps show only with more detail.`),
       svg("svg", {}),

@@ -1,6 +1,6 @@
 // Links between views. Each has a real address, so it can be copied or opened in another tab.
 
-import { data, documents } from "./content.js";
+import { documents, storylines } from "./content.js";
 import { el, small } from "./dom.js";
 import { addressOf, go, shownPanel, state } from "./state.js";
 
@@ -36,7 +36,7 @@ export const toPanel = (changes) => linking(changes, revealPanel);
 export const moveKey = ({ from, to }) => `${from ?? "start"}-${to ?? "end"}`;
 // A start or an end is not tested against chance.
 export const isChance = ({ from, to, ordered }) => !ordered && from !== null && to !== null;
-export const stepName = ({ speaker, label }) => (speaker ? `${speaker}: ${label}` : label);
+export const stepName = ({ speaker, name }) => (speaker ? `${speaker}: ${name}` : name);
 
 // To a storyline, or to a step or a move in its panel.
 export function toFlow(line, part = {}) {
@@ -47,7 +47,7 @@ export function toFlow(line, part = {}) {
     : toPage(changes);
 }
 
-export const storylineLink = (line) => el("a", toFlow(line), data.storylines[line].label);
+export const storylineLink = (line) => el("a", toFlow(line), storylines.get(line).name);
 
 export function documentLink(id, at = null) {
   if (!documents.has(id)) return small(id);

@@ -21,9 +21,9 @@ const listedFrom = data.counted;
 const isWhole = !data.corpus || data.corpus.selected || listedFrom === data.corpus.documents;
 
 function mainSteps(line) {
-  const named = line.steps.filter(({ words }) => words.length);
+  const named = line.steps.filter(({ name }) => name !== "(other)");
   const main = named.toSorted((a, b) => b.share - a.share).slice(0, MAIN_STEPS);
-  const shown = line.order.map((n) => line.steps[n]).filter((step) => main.includes(step));
+  const shown = line.order.map((n) => line.stepsById.get(n)).filter((step) => main.includes(step));
   const isPath = shown.length > 1 && shown.every(({ settled }) => settled);
   if (!shown.length) return note("No words mark any step.");
   return el(
@@ -46,7 +46,7 @@ function card(line, largest) {
   return el(
     "li",
     { class: "card storyline" },
-    el("h3", {}, el("a", toFlow(line.storyline), line.label)),
+    el("h3", {}, el("a", toFlow(line.storyline), line.name)),
     el(
       "p",
       { class: "size" },

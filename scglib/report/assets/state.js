@@ -1,6 +1,6 @@
 // What is being looked at. All of it is in the address, so Back, a reload and a link restore it.
 
-import { across, data, documents, down, VIEWS } from "./content.js";
+import { across, data, documents, down, storylines, VIEWS } from "./content.js";
 
 const anyText = (text) => text;
 const among = (choices) => (text) => (choices.includes(text) ? text : undefined);
@@ -13,7 +13,7 @@ const below = (count) => whole(0, (count ?? 0) - 1);
 // Each part's default, and how it is read. What cannot be read falls back on the default.
 const PARTS = {
   view: ["storylines", among([...Object.keys(VIEWS), "document"])],
-  line: [null, below(data.storylines.length)],
+  line: [null, (text) => (storylines.has(below(Infinity)(text)) ? Number(text) : undefined)],
   step: [null, below(Infinity)],
   move: [null, anyText],
   detail: [data.detail, whole(1, 5)],

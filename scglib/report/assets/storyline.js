@@ -1,6 +1,6 @@
 // One storyline: its flow, and the evidence beside it.
 
-import { data } from "./content.js";
+import { storylines } from "./content.js";
 import { counted, el, heading, note, percent, replace, small } from "./dom.js";
 import { evidencePanel } from "./evidence.js";
 import { flowDiagram } from "./flow.js";
@@ -24,7 +24,7 @@ export function detailSlider() {
 }
 
 export function storylineView() {
-  const line = data.storylines[state.line];
+  const line = storylines.get(state.line);
   const flow = flowDiagram(line);
   const panel = el("section", { class: "panel", tabindex: 0, "aria-label": "Evidence" });
   const tools = el("div", { class: "tools" }, detailSlider(), hasRates && valueChooser());
@@ -36,7 +36,7 @@ export function storylineView() {
   );
   const nodes = [
     el("a", { ...toFlow(null), class: "back" }, "‹ All storylines"),
-    heading(line.label, small(` storyline ${line.storyline}`)),
+    heading(line.name, small(` storyline ${line.storyline}`)),
     el(
       "p",
       { class: "lead" },

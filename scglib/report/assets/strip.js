@@ -1,6 +1,16 @@
 // All layers in story order, and a path drawn through them.
 
-import { across, area, cellAt, columnOf, data, documents, rowOf, trellis } from "./content.js";
+import {
+  across,
+  area,
+  cellAt,
+  columnOf,
+  data,
+  documents,
+  rowOf,
+  storylines,
+  trellis,
+} from "./content.js";
 import { byId, el, percent, svg } from "./dom.js";
 import { fillOf, SHADING } from "./shading.js";
 import { adjust, state, watch } from "./state.js";
@@ -10,7 +20,7 @@ export const PATH = ["path", "line", "doc"];
 
 // The cells of the storyline or the document that is being followed.
 export function pathCells() {
-  if (state.path === "line") return data.storylines[state.line]?.cells ?? [];
+  if (state.path === "line") return storylines.get(state.line)?.cells ?? [];
   const own = state.path === "doc" && documents.get(state.doc);
   return own ? own.sentences.map(([, cell]) => cell) : [];
 }

@@ -37,6 +37,7 @@ class Wording(NamedTuple):
     terms: Coded  # lemmas, or masks
     lemmas: Coded
     forms: Coded  # as they were written
+    tags: Coded
     sentence_starts: np.ndarray
     document_starts: np.ndarray
     speakers: pa.Array | None = None  # of each sentence, as features; null where it is not known
@@ -50,7 +51,7 @@ class Wording(NamedTuple):
             sentences = batch["features"].flatten()
             given = Coded.of(sentences.flatten())
             starts = starts_of(sentences), starts_of(batch["features"])
-            return cls(given, given, given, *starts, speakers, language)
+            return cls(given, given, given, given, *starts, speakers, language)
         sentences = batch["sentences"].flatten()
         lists = [pc.struct_field(sentences, name) for name in ("lemmas", "words", "tags")]
         starts = starts_of(lists[0]), starts_of(batch["sentences"])
@@ -59,7 +60,7 @@ class Wording(NamedTuple):
         are_names = _are_names(forms, tags, starts[0]) & ~lemmas.among(names)
         are_numbers = tags.among(["NUM"]) | lemmas.matches(r"^\PL*\pN")
         terms = lemmas.replacing({NAME: are_names, NUMBER: are_numbers})
-        return cls(terms, lemmas, forms, *starts, speakers, language)
+        return cls(terms, lemmas, forms, tags, *starts, speakers, language)
 
     @property
     def documents(self) -> int:
@@ -106,7 +107,7 @@ class Wording(NamedTuple):
     def keeping(self, kept: np.ndarray) -> "Wording":
         """Empty all sentences but those that are `kept`."""
         sizes = np.diff(self.sentence_starts)
-        return self._with_tokens(np.flatnonzero(np.repeat(kept, sizes)), starts_from(sizes * kept))
+        return self.with_tokens(np.flatnonzero(np.repeat(kept, sizes)), starts_from(sizes * kept))
 
     def words_and_pairs(self) -> "tuple[csr_matrix, pa.Array]":
         """Count each sentence's terms, its speaker, and its adjacent terms, which a tab joins."""
@@ -130,15 +131,16 @@ class Wording(NamedTuple):
     def _with_sentences(self, sentences: np.ndarray, document_starts: np.ndarray) -> "Wording":
         tokens, sentence_starts = gather(self.sentence_starts, sentences)
         speakers = None if self.speakers is None else self.speakers.take(sentences)
-        return self._with_tokens(tokens, sentence_starts)._replace(
+        return self.with_tokens(tokens, sentence_starts)._replace(
             document_starts=document_starts, speakers=speakers
         )
 
-    def _with_tokens(self, tokens: np.ndarray, sentence_starts: np.ndarray) -> "Wording":
+    def with_tokens(self, tokens: np.ndarray, sentence_starts: np.ndarray) -> "Wording":
         return self._replace(
             terms=self.terms.take(tokens),
             lemmas=self.lemmas.take(tokens),
             forms=self.forms.take(tokens),
+            tags=self.tags.take(tokens),
             sentence_starts=sentence_starts,
         )
 

@@ -123,7 +123,7 @@ def test_events_are_counted_in_documents(finished):
 def test_a_branchs_example_has_one_of_its_words(chat_run):
     model = trained_of(chat_run / "model")
     checked = 0
-    for members in Sample(model, source_of(chat_run / "corpus")).members:
+    for members in Sample(model, source_of(chat_run / "corpus")).members.values():
         for step in set(members.steps.tolist()):
             # The first sentence in the ranking is of another step.
             own, others = (np.flatnonzero((members.steps == step) == side) for side in (1, 0))

@@ -1,0 +1,188 @@
+"""Name a step or a storyline by a run of its own words: the one that says most of what marks it."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from scipy.sparse import csr_matrix
+
+from scglib.structure.bounds import BEFORE_OF, VERBS
+from scglib.structure.labels import REPORTING, VAGUE
+from scglib.structure.runs import SHOWN, Phrase, Runs, Tokens
+from scglib.text.features.wording import Wording, are_telling
+
+MOST_TOKENS = 200_000  # about, that names are sought in
+CHOICES = 20  # that are kept for a storyline, since others may take its best
+PLAIN = 0.35  # what a function word, a vague word or a unit counts for
+DETAIL = 0.5  # of the share of a run's commonest word; a word that is rarer is a detail of a few
+
+# What a run's merit is multiplied by.
+FOR_A_DETAIL = 0.55
+FOR_A_SOURCE = 0.5  # "the company said" tells nothing of what it said
+FOR_A_MASK = 0.82
+FOR_A_TOKEN = 0.96
+
+# A step may be told in several ways. A sentence bears a run out if it has half of the run's merit.
+ENOUGH = 0.6  # of the sentences, that bear the best run out; or else a second is sought
+LEAST_SECOND, SECOND_MERIT = 0.12, 0.3  # its share of the sentences, and of the first one's score
+STEM = 5  # letters; a second run gains nothing by words that begin as the first one's do
+LONGEST = 70  # characters of both
+LEAST_UNMARKED, UNMARKED_SCORE = 0.4, 0.5  # the same, for a step that has no label to be named
+
+
+class Style(NamedTuple):
+    """What one kind of name prefers."""
+
+    tokens: int  # at most
+    for_a_verb: float
+    for_one_word: float
+    for_a_plain_word: float
+    use_power: float  # of the share of the documents that have the run itself
+    earliness_power: float
+
+
+# A step is something that happens. A storyline is a kind of thing, which an opening tends to say.
+OF_A_STEP = Style(
+    9, for_a_verb=1.35, for_one_word=0.35, for_a_plain_word=1, use_power=0.27, earliness_power=0
+)
+OF_A_STORYLINE = Style(
+    5, for_a_verb=0.7, for_one_word=0.6, for_a_plain_word=0.8, use_power=0.42, earliness_power=0.4
+)
+
+
+class Namer:
+    """Names for one storyline, from the first of each of its cases."""
+
+    def __init__(self, cases: Wording, least: int) -> None:
+        """A run must be in the `least` cases."""
+        count = max(int(np.searchsorted(cases.document_edges[:-1], MOST_TOKENS)), 1)
+        self._tokens, self._least = Tokens(cases.take(np.arange(count))), least
+        self._wording = self._tokens.wording
+
+    def steps(self, steps: np.ndarray, are_marked: list[bool]) -> list[Phrase | None]:
+        """`steps` is each sentence's. A step has no name if no run stands for it."""
+        wording, steps = self._wording, steps[: self._wording.document_starts[-1]]
+        held = wording.terms.tally(wording.sentence_starts)[0].sign()
+        every = self._tokens.runs(steps, OF_A_STEP.tokens, self._least)
+        names: list[Phrase | None] = []
+        for step, is_marked in enumerate(are_marked):
+            runs, inside = every.only(every.groups == step), steps == step
+            tellers = len(np.unique(wording.owners[inside]))
+            forms = self._forms(runs, tellers, OF_A_STEP)
+            taken = {name.text for name in names if name}
+            ways = self._ways(runs, forms, held[inside], _shares(held[~inside]), taken)
+            names.append(_name_from(ways, is_marked))
+        return names
+
+    def storyline(self, overall: dict[str, float]) -> list[Phrase]:
+        """Return the best names first. `overall` is each term's share of all documents."""
+        wording, tokens = self._wording, self._tokens
+        runs = tokens.runs(np.zeros(len(wording.owners), int), OF_A_STORYLINE.tokens, self._least)
+        are_unfit = wording.terms.among([*SHOWN, *REPORTING]) | wording.tags.among(["PRON", "AUX"])
+        start_well = self._are_strong[wording.terms.codes[runs.tokens[:, 0]]]
+        runs = runs.only(
+            start_well & (runs.holding(are_unfit) == 0) & (runs.wholeness >= BEFORE_OF)
+        )
+        held, terms = wording.terms.tally(wording.document_edges)
+        shares = _shares(held)
+        lifts = shares / [overall.get(term, 1) for term in terms.to_pylist()]
+        # The small second term ranks the words of a storyline that is the whole collection.
+        merits = self._are_strong * shares * (np.log(lifts).clip(0) + 0.02)
+        scores = self._forms(runs, wording.documents, OF_A_STORYLINE)
+        scores *= self._fits(runs, shares, merits)
+        best = np.argsort(-scores, kind="stable")[:CHOICES]
+        return [tokens.phrase(runs, number) for number in best if scores[number] > 0]
+
+    def _ways(
+        self, runs: Runs, forms: np.ndarray, held: csr_matrix, others: np.ndarray, taken: set[str]
+    ) -> Iterator[tuple[Phrase, float, float]]:
+        """Yield the best run, and then the best for the sentences that do not bear it out.
+
+        With each comes the share of the sentences that do, and its score. `held` is the terms of
+        the step's sentences, and `others` each term's share of the other steps'.
+        """
+        total, terms = held.shape[0], self._tokens.terms_in(runs)
+        weights = np.where(self._are_strong, 1, PLAIN)
+        stems = np.array([term[:STEM] for term in self._wording.terms.distinct.to_pylist()])
+        while held.shape[0]:
+            shares = _shares(held)
+            lifts = np.log((shares + 0.003) / (others + 0.003)).clip(0, 3)
+            merits = weights * shares * lifts
+            scores = forms * self._fits(runs, shares, merits)
+            for best in np.argsort(-scores, kind="stable"):
+                if (phrase := self._tokens.phrase(runs, best)).text not in taken:
+                    break
+            else:
+                return
+            wanted = terms[best].toarray()[0] * merits
+            bear_out = held @ wanted >= wanted.sum() / 2
+            yield phrase, bear_out.sum() / total, scores[best]
+            held, weights = held[~bear_out], weights * ~np.isin(stems, stems[wanted > 0])
+
+    def _fits(self, runs: Runs, shares: np.ndarray, merits: np.ndarray) -> np.ndarray:
+        """Add up the merits of each run's terms. A detail adds nothing, and counts against it."""
+        terms = self._tokens.terms_in(runs).tocoo()
+        rows, columns, count = terms.row, terms.col, terms.shape[0]
+        commonest = np.zeros(count)
+        np.maximum.at(commonest, rows, (shares * self._are_strong)[columns])
+        are_details = self._are_strong[columns] & (shares[columns] < DETAIL * commonest[rows])
+        sums = np.bincount(rows, merits[columns] * ~are_details, count)
+        return sums * FOR_A_DETAIL ** np.bincount(rows, are_details, count)
+
+    def _forms(self, runs: Runs, documents: int, style: Style) -> np.ndarray:
+        """Say how well each run reads, and how often so many `documents` have just those words."""
+        terms = self._wording.terms
+        are_plain = self._wording.tags.among(["ADP", "DET", "PART", "STOP"])
+        are_sources = terms.among([*REPORTING, "accord"])
+        has_verb = runs.holding(self._wording.tags.among(VERBS) & ~are_sources) > 0
+        is_bare = ~has_verb & (runs.holding(self._are_strong[terms.codes]) < 2) | (runs.lengths < 2)
+        forms = (
+            runs.wholeness
+            * (runs.holders / max(documents, 1)) ** style.use_power
+            * runs.earliness**style.earliness_power
+        )
+        forms *= FOR_A_TOKEN**runs.lengths * FOR_A_MASK ** runs.holding(terms.among(SHOWN))
+        forms *= style.for_a_plain_word ** runs.holding(are_plain)
+        forms *= FOR_A_SOURCE ** runs.holding(are_sources)
+        return (
+            forms
+            * np.where(has_verb, style.for_a_verb, 1)
+            * np.where(is_bare, style.for_one_word, 1)
+        )
+
+    @cached_property
+    def _are_strong(self) -> np.ndarray:
+        """Which terms say something by themselves."""
+        terms = self._wording.terms
+        are_weak = terms.among([*VAGUE, *REPORTING]) | self._tokens.bounds.are_units
+        found = are_telling(terms.distinct, self._wording.language)
+        found[terms.codes[are_weak]] = False
+        return found
+
+
+def _name_from(ways: Iterator[tuple[Phrase, float, float]], is_marked: bool) -> Phrase | None:
+    first, share, score = next(ways, (None, 0, 0))
+    if not first or not score or (_is_one_word(first) and share < ENOUGH):
+        return None
+    if not is_marked:
+        return first if share >= LEAST_UNMARKED and score >= UNMARKED_SCORE else None
+    second, more, other_score = next(ways, (None, 0, 0)) if share < ENOUGH else (None, 0, 0)
+    if (
+        not second
+        or _is_one_word(second)
+        or more < LEAST_SECOND
+        or other_score < SECOND_MERIT * score
+    ):
+        return first
+    both = Phrase(f"{first.text} / {second.text}", sorted({*first.strings, *second.strings}))
+    return both if len(both.text) <= LONGEST else first
+
+
+def _is_one_word(phrase: Phrase) -> bool:
+    return not any("\t" in string for string in phrase.strings)
+
+
+def _shares(held: csr_matrix) -> np.ndarray:
+    """Return the share of the rows that have each term."""
+    return held.getnnz(axis=0) / max(held.shape[0], 1)
