@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from scglib.synthetic.plots import ASIDES, PLOTS
+from scglib.synthetic.plots import PLOTS, Plot
 
 CHOICE = re.compile(r"\[(.*?)\]")
 ASIDE_SHARE = 0.08
@@ -26,9 +26,11 @@ class Story(NamedTuple):
     stages: list[int]  # each sentence's planted stage, from 0 to 4
 
 
-def stories(count: int, seed: int = 0, first: int = 0) -> Iterator[Story]:
+def stories(
+    count: int, seed: int = 0, first: int = 0, plots: dict[str, Plot] = PLOTS
+) -> Iterator[Story]:
     for number in range(first, first + count):
-        yield _tell(f"synthetic-{seed}-{number}")
+        yield _tell(f"synthetic-{seed}-{number}", plots)
 
 
 def write_jsonl(told: Iterable[Story], path: Path) -> None:
@@ -39,10 +41,10 @@ def write_jsonl(told: Iterable[Story], path: Path) -> None:
             file.write(json.dumps(row) + "\n")
 
 
-def _tell(story_id: str) -> Story:
+def _tell(story_id: str, plots: dict[str, Plot]) -> Story:
     rng = random.Random(story_id)
-    kind = rng.choice(list(PLOTS))
-    plot = PLOTS[kind]
+    kind = rng.choice(list(plots))
+    plot = plots[kind]
     slots = {
         **rng.choice(plot.variants),
         **rng.choice(PRONOUNS),
@@ -54,9 +56,9 @@ def _tell(story_id: str) -> Story:
     for stage, tellings in enumerate(plot.stages.values()):
         # A stage after the first is sometimes left out, as in real accounts.
         (length,) = rng.choices(range(4), weights=(1 if stage else 0, 6, 8, 4))
-        templates = rng.sample(tellings, length)
-        if templates and rng.random() < ASIDE_SHARE:
-            templates.append(rng.choice(ASIDES))
+        templates = rng.sample(tellings, min(length, len(tellings)))
+        if templates and rng.random() < ASIDE_SHARE and plot.asides:
+            templates.append(rng.choice(plot.asides))
         for template in templates:
             wording = CHOICE.sub(lambda found: rng.choice(found[1].split("|")), template)
             story.sentences.append(wording.format(**slots))

@@ -5,18 +5,26 @@
 
 from typing import NamedTuple
 
+# Sentences that may come at any stage of any plot, and tell nothing of either.
+ASIDES = (
+    "A [newspaper|radio station] in {town} [described|mentioned] these events.",
+    "Few people [expected|remember] what happened next.",
+    "Accounts of this period [differ|vary] in their details.",
+)
+
 
 class Plot(NamedTuple):
     stages: dict[str, list[str]]
     variants: list[dict[str, str]]  # the slots that go together
+    asides: tuple[str, ...] = ASIDES
 
 
 TRIAL = Plot(
     {
         "crime": [
-            "Thieves [stole|took|removed] {loot} from a {scene} in {town} [overnight|on {day}].",
-            "A [guard|clerk|neighbour] [discovered|noticed|reported] that thieves stole {loot}.",
-            "Thieves stole {loot} from the [old|local] {scene} in a [daring|clever] {crime}.",
+            "Someone [stole|took|removed] {loot} from a {scene} in {town} [overnight|on {day}].",
+            "A [guard|clerk|neighbour] [discovered|noticed|reported] the {crime} at the {scene}.",
+            "The owners of the {scene} [lost|missed] {loot} in a [daring|clever] {crime}.",
             "The {crime} [shocked|alarmed|angered] the [staff|customers] of the {scene}.",
         ],
         "arrest": [
@@ -66,13 +74,13 @@ CAREER = Plot(
             "{He} graduated from the {school} with a [diploma|degree] in {field}.",
         ],
         "debut": [
-            "{name} joined a [young|local] {team} and began a career.",
+            "{name} joined a [young|local] {team} and signed a first contract.",
             "{He} [moved|travelled] to the capital, where an agent [hired|recruited] {him}.",
-            "{He} [released|produced] a debut {work} early in that career.",
-            "{He} [struggled|worked] as an apprentice with the {team} and began a career.",
+            "{He} [released|produced] a debut {work} with the {team}.",
+            "{He} [struggled|worked] as an apprentice with the {team} for a season.",
         ],
         "fame": [
-            "{His} {work} won a [national|major] [prize|award].",
+            "{His} next {work} won a [national|major] [prize|award].",
             "Critics [praised|celebrated] the {work}, and {name} became famous.",
             "{He} toured [abroad|the world] and [led|directed] the {team} to great success.",
             "{He} [received|earned] a gold medal for {field} at an international festival.",
@@ -115,7 +123,7 @@ DISASTER = Plot(
             "[Forecasters|Scientists] warned that a {hazard} [threatened|could reach] {town}.",
             "Instruments [recorded|detected] {sign} early on {day}.",
             "Officials issued an alert and [urged|advised] residents to prepare.",
-            "Experts [monitored|watched] {sign} and predicted a [severe|natural] disaster.",
+            "Experts [monitored|watched] {sign} and predicted a [severe|dangerous] {hazard}.",
         ],
         "impact": [
             "The {hazard} [struck|hit] {town} shortly before [dawn|midnight].",
@@ -132,14 +140,14 @@ DISASTER = Plot(
         "relief": [
             "Volunteers [distributed|delivered] [food|blankets|medicine] to the shelters.",
             "Aid agencies [donated|sent] tents for families that the {hazard} left homeless.",
-            "The government declared a natural disaster and [pledged|promised] aid.",
+            "The government declared an emergency and [pledged|promised] aid.",
             "Homeless families slept in shelters and queued for [supplies|meals].",
         ],
         "rebuilding": [
             "Engineers [rebuilt|repaired] the district and installed new {defence}.",
             "Shops reopened, and families returned to {town} [months|a year] later.",
-            "An inquiry [recommended|demanded] stronger {defence} against a natural disaster.",
-            "The council unveiled a memorial to the natural disaster and [funded|approved] the reconstruction.",
+            "An inquiry [recommended|demanded] stronger {defence} against the next {hazard}.",
+            "The council unveiled a memorial and [funded|approved] the reconstruction.",
         ],
     },
     [
@@ -150,10 +158,3 @@ DISASTER = Plot(
 )
 
 PLOTS = {"trial": TRIAL, "career": CAREER, "disaster": DISASTER}
-
-# Sentences that may come at any stage of any plot, and tell nothing of either.
-ASIDES = [
-    "A [newspaper|radio station] in {town} [described|mentioned] these events.",
-    "Few people [expected|remember] what happened next.",
-    "Accounts of this period [differ|vary] in their details.",
-]

@@ -147,3 +147,16 @@ def test_storylines_of_a_model_of_a_selection_name_that_selection(scg, finished,
     whole = Corpus.open(corpus)
     assert GridModel.load(model).storylines(whole).selection == ""
     assert "Of all 400 documents, " in scg("storylines", finished / "model", corpus).out
+
+
+def test_the_demos_stories_read_plainly(scg, tmp_path):
+    assert scg("demo", "--out", tmp_path).code == 0
+    lines = scglib.GridModel.load(tmp_path).storylines()
+    told = {line.steps[0].name: [step.name for step in line.steps[1:]] for line in lines}
+    assert told["thieves broke into a building"][:3] == [
+        "police arrested a suspect",
+        "was charged with burglary",
+        "pleaded not guilty to burglary",
+    ]
+    assert told["was born in X"][-1] == "died after a long illness"
+    assert told["forecasters warned of a storm"][-1] == "engineers rebuilt the town"

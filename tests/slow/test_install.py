@@ -28,7 +28,7 @@ def test_the_demo_runs_from_a_wheel_and_an_install_from_git_has_the_same_files(t
     assert "How 2,000 documents unfold" in (tmp_path / "scg-demo/report.html").read_text("utf-8")
     query = ["pmi", "scg-demo/sketches", "plead", "--top", 1000, "--json"]
     verbs = {row["term"] for row in json.loads(call(scg, *query, cwd=tmp_path))["results"]}
-    assert ("convict" in verbs, "evacuate" in verbs) == (True, False)
+    assert ("convict" in verbs, "rebuild" in verbs) == (True, False)
 
     if not (ROOT / ".git").exists():
         pytest.skip("this is not a git checkout")

@@ -19,6 +19,7 @@ from scglib.store.kinds import CORPUS
 from scglib.store.manifests import numbers_in
 from scglib.store.snapshot import DERIVED, Snapshot
 from scglib.store.summaries import last_summary
+from scglib.synthetic.demo import PLOTS
 from scglib.synthetic.generator import stories, write_jsonl
 from scglib.util.paths import AnyPath, PathLike, to_path
 
@@ -130,5 +131,5 @@ def demo(out: PathLike) -> RunResult:
         raise InputError(f"{out} holds a corpus that is not the demo's. Choose another --out.")
     with tempfile.TemporaryDirectory(prefix="scg-") as scratch:
         sample = Path(scratch, DEMO_FILE)
-        write_jsonl(stories(DEMO_STORIES), sample)
-        return run(sample, out, grid=(6, 6, 5), iterations=25)
+        write_jsonl(stories(DEMO_STORIES, plots=PLOTS), sample)
+        return run(sample, out, grid=(6, 6, 5), iterations=25, steps=7)
