@@ -24,7 +24,7 @@ UNIT = 0.6  # of a word's uses, that come just after a number
 # How whole a run is, if it ends on
 BEFORE_OF = 0.5  # a noun before "of"
 BEFORE_A_PREPOSITION = 0.7  # a verb before a preposition, as "was born" does
-CUT_SHORT = 0.42  # any other verb that the sentence goes on from
+CUT_SHORT = 0.38  # any other verb that the sentence goes on from
 
 
 class Bounds(NamedTuple):
@@ -60,7 +60,7 @@ def bounds_of(wording: Wording) -> Bounds:
     are_units = _mostly(terms.codes, after(are_numbers))
     are_units = _mostly(terms.codes, after(are_numbers | are_units)) & ~tags.among(["ADP", "STOP"])
     are_prepositions = tags.among(["ADP"])
-    govern = are_prepositions | tags.among(["VERB"])
+    govern = are_prepositions | are_verbs
     are_objects = after(govern | (tags.among(["DET"]) & after(govern))) & ~are_verbs
     end_objects = are_verbs | (are_prepositions & ~forms.among(["of"]))
     coordinates = tags.among(["CCONJ"]) & before(are_verbs | are_negations)
@@ -81,22 +81,25 @@ def bounds_of(wording: Wording) -> Bounds:
         are_negations, opens | terms.among(["but"])
     )
 
+    are_full_verbs = tags.among(["VERB"]) & ~terms.among([*LIGHT, "be", "do", "have"])
     closes = are_lasts | before(are_marks | coordinates)
     are_heads = (are_nouns | are_masks) & ~before(are_nouns) & ~before(are_numbers)
     wholeness = np.select(
         [
             ~are_words | links | before(forms.among(SUFFIXES) | terms.among(["not"])),
             tags.among(["AUX", "ADP", "DET", "CCONJ", "SCONJ"]),
+            are_objects & before(tags.among(["VERB"])) & after(tags.among(["DET"])),
             are_heads & before(forms.among(["of"])),
             closes
             | tags.among(["WORD"])
             | (are_heads & ~(are_masks & before(tags.among(["ADJ"])))),
-            tags.among(["VERB"]) & ~terms.among(LIGHT) & before(are_prepositions),
-            tags.among(["VERB"]),
+            are_full_verbs & before(are_prepositions),
+            are_full_verbs & ~before(tags.among(["PRON"])),
         ],
-        [0, before(forms.among(["?"])), BEFORE_OF, 1, BEFORE_A_PREPOSITION, CUT_SHORT],
+        [0, before(forms.among(["?"])), 0, BEFORE_OF, 1, BEFORE_A_PREPOSITION, CUT_SHORT],
     )
-    may_go_on = ~are_marks & ~are_firsts & ~links
+    pauses = forms.among([","]) & after(tags.among(["INTJ"]))  # "yes, that is right"
+    may_go_on = (~are_marks | pauses) & ~are_firsts & ~links
     return Bounds(may_start, may_go_on, wholeness, are_objects, end_objects, opens, are_units)
 
 

@@ -15,6 +15,7 @@ from scglib.text.features.wording import Wording, are_telling
 MOST_TOKENS = 200_000  # about, that names are sought in
 CHOICES = 20  # that are kept for a storyline, since others may take its best
 PLAIN = 0.35  # what a function word, a vague word or a unit counts for
+LATE_POWER = 0.25  # of the number of the sentence that first has a word, for a storyline's name
 DETAIL = 0.5  # of the share of a run's commonest word; a word that is rarer is a detail of a few
 
 # What a run's merit is multiplied by.
@@ -22,10 +23,13 @@ FOR_A_DETAIL = 0.55
 FOR_A_SOURCE = 0.5  # "the company said" tells nothing of what it said
 FOR_A_MASK = 0.82
 FOR_A_TOKEN = 0.96
+FOR_AN_AUXILIARY = 1.08  # "was born" reads better than "born"
 
 # A step may be told in several ways. A sentence bears a run out if it has half of the run's merit.
 ENOUGH = 0.6  # of the sentences, that bear the best run out; or else a second is sought
-LEAST_SECOND, SECOND_MERIT = 0.12, 0.3  # its share of the sentences, and of the first one's score
+MARKING, MOST_TOLD = 4, 0.6  # or if it has no verb, and under this share of so many words' merit
+ONE_WORD = 0.75  # of the sentences, for a single word to name them
+LEAST_SECOND, SECOND_MERIT = 0.12, 0.22  # its share of the sentences, and of the first one's score
 STEM = 5  # letters; a second run gains nothing by words that begin as the first one's do
 LONGEST = 70  # characters of both
 LEAST_UNMARKED, UNMARKED_SCORE = 0.4, 0.5  # the same, for a step that has no label to be named
@@ -44,11 +48,29 @@ class Style(NamedTuple):
 
 # A step is something that happens. A storyline is a kind of thing, which an opening tends to say.
 OF_A_STEP = Style(
-    9, for_a_verb=1.35, for_one_word=0.35, for_a_plain_word=1, use_power=0.27, earliness_power=0
+    9, for_a_verb=1.35, for_one_word=0.27, for_a_plain_word=1, use_power=0.27, earliness_power=0
 )
 OF_A_STORYLINE = Style(
-    5, for_a_verb=0.7, for_one_word=0.6, for_a_plain_word=0.8, use_power=0.42, earliness_power=0.4
+    5,
+    for_a_verb=0.7,
+    for_one_word=0.48,
+    for_a_plain_word=0.87,
+    use_power=0.38,
+    earliness_power=0.25,
 )
+
+
+class Way(NamedTuple):
+    """One way in which a step is told."""
+
+    phrase: Phrase
+    share: float  # of the step's sentences, that bear it out
+    score: float
+    is_enough: bool  # for a name
+
+    @property
+    def is_one_word(self) -> bool:
+        return not any("\t" in string for string in self.phrase.strings)
 
 
 class Namer:
@@ -88,7 +110,7 @@ class Namer:
         shares = _shares(held)
         lifts = shares / [overall.get(term, 1) for term in terms.to_pylist()]
         # The small second term ranks the words of a storyline that is the whole collection.
-        merits = self._are_strong * shares * (np.log(lifts).clip(0) + 0.02)
+        merits = self._are_strong * _early_shares(wording) * (np.log(lifts).clip(0) + 0.02)
         scores = self._forms(runs, wording.documents, OF_A_STORYLINE)
         scores *= self._fits(runs, shares, merits)
         best = np.argsort(-scores, kind="stable")[:CHOICES]
@@ -96,14 +118,14 @@ class Namer:
 
     def _ways(
         self, runs: Runs, forms: np.ndarray, held: csr_matrix, others: np.ndarray, taken: set[str]
-    ) -> Iterator[tuple[Phrase, float, float]]:
-        """Yield the best run, and then the best for the sentences that do not bear it out.
+    ) -> Iterator[Way]:
+        """Yield the best run, and then the best for what that leaves out.
 
-        With each comes the share of the sentences that do, and its score. `held` is the terms of
-        the step's sentences, and `others` each term's share of the other steps'.
+        `held` is the terms of the step's sentences, and `others` each term's share of the other
+        steps'.
         """
         total, terms = held.shape[0], self._tokens.terms_in(runs)
-        weights = np.where(self._are_strong, 1, PLAIN)
+        weights, are_verbs = np.where(self._are_strong, 1, PLAIN), self._wording.tags.among(VERBS)
         stems = np.array([term[:STEM] for term in self._wording.terms.distinct.to_pylist()])
         while held.shape[0]:
             shares = _shares(held)
@@ -117,25 +139,36 @@ class Namer:
                 return
             wanted = terms[best].toarray()[0] * merits
             bear_out = held @ wanted >= wanted.sum() / 2
-            yield phrase, bear_out.sum() / total, scores[best]
-            held, weights = held[~bear_out], weights * ~np.isin(stems, stems[wanted > 0])
+            share, told = (
+                bear_out.sum() / total,
+                wanted.sum() / max(np.sort(merits)[-MARKING:].sum(), 1e-9),
+            )
+            is_a_clause = runs.holding(are_verbs)[best] > 0
+            yield Way(
+                phrase, share, scores[best], share >= ENOUGH and (is_a_clause or told >= MOST_TOLD)
+            )
+            held = held[~bear_out] if share < ENOUGH else held
+            weights = weights * ~np.isin(stems, stems[wanted > 0])
 
     def _fits(self, runs: Runs, shares: np.ndarray, merits: np.ndarray) -> np.ndarray:
-        """Add up the merits of each run's terms. A detail adds nothing, and counts against it."""
+        """Add up the merits of each run's terms. A detail, or a repeat, counts against it."""
         terms = self._tokens.terms_in(runs).tocoo()
         rows, columns, count = terms.row, terms.col, terms.shape[0]
         commonest = np.zeros(count)
         np.maximum.at(commonest, rows, (shares * self._are_strong)[columns])
         are_details = self._are_strong[columns] & (shares[columns] < DETAIL * commonest[rows])
         sums = np.bincount(rows, merits[columns] * ~are_details, count)
-        return sums * FOR_A_DETAIL ** np.bincount(rows, are_details, count)
+        strong_tokens = runs.holding(self._are_strong[self._wording.terms.codes])
+        repeats = strong_tokens - np.bincount(rows, self._are_strong[columns], count)
+        return sums * FOR_A_DETAIL ** (np.bincount(rows, are_details, count) + repeats)
 
     def _forms(self, runs: Runs, documents: int, style: Style) -> np.ndarray:
         """Say how well each run reads, and how often so many `documents` have just those words."""
         terms = self._wording.terms
         are_plain = self._wording.tags.among(["ADP", "DET", "PART", "STOP"])
-        are_sources = terms.among([*REPORTING, "accord"])
-        has_verb = runs.holding(self._wording.tags.among(VERBS) & ~are_sources) > 0
+        are_verbs = self._wording.tags.among(VERBS)
+        are_sources = are_verbs & terms.among([*REPORTING, "accord", "report", "state"])
+        has_verb = runs.holding(are_verbs & ~are_sources) > 0
         is_bare = ~has_verb & (runs.holding(self._are_strong[terms.codes]) < 2) | (runs.lengths < 2)
         forms = (
             runs.wholeness
@@ -144,6 +177,7 @@ class Namer:
         )
         forms *= FOR_A_TOKEN**runs.lengths * FOR_A_MASK ** runs.holding(terms.among(SHOWN))
         forms *= style.for_a_plain_word ** runs.holding(are_plain)
+        forms *= np.where(runs.holding(self._wording.tags.among(["AUX"])), FOR_AN_AUXILIARY, 1)
         forms *= FOR_A_SOURCE ** runs.holding(are_sources)
         return (
             forms
@@ -161,26 +195,32 @@ class Namer:
         return found
 
 
-def _name_from(ways: Iterator[tuple[Phrase, float, float]], is_marked: bool) -> Phrase | None:
-    first, share, score = next(ways, (None, 0, 0))
-    if not first or not score or (_is_one_word(first) and share < ENOUGH):
+def _name_from(ways: Iterator[Way], is_marked: bool) -> Phrase | None:
+    first = next(ways, None)
+    if not first or not first.score or (first.is_one_word and first.share < ONE_WORD):
         return None
     if not is_marked:
-        return first if share >= LEAST_UNMARKED and score >= UNMARKED_SCORE else None
-    second, more, other_score = next(ways, (None, 0, 0)) if share < ENOUGH else (None, 0, 0)
+        is_clear = first.share >= LEAST_UNMARKED and first.score >= UNMARKED_SCORE
+        return first.phrase if is_clear else None
+    if first.is_enough or not (second := next(ways, None)) or second.is_one_word:
+        return first.phrase
+    text = f"{first.phrase.text} / {second.phrase.text}"
     if (
-        not second
-        or _is_one_word(second)
-        or more < LEAST_SECOND
-        or other_score < SECOND_MERIT * score
+        second.share < LEAST_SECOND
+        or second.score < SECOND_MERIT * first.score
+        or len(text) > LONGEST
     ):
-        return first
-    both = Phrase(f"{first.text} / {second.text}", sorted({*first.strings, *second.strings}))
-    return both if len(both.text) <= LONGEST else first
+        return first.phrase
+    return Phrase(text, sorted({*first.phrase.strings, *second.phrase.strings}))
 
 
-def _is_one_word(phrase: Phrase) -> bool:
-    return not any("\t" in string for string in phrase.strings)
+def _early_shares(wording: Wording) -> np.ndarray:
+    """Return each term's share of the documents. One counts less the later it has the term."""
+    terms, sizes = wording.terms, np.diff(wording.sentence_starts)
+    owners, places = np.repeat(wording.owners, sizes), np.repeat(np.arange(len(sizes)), sizes)
+    _, firsts = np.unique(owners * len(terms.distinct) + terms.codes, return_index=True)
+    weights = (places[firsts] - wording.document_starts[owners[firsts]] + 1) ** -LATE_POWER
+    return np.bincount(terms.codes[firsts], weights, len(terms.distinct)) / wording.documents
 
 
 def _shares(held: csr_matrix) -> np.ndarray:

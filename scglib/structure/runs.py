@@ -1,6 +1,7 @@
 """Find the runs of tokens that several documents have, and write them out."""
 
 import re
+from collections.abc import Iterable
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -15,9 +16,11 @@ PAST_THE_END = -1
 SELDOM_INSIDE = 0.2  # of a word's uses; if fewer are inside a sentence, its capital is an opening's
 SHOWN = {NAME: "X", NUMBER: "N"}
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff"  # Thai, Japanese and Chinese
+_NO_SPACE = re.compile(
+    r" (?=[-%,.;:!?)]|n['’]t\b|['’]\w{1,2}\b)|(?<=[-$(]) |(?<=\w['’])(?<!s['’]) "
+    rf"|(?<=[{_UNSPACED}]) | (?=[{_UNSPACED}])"
+)
 _TIDYING = (
-    (r" (?=-|%|n['’]t\b|['’]\w{1,2}\b)|(?<=[-$]) |(?<=\w['’])(?<!s['’]) ", ""),
-    (rf"(?<=[{_UNSPACED}]) | (?=[{_UNSPACED}])", ""),
     (r"\b(?:N X|X N)(?: [NX]\b)*", "X"),  # a date, or an address
     (r"\bthe X$", "X"),
     (r"\ban? X (?=[aeiou])", "an "),  # "an Irish singer"
@@ -114,7 +117,7 @@ class Tokens:
     def phrase(self, runs: Runs, number: int) -> Phrase:
         """Write one out. If its verb usually has more after it, dots stand for that."""
         run = runs.tokens[number, : runs.lengths[number]]
-        text = " ".join(map(self._written, run.tolist()))
+        text = joined(map(self._written, run.tolist()))
         if runs.wholeness[number] < BEFORE_OF:
             text += " …"
         for pattern, replacement in _TIDYING:
@@ -131,3 +134,8 @@ class Tokens:
             return SHOWN.get(key, "I" if key == "i" else key)
         form = forms.distinct[int(np.bincount(forms.codes[inside]).argmax())].as_py()
         return key if form.isupper() and form[3:] else form
+
+
+def joined(tokens: Iterable[str]) -> str:
+    """Put spaces between tokens, where text has them."""
+    return _NO_SPACE.sub("", " ".join(tokens))

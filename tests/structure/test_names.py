@@ -1,0 +1,108 @@
+import random
+
+import numpy as np
+import pytest
+
+import scglib
+from scglib.api.apply import local_batches
+from scglib.readers.records.build import from_sentences
+from scglib.structure.naming import Namer
+from scglib.text.features.wording import Wording
+from tests.structure.planted import annotated, learn, of_kinds, told, words_of
+
+PEOPLE = ["Anna Berg", "Tom Okafor", "Maria Silva", "Li Wei", "Omar Haddad", "Eva Novak"]
+FILLER = "The weather was {word} all day."
+
+
+def names_of(*steps, documents=30, language=None):
+    """Each document has a sentence of each step, which is a template or a choice of several."""
+    rng = random.Random(0)
+    texts = [
+        [
+            rng.choice([step] if isinstance(step, str) else step).format(
+                who=rng.choice(PEOPLE), n=rng.randrange(2, 90), word=words_of(number, 1)[0]
+            )
+            for step in steps
+        ]
+        for number in range(documents)
+    ]
+    records = [(None, from_sentences(0, text, None, {})) for text in texts]
+    batch = local_batches.batch_of(
+        records, f"default:{language}" if language else "default", blanks=True
+    )
+    wording = Wording.of(batch, (), language or "en")
+    numbers = wording.document_starts[-1]
+    found = Namer(wording, 3).steps(np.arange(numbers) % len(steps), [True] * len(steps))
+    return [phrase and phrase.text for phrase in found]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "name"),
+    [
+        ("{who} pleaded guilty, a {word} said.", "pleaded guilty"),
+        ("{who} faces up to {n} years in prison.", "faces up to N years in prison"),
+        ("{who} is survived by his wife.", "is survived by his wife"),
+        ("{who} was an Irish singer.", "was a singer"),
+        ("{who} doesn't pay hip-hop bands.", "doesn't pay hip-hop bands"),
+    ],
+)
+def test_a_step_is_named_by_its_own_words_without_names_and_numbers(sentence, name):
+    assert names_of(sentence, FILLER)[0] == name
+
+
+def test_a_name_does_not_drop_the_negation_that_makes_it_true():
+    ways = [
+        f"{start} no mechanical malfunctions that hampered normal operation."
+        for start in ("There were", "He found", "Crews saw", "It had")
+    ]
+    name = names_of(ways, FILLER)[0]
+    assert "no mechanical malfunctions" in name
+
+
+def test_a_detail_of_a_few_documents_is_no_part_of_a_name():
+    ways = ["The quake shook buildings, {word} said."] * 9 + [
+        "The quake shook buildings near the old harbour."
+    ]
+    assert names_of(ways, FILLER, documents=60)[0] == "quake shook buildings"
+
+
+def test_a_step_that_is_told_in_two_ways_has_both_in_its_name():
+    name = names_of(["{who} pleaded guilty.", "{who} denied all charges."], FILLER, documents=61)[0]
+    assert set(name.split(" / ")) == {"pleaded guilty", "denied all charges"}
+
+
+def test_what_under_three_cases_say_is_no_name():
+    assert names_of("My secret is safe.", FILLER, documents=2) == [None, None]
+
+
+@pytest.mark.parametrize(
+    ("language", "steps", "name"),
+    [
+        (
+            "de",
+            ["Die Stadt liegt am Fluss {word}ia.", "Es gibt {n} Schulen."],
+            "Stadt liegt am Fluss",
+        ),
+        ("fr", ["Le maire ferme l'école.", "Il pleut {n} jours."], "maire ferme l'école"),
+        ("zh", ["警察逮捕嫌犯。", "法院开庭。"], "警察逮捕嫌犯"),
+    ],
+)
+def test_other_languages_get_names(language, steps, name):
+    assert name in names_of(*steps, language=language)[0]
+
+
+def test_storylines_and_their_steps_have_names_that_differ():
+    structure = learn(annotated([story.sentences for story in told(600)]))
+    names = [structure.name_of(number) for number in structure.lines]
+    assert len(set(names)) == 3
+    assert "natural disaster" in names
+    for number, line in structure.lines.items():
+        steps = [structure.name_of(number, step) for step in line.step_ids]
+        assert len(set(steps)) == len(steps)
+        assert [name for name in steps if ", " in name] == []
+
+
+def test_lists_of_features_are_called_by_their_labels():
+    lines = scglib.SequentialGrid("2x2x2", iterations=1).fit(of_kinds([40, 40])[0]).storylines()
+    assert len(lines) == 2
+    assert all(own.name == own.label for line in lines for own in (line, *line.steps))
