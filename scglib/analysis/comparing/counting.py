@@ -17,8 +17,8 @@ from scglib.text.features.coded import Coded
 from scglib.text.features.terms import TermKind
 from scglib.util.ragged import starts_from, starts_of
 
-PARTS = ("storylines", "steps", "transitions", "words", "events")
-EVERY, UNASSIGNED = 0, 1  # the first two items: any document, and one that follows no storyline
+PARTS = ("storylines", "steps", "transitions", "words", "events", "no_storyline")
+EVERY = 0  # the first item, which any document has
 
 
 class Counts(NamedTuple):
@@ -63,15 +63,15 @@ class Items:
     @cached_property
     def spans(self) -> dict[str, range]:
         words, moves = len(self.reader.vocabulary.terms), self.move_starts[-1]
-        counts = [len(self.sizes), len(self.steps), moves, words, len(self.terms)]
-        edges = (starts_from(np.array(counts)) + UNASSIGNED + 1).tolist()
+        counts = [len(self.sizes), len(self.steps), moves, words, len(self.terms), 1]
+        edges = (starts_from(np.array(counts)) + EVERY + 1).tolist()
         return {part: range(*edges[n : n + 2]) for n, part in enumerate(PARTS)}
 
     @cached_property
     def bases(self) -> np.ndarray:
         """The item that each one's documents are compared within: a step's is its storyline."""
         spans = self.spans
-        bases = np.full(spans["events"].stop, EVERY)
+        bases = np.full(spans["no_storyline"].stop, EVERY)
         bases[spans["steps"]] = spans["storylines"].start + self.steps[:, 0]
         bases[spans["transitions"]] = np.repeat(spans["steps"], np.diff(self.move_starts))
         return bases
@@ -87,11 +87,13 @@ class Items:
         encoded = self.reader.read(batch)
         owners = np.repeat(np.arange(len(batch)), encoded.documents.lengths)
         words = membership(owners, len(batch)) @ encoded.documents.counts(len(self.spans["words"]))
-        parts = [self._paths(encoded), words]
+        paths = self._paths(encoded)
+        parts = [paths, words]
         if self.kind:
             lists = self.kind.in_documents(batch)
             counts, terms = Coded.of(lists.flatten()).tally(starts_of(lists))
             parts.append(in_columns(counts, terms, self.terms))
+        parts.append(csr_matrix(paths.getnnz(axis=1)[:, None] == 1))  # they have only EVERY
         return (hstack(parts, format="csr") > 0).astype(np.int32)
 
     def _paths(self, encoded: EncodedBatch) -> csr_matrix:
@@ -106,7 +108,7 @@ class Items:
         targets = np.where(goes_on, np.roll(steps, -1), self.sizes[followed[owners]])
         items = [
             np.full(len(documents), EVERY),
-            np.where(followed == NONE, UNASSIGNED, spans["storylines"].start + followed),
+            np.where(followed == NONE, EVERY, spans["storylines"].start + followed),
             spans["steps"].start + numbers,
             spans["transitions"].start + self.move_starts[numbers] + targets,
         ]

@@ -6,14 +6,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from scglib.analysis.comparing import testing
-from scglib.analysis.comparing.counting import EVERY, PARTS, UNASSIGNED, Counts, Items
+from scglib.analysis.comparing.counting import EVERY, PARTS, Counts, Items
 from scglib.analysis.comparing.differences import Difference, differences
 from scglib.analysis.comparing.testing import Tables
 from scglib.analysis.comparing.values import Values
 from scglib.structure.listing import Step, Storyline
 
 MOST_TERMS = 200  # words or events that are listed
-END = "(the end)"
+END, NO_STORYLINE = "(the end)", "(no storyline)"
 
 
 class Fork(NamedTuple):
@@ -56,6 +56,9 @@ def findings(
     valued = counts.valued.astype(np.int64)
     everything = Tables(both, valued, both[:, items.bases], valued[items.bases])
     numbers = {part: np.arange(len(items.spans[part])) for part in PARTS if items.spans[part]}
+    (none,) = items.spans["no_storyline"]
+    if not described or not valued[none]:
+        del numbers["no_storyline"]
     if described:  # an edit may have retired some ids
         steps = {(n, step.step) for n, line in described.items() for step in line.steps}
         numbers["storylines"] = np.array(list(described))
@@ -81,7 +84,7 @@ def findings(
         )
         tested[part], differing[part] = int(tables.testable.sum()), int(found.sum())
     sizes, unassigned = (
-        dict(zip(values, both[:, item].tolist(), strict=True)) for item in (EVERY, UNASSIGNED)
+        dict(zip(values, both[:, item].tolist(), strict=True)) for item in (EVERY, none)
     )
     return Findings(sizes, unassigned, counts.missing, parts, tested, differing, int(valued[EVERY]))
 
@@ -137,6 +140,8 @@ def _about(
         steps = described[storyline].steps_by_id
         label, name = _called([steps[source], None if target is None else steps[target]])
         about = {"storyline": storyline, "from_": source, "to": target}
+    elif part == "no_storyline":
+        label, name, about = NO_STORYLINE, NO_STORYLINE, {}
     else:
         label = name = (items.reader.vocabulary.terms if part == "words" else items.terms)[number]
         about = {"term": name}

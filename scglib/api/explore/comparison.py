@@ -52,6 +52,7 @@ class Comparison:
         transitions: The transitions that five documents or more have.
         words: The words that differ, at most 200.
         events: The sketches' terms that differ, at most 200.
+        no_storyline: One row for the documents that follow none, if there are any.
         fork: The step after which the values part most, or None.
         tested: How many items of each part were tested.
         differing: How many of them differ.
@@ -63,9 +64,14 @@ class Comparison:
         self.by, self.kind, found, self.fork = compared
         self.values, self.documents = list(found.documents), found.documents
         self.missing, self.unassigned = found.missing, found.unassigned
-        self.storylines, self.steps, self.transitions, self.words, self.events = (
-            found.parts[part] for part in PARTS
-        )
+        (
+            self.storylines,
+            self.steps,
+            self.transitions,
+            self.words,
+            self.events,
+            self.no_storyline,
+        ) = (found.parts[part] for part in PARTS)
         self.tested, self.differing = found.tested, found.differing
         self._compared, self._source = compared, source
         self._settings, self._model = settings, model

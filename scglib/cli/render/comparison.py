@@ -16,6 +16,7 @@ AGAINST = {
     "transitions": "the other documents with their first steps",
     "words": "the documents without them",
     "events": "the documents without them",
+    "no_storyline": "those that follow one",
 }
 CAUTION = (
     "Intervals are 95%, and at most 5% of the differences are expected to be chance. They show "
@@ -26,12 +27,15 @@ CAUTION = (
 def format_comparison(found: Row) -> list[str]:
     lines = _wrapped(_opening(found))
     if not any(found["differing"].values()):
-        tested = ", ".join(f"{count:,} {part}" for part, count in found["tested"].items())
+        parts = (part for part in found["tested"] if part != "no_storyline")
+        tested = ", ".join(f"{found['tested'][part]:,} {part}" for part in parts)
         return [*lines, "", f"Nothing differs by more than chance would give, among {tested}."]
     if found["fork"]:
         lines += ["", *_fork(found)]
     for part, count in found["differing"].items():
         heading = f"{part.capitalize()}: {count:,} of {found['tested'][part]:,} differ"
+        if part == "no_storyline":
+            heading = f"The documents with no storyline {'differ' if count else 'do not differ'}"
         if not count:
             lines += ["", f"{heading}."]
             continue

@@ -26,10 +26,12 @@ const AGAINST = {
   steps: "their storylines' other documents",
   transitions: "the other documents with their first steps",
   words: "the documents without them",
+  no_storyline: "those that follow one",
 };
 
 function rowName({ storyline, step, from, to, term, label }) {
   if (term) return el("a", toPage({ view: "grid", q: `"${term}"`, cell: null }), label);
+  if (storyline === undefined) return "(no storyline)";
   if (step === undefined && from === undefined) return storylineLink(storyline);
   const { stepsById, name: kind } = storylines.get(storyline);
   const part = step === undefined ? { move: moveKey({ from, to }) } : { step };
@@ -113,7 +115,7 @@ function partSection(part) {
     el(
       "h3",
       {},
-      part[0].toUpperCase() + part.slice(1),
+      part[0].toUpperCase() + part.slice(1).replace("_", " "),
       small(` ${tested}`, hasRates && ` from ${AGAINST[part]}`),
     ),
     hasRates ? rateRows(part) : periodRows(part),
