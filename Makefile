@@ -57,10 +57,10 @@ $(VENV)/.with-%: $(INSTALLED)
 $(VENV)/node_modules: | $(INSTALLED)
 	@npm install --silent --no-save --prefix $(VENV) axe-core@4.11.0
 
-test-slow: $(VENV)/.with-spacy $(VENV)/node_modules ## test nights, the page and real corpora (SCG_DATA)
+test-slow: $(VENV)/.with-spacy $(VENV)/.with-encoder $(VENV)/node_modules ## test nights, the page and real corpora (SCG_DATA)
 	$(JAVA) $(PYTEST) -m 'slow and not figures'
 
-test-figures: install ## repeat the largest figures of docs/results.md, and the demo from a wheel
+test-figures: $(VENV)/.with-encoder ## repeat the largest figures of docs/results.md, and the demo from a wheel
 	$(JAVA) $(PYTEST) -m figures
 
 test-platforms: $(VENV)/.with-dev-platforms $(AIRFLOW)/.installed ## test Delta, S3, Connect, spark-submit and kills

@@ -88,7 +88,9 @@ def evaluate(path: str, given: Mapping[str, Any]) -> dict[str, Any]:
     for seed in seeds:
         logger.info(f"Seed {seed}: learning storylines, and then the baselines")
         steps = settings.steps if truth.has_stages else 1  # they would not be judged
-        plan = Plan(count, None, steps, seed, settings.storylines_from, language)
+        plan = Plan(
+            count, None, steps, seed, settings.storylines_from, language, encoder=settings.encoder
+        )
         structure = learned(plan)
         kinds, _, placed = structure.place(batch)
         free = learned(plan._replace(storylines=None, steps=1))

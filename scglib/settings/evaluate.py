@@ -147,6 +147,7 @@ class StructureSettings(Settings):
     storylines_from: str = setting(
         "all", one_of("all", "opening"), "all|opening", "as in scg train"
     )
+    encoder: str | None = setting(None, name, "MODEL", "as in scg train")
     steps: int | None = setting(None, whole(1, 50), "N", "as in scg train")
     seed: int = setting(0, whole(0), "S", "the first run's seed")
     runs: int = setting(1, whole(1, 100), "N", "repeat with other seeds, and report the means")

@@ -12,7 +12,7 @@ from scglib.settings.parsers import extents, file_or, name, one_of, real, string
 MOST_CELLS = 1_000_000  # far beyond use: with 20,000 words, one table would take 80 GB
 BUILT_IN_LISTS = ("labels", "language", "english", "none")  # of stop words
 OF_ONE_RUN = ("warm_start", "work_dir", "driver_gb", "task_gb")  # neither stored nor inherited
-OF_STORYLINES = ("storylines", "families", "storylines_from", "steps")  # and not of the grid
+OF_STORYLINES = ("storylines", "families", "storylines_from", "encoder", "steps")  # not the grid's
 MOST_STORYLINES = 2_000  # the task that seeds them holds a table of all pairs of twice as many
 
 
@@ -99,6 +99,13 @@ class TrainSettings(Settings):
         sentences_named,
         "all|opening|speaker:NAME",
         "the sentences that decide a document's storyline (default: all)",
+    )
+    encoder: str | None = setting(
+        None,
+        name,
+        "MODEL",
+        "a sentence-embedding model, by hub name or folder, that helps to find the storylines",
+        accepts="PathLike",
     )
     steps: int | None = setting(
         None, whole(1, 50), "N", "the steps of each storyline (default: as its documents show)"

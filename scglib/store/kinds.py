@@ -58,6 +58,7 @@ class StructureField(TypedDict):
     edits: int
     source: str
     lead: float
+    with_names: bool
 
 
 class StorylinesField(StructureField):

@@ -15,6 +15,7 @@ from scglib.store.checksums import MOST_CHECKED, checksum_of
 from scglib.store.kinds import (
     ANY_KIND,
     KINDS,
+    MODEL,
     CorpusManifest,
     Kind,
     M,
@@ -63,7 +64,10 @@ class Snapshot(Generic[M]):
 
     @staticmethod
     def open(path: PathLike, kind: Kind[K]) -> "Snapshot[K]":
+        """The folder of a run stands for its model."""
         if found := Snapshot.find(path, kind):
+            return found
+        if kind is MODEL and (found := Snapshot.find(to_path(path) / "model", kind)):
             return found
         raise not_there(to_path(path), kind)
 

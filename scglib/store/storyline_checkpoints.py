@@ -10,6 +10,7 @@ import pyarrow as pa
 from scglib.store import structures
 from scglib.store.checkpoints import folder_for, read_sealed, write_sealed
 from scglib.structure.cases import Names
+from scglib.structure.emphasis import Emphasis
 from scglib.structure.model import Structure
 from scglib.structure.seeding import Seeds
 from scglib.structure.survey import Survey
@@ -40,7 +41,7 @@ class StorylineCheckpoints:
         if not (found := self._load("seeds")):
             return None, 0
         (rounds, emphasis, cases, least, common), tables = found
-        kinds = structures.kinds_of(tables, *emphasis)
+        kinds = structures.kinds_of(tables, Emphasis(*emphasis))
         names, shares = (column.combine_chunks() for column in tables["names"].columns)
         terms, holders = pa.array(kinds.terms), tables["holders"]["holders"].to_numpy()
         survey = Survey(terms, holders, cases, Names(names, shares.to_numpy(), least), common)

@@ -73,13 +73,14 @@ TABLES = {
 
 def field_of(structure: Structure) -> StructureField:
     """Return what the manifest holds of them."""
-    source, lead = structure.kinds.emphasis
+    source, lead, with_names = structure.kinds.emphasis
     return StructureField(
         learned_from=structure.learned_from,
         next_id=structure.next_id,
         edits=len(structure.changes),
         source=source,
         lead=lead,
+        with_names=with_names,
     )
 
 
@@ -139,7 +140,7 @@ def structure_of(field: StructureField, tables: dict[str, pa.Table]) -> Structur
     edits = enumerate(tables["edits"].to_pylist(), 1)
     return Structure(
         tables["names"]["name"].to_pylist(),
-        kinds_of(tables, field["source"], field["lead"]),
+        kinds_of(tables, Emphasis(field["source"], field["lead"], field["with_names"])),
         lines[None],
         field["learned_from"],
         field["next_id"],
@@ -147,7 +148,7 @@ def structure_of(field: StructureField, tables: dict[str, pa.Table]) -> Structur
     )
 
 
-def kinds_of(tables: dict[str, pa.Table], source: str, lead: float) -> Kinds:
+def kinds_of(tables: dict[str, pa.Table], emphasis: Emphasis) -> Kinds:
     terms, about = tables["centres"], tables["kinds"]
     weights, numbers = (terms[name].combine_chunks() for name in ("weights", "centres"))
     entries = np.array(weights.flatten()), np.array(numbers.flatten()), starts_of(numbers)
@@ -158,7 +159,7 @@ def kinds_of(tables: dict[str, pa.Table], source: str, lead: float) -> Kinds:
         about["least"].to_numpy(),
         about["size"].to_numpy(),
         about["storyline"].fill_null(NONE).to_numpy().astype(np.int64),
-        Emphasis(source, lead),
+        emphasis,
         about["parent"].fill_null(NONE).to_numpy().astype(np.int64),
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 # What an earlier model was trained with, before these settings existed.
 _IMPLIED_SETTINGS = {
     **{"anchor": 0.0, "sharing": 0.0, "reserve": 0, "storylines": 0, "steps": None},
-    **{"families": None, "storylines_from": None},
+    **{"families": None, "storylines_from": None, "encoder": None},
 }
 _ADDED: dict[str, dict[str, Any]] = {
     "corpus": {"form": []},
@@ -20,7 +20,7 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
         manifest = manifest | {"settings": _IMPLIED_SETTINGS | manifest["settings"]}
         if (found := manifest.get("storylines")) and "learned_from" not in found:
             added = {"learned_from": found["sampled"], "next_id": found["count"], "edits": 0}
-            added |= {"source": "all", "lead": 0.0}
+            added |= {"source": "all", "lead": 0.0, "with_names": False}
             manifest["storylines"] = found | added
     return manifest | {
         k: v for k, v in _ADDED.get(manifest["kind"], {}).items() if k not in manifest

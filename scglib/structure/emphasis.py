@@ -22,24 +22,28 @@ class Emphasis(NamedTuple):
 
     source: str = ALL  # as --storylines-from gives it
     lead: float = 0.0  # sentence n, from 0, counts 1 + lead / (n + 1) times
+    # Names are masked, or a running story would become a kind. An encoder does not allow it.
+    with_names: bool = False
 
     def counts(self, wording: Wording) -> tuple[csr_matrix, pa.Array]:
         """Return the weight of each word in each document, as (documents, words), and the words."""
-        counts, terms = wording.terms.tally(wording.sentence_starts)
+        seen = wording.with_names() if self.with_names else wording
+        counts, terms = seen.terms.tally(wording.sentence_starts)
         words = np.flatnonzero(are_words(terms))
         counts, starts, owners = counts[:, words], wording.document_starts, wording.owners
         numbers = np.arange(len(owners))
-        weights = (1 + self.lead / (numbers - starts[owners] + 1)) * self._chosen(wording, counts)
+        weights = (1 + self.lead / (numbers - starts[owners] + 1)) * self.chosen(wording)
         by_document = csr_matrix((weights, numbers, starts), (wording.documents, len(owners)))
         found = by_document @ counts
         found.eliminate_zeros()
         return found, terms.take(words)
 
-    def _chosen(self, wording: Wording, counts: csr_matrix) -> np.ndarray:
+    def chosen(self, wording: Wording) -> np.ndarray:
         """Tell which sentences count. All do in a document whose speakers are not known."""
         owners = wording.owners
         if self.source == OPENING:
-            before = starts_from(np.ravel(counts.sum(axis=1)))
+            terms = wording.terms
+            before = starts_from(are_words(terms.distinct)[terms.codes])[wording.sentence_starts]
             edges = before[wording.document_starts]
             limits = np.clip(OPENING_SHARE * np.diff(edges), *OPENING_WORDS)
             return before[:-1] - edges[owners] < limits[owners]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.sparse import csr_matrix
+from scipy.sparse import csr_matrix, diags
 
 from scglib.settings.train import MOST_STORYLINES
 from scglib.structure.judging import SMALL, Cases, distinct, stabilities
@@ -21,6 +21,7 @@ from scglib.structure.vectors import (
     membership,
     nearest,
     renumbered,
+    sparse_unit,
     unit,
 )
 
@@ -31,6 +32,8 @@ PIECES_PER_KIND = 2
 PIECE_SIZE = 6  # the fewest documents for each piece, on average
 COMPONENTS = 300
 NEIGHBOURS = 6  # that a document's point is the mean of
+NEIGHBOURS_BY_MEANING = 15
+IN_A_TAUGHT_CENTRE = 2_000  # terms
 REGION = 2_000  # documents, about, among which those are sought
 SAME = 0.8  # the overlap of pieces of one kind, in a small corpus
 MOST_SAME = 0.93  # and in a large one
@@ -63,17 +66,34 @@ class Grouping:
             are_sound = stabilities(groups, others) >= LEAST_STABILITY
             are_sound &= np.bincount(groups) >= LEAST_CASES
             if are_sound.sum() > 1:
-                centres = self.centres(groups)[:, np.flatnonzero(are_sound)]
-                groups = renumbered(nearest(self.cases.vectors, centres)[0])
+                groups = self._nearest(groups, np.flatnonzero(are_sound))
             everyone = np.arange(len(groups))
             if are_sound.sum() < 2 or not self.cases.halves.agree(everyone, groups, LEAST_KAPPA):
                 return np.zeros_like(groups), np.ones(1)
         return groups, stabilities(groups, others)
 
     def centres(self, groups: np.ndarray) -> csr_matrix:
+        """Return the groups' centres in words.
+
+        An encoder's groups have more words than a usual centre holds, and share many. So each word
+        counts by how much it is the group's own.
+        """
+        cases = self.cases
+        sums = membership(groups, groups.max() + 1, cases.weights) @ cases.vectors
+        if cases.meanings is None:
+            return centres_of(sums)
+        means = sparse_unit(sums)
+        own = means @ diags(1 / np.maximum(np.ravel(means.sum(axis=0)), 1e-12))
         return centres_of(
-            membership(groups, groups.max() + 1, self.cases.weights) @ self.cases.vectors
+            means.multiply(own).sqrt().multiply(means.power(0.25)), IN_A_TAUGHT_CENTRE
         )
+
+    def _nearest(self, groups: np.ndarray, among: np.ndarray | slice = slice(None)) -> np.ndarray:
+        """Move each document to the nearest centre of some groups, and number those anew."""
+        if (meanings := self.cases.meanings) is None:
+            return renumbered(nearest(self.cases.vectors, self.centres(groups)[:, among])[0])
+        centres = unit(membership(groups, groups.max() + 1, self.cases.weights) @ meanings)
+        return renumbered((self._points @ centres[among].T).argmax(axis=1))
 
     def _groups(self, trial: int) -> np.ndarray:
         """Each `trial` starts from another seed."""
@@ -82,9 +102,8 @@ class Grouping:
         most = self.count or self._most
         kinds = np.arange(pieces.max() + 1)
         left = len(kinds)
-        spaces = [
-            rows for rows in (cases.vectors, cases.plain, cases.beginnings) if rows is not None
-        ]
+        leading = cases.vectors if cases.meanings is None else csr_matrix(cases.meanings)
+        spaces = [rows for rows in (leading, cases.plain, cases.beginnings) if rows is not None]
         for kept, gone, cost in joins(spaces, pieces, cases.weights, self._cost, sampled=True):
             if left <= most and (self.count or cost >= 0):
                 break
@@ -119,6 +138,9 @@ class Grouping:
     @cached_property
     def _points(self) -> np.ndarray:
         """Place each document by its first components, and move it among its nearest neighbours."""
+        if self.cases.meanings is not None:
+            neighbours = min(NEIGHBOURS_BY_MEANING, len(self.cases.weights) // (4 * PIECE_SIZE))
+            return _among_neighbours(self.cases.meanings, neighbours)
         points = components(
             self.cases.vectors, min(COMPONENTS, max(self._pieces, 20)), self.plan.seed
         )
@@ -133,7 +155,7 @@ class Grouping:
     def _refined(self, groups: np.ndarray, rounds: int) -> np.ndarray:
         """Move documents to the nearest centre, as long as a given number of groups is left."""
         for _ in range(rounds):
-            moved = renumbered(nearest(self.cases.vectors, self.centres(groups))[0])
+            moved = self._nearest(groups)
             if moved.max() + 1 < (self.count or 0):
                 break
             groups = moved
@@ -144,5 +166,6 @@ def _among_neighbours(points: np.ndarray, count: int) -> np.ndarray:
     """Replace each point by the mean of those nearest to it. That draws a small kind together."""
     if not 1 < count < len(points):
         return points
-    closest = np.argpartition(points @ points.T, -count, axis=1)[:, -count:]
-    return unit(points[closest].sum(axis=1))
+    blocks = np.array_split(points, 1 + len(points) // REGION)
+    closest = (np.argpartition(block @ points.T, -count, axis=1)[:, -count:] for block in blocks)
+    return unit(np.concatenate([points[own].sum(axis=1) for own in closest]))

@@ -1,6 +1,7 @@
 """The edits that a user has made to a model's storylines, and the names that they gave."""
 
-from collections.abc import Iterable
+import re
+from collections.abc import Iterable, Set
 from typing import NamedTuple
 
 import numpy as np
@@ -33,6 +34,10 @@ class Given(NamedTuple):
     target: Target
     name: str
     by_user: bool = True  # or else by a language model
+
+    def has_any(self, words: Set[str]) -> bool:
+        """Tell whether it has one of some words, which are in lower case."""
+        return not words.isdisjoint(re.findall(r"\w+", self.name.lower()))
 
 
 class Change(NamedTuple):

@@ -31,6 +31,7 @@ class Cases(NamedTuple):
     beginnings: csr_matrix | None  # of chats: the TF-IDF of their first halves
     weights: np.ndarray
     in_corpus: float  # the cases that these stand for
+    meanings: np.ndarray | None = None  # from an encoder, each row of length 1
 
 
 def distinct(cases: Cases, groups: np.ndarray) -> np.ndarray:

@@ -1,5 +1,6 @@
 """Which storyline a document follows: that of the centre nearest to its TF-IDF vector, or none."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -64,6 +65,24 @@ class Kinds:
         found = np.zeros((self.count + 1, wording.documents))  # NONE is the last row
         np.maximum.at(found, self.owners, cosines_with(self.vectors(wording), self.centres).T)
         return found[:-1].T
+
+    def only(self, centres: np.ndarray) -> "Kinds":
+        """Keep some of the centres. With each must come the one that it is under."""
+        parents = self.parents[centres]
+        return replace(
+            self,
+            centres=self.centres[:, centres].sorted_indices(),
+            least=self.least[centres],
+            sizes=self.sizes[centres],
+            owners=self.owners[centres],
+            parents=np.where(parents == NONE, NONE, np.searchsorted(centres, parents)),
+        )
+
+    def nearest_storyline(self, storyline: int, others: Collection[int]) -> int:
+        """Return the one of the `others` that has the centre most like this one's first."""
+        first = self.centres[:, [np.argmax(self.owners == storyline)]]
+        likeness = (self.centres.T @ first).toarray().ravel()
+        return int(self.owners[np.where(np.isin(self.owners, list(others)), likeness, -1).argmax()])
 
     def renumbered(self, numbers: np.ndarray) -> "Kinds":
         """Give each storyline's centres to the storyline of its new number, which may be NONE."""

@@ -20,6 +20,8 @@ MOST_IN_PARTS, MOST_IN_PARTS_IF_SHORT = 0.3, 0.85
 MOST_STOCK = 5  # steps
 LEAST_STOCK = 0.15  # of the documents, that have such a step
 
+OF_THE_WHOLE = ("label", "keywords", "phrase", "stability", "family")  # fields not of its steps
+
 
 class Line(NamedTuple):
     """One storyline. What it has for each step is by the step's id, which may be retired."""

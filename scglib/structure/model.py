@@ -60,9 +60,27 @@ class Structure:
         phrase = line.step_phrases[step]
         return phrase.text if phrase else line.step_labels[step]
 
+    def inherited(self, heirs: dict[Target, Target]) -> list[Given]:
+        """Pass the user's names for what a merge retires to their heirs, if those have none."""
+        own = {target: given for target, given in self.given.items() if given.by_user}
+        passed = {
+            heir: own[target]._replace(target=heir)
+            for target, heir in reversed(heirs.items())
+            if target in own and heir not in own
+        }
+        return list(passed.values())
+
     def with_families(self, families: dict[int, int]) -> "Structure":
         lines = {n: line._replace(family=families.get(n)) for n, line in self.lines.items()}
         return replace(self, lines=lines)
+
+    def with_storylines(self, kinds: Kinds, lines: dict[int, Line]) -> "Structure":
+        """Replace or add some. One that is new joins the family of the storyline nearest to it."""
+        every = dict(self.lines)
+        for number, line in sorted(lines.items()):
+            kin = number if number in self.lines else kinds.nearest_storyline(number, self.lines)
+            every[number] = line._replace(family=self.lines[kin].family)
+        return replace(self, kinds=kinds, lines=every, next_id=max(self.next_id, max(every) + 1))
 
     def learned(self) -> Iterator[np.ndarray]:
         """Yield the arrays that decide each document's storyline and steps."""
@@ -89,9 +107,12 @@ class Structure:
         if not (kinds := kinds_with(self.kinds, kept)).terms:
             return None
         names = [name for name in self.names if name in kept]
+        gone = self.strings() - kept if self.changes else set()
         changes = tuple(
             change._replace(
-                replaced=pruned(change.replaced), terms=[t for t in change.terms if t in kept]
+                names=[own for own in change.names if own.by_user or not own.has_any(gone)],
+                replaced=pruned(change.replaced),
+                terms=[term for term in change.terms if term in kept],
             )
             for change in self.changes
         )

@@ -16,3 +16,4 @@ class Plan(NamedTuple):
     source: str = ALL  # the sentences that decide a document's storyline
     language: str = ENGLISH
     is_text: bool = True  # or else lists of features, which are taken as they are
+    encoder: str | None = None  # a sentence-embedding model, that teaches the centres

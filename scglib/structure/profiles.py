@@ -13,19 +13,26 @@ from scglib.text.features.wording import Wording
 from scglib.util.ragged import lists_of, starts_from
 
 
-def profiles_of(wording: Wording, hashes: np.ndarray, most: int) -> pa.RecordBatch:
+def profiles_of(
+    wording: Wording,
+    hashes: np.ndarray,
+    most: int,
+    with_names: bool = False,
+    picked: np.ndarray | bool = False,
+) -> pa.RecordBatch:
     """Return a row for each document, from its `most` first sentences.
 
     Its `features` are its words, without marks and masks.
     """
     tokens = np.diff(wording.document_edges)
     wording = wording.openings(most)
-    terms, starts = wording.terms, wording.document_starts
+    terms, starts = (wording.with_names() if with_names else wording).terms, wording.document_starts
     kept = are_words(terms.distinct)[terms.codes]
     words = terms.distinct.take(terms.codes[kept])
     columns = {
         "hash": hashes,
         "tokens": tokens,
+        "picked": np.full(len(tokens), picked),
         "features": lists_of(starts, lists_of(starts_from(kept)[wording.sentence_starts], words)),
         "names": names_in(wording),
         "signature": pa.FixedSizeListArray.from_arrays(signatures_of(wording).ravel(), BINS),
@@ -42,16 +49,22 @@ class Profiles(NamedTuple):
     tokens: np.ndarray
     names: pa.Array
     signatures: np.ndarray
+    hashes: np.ndarray
+    picked: np.ndarray  # which of them are of the sort that the sample was drawn for
 
     @classmethod
     def of(cls, batches: Iterable[pa.RecordBatch], language: str) -> "Profiles":
         (rows,) = pa.Table.from_batches(batches).sort_by("hash").combine_chunks().to_batches()
         signatures = rows["signature"].flatten().to_numpy().reshape(-1, BINS)
         wording = Wording.of(rows, (), language)
-        return cls(wording, rows["tokens"].to_numpy(), rows["names"], signatures)
+        tokens, hashes, picked = (np.array(rows[name]) for name in ("tokens", "hash", "picked"))
+        return cls(wording, tokens, rows["names"], signatures, hashes, picked)
 
     def cases(self, overall: Names) -> "Profiles":
         """Keep the first document of each case."""
-        firsts = first_of_cases(self.signatures, self.names, overall)
-        wording, names = self.wording.take(firsts), self.names.take(firsts)
-        return Profiles(wording, self.tokens[firsts], names, self.signatures[firsts])
+        return self.take(first_of_cases(self.signatures, self.names, overall))
+
+    def take(self, documents: np.ndarray) -> "Profiles":
+        wording, names = self.wording.take(documents), self.names.take(documents)
+        others = self.signatures[documents], self.hashes[documents], self.picked[documents]
+        return Profiles(wording, self.tokens[documents], names, *others)

@@ -23,6 +23,7 @@ from scglib.structure.vectors import (
     products_by_row,
     sparse_unit,
     strongest,
+    unit,
 )
 from scglib.text.features.token_arrays import among
 from scglib.text.features.wording import Wording, are_telling
@@ -51,6 +52,13 @@ class Seeds(NamedTuple):
     survey: Survey
 
 
+class Meanings(NamedTuple):
+    """What an encoder made of some documents."""
+
+    hashes: np.ndarray  # of their ids, in order
+    vectors: np.ndarray
+
+
 class _Space(NamedTuple):
     """What turns documents into vectors, before there are centres."""
 
@@ -62,18 +70,27 @@ class _Space(NamedTuple):
         return tf_idf(*self.emphasis.counts(wording), self.terms, self.rarities).astype(np.float32)
 
 
-def find_seeds(sample: Profiles, plan: Plan, documents: int) -> Seeds | None:
+def find_seeds(
+    sample: Profiles, plan: Plan, documents: int, meanings: Meanings | None = None
+) -> Seeds | None:
     """The corpus has so many `documents`. Return None if those of the sample share no words."""
     survey, firsts = survey_of(sample, plan.is_text)
     if not len(terms := survey.terms):
         return None
+    if meanings:
+        firsts = firsts.take(np.flatnonzero(np.isin(firsts.hashes, meanings.hashes)))
     # A publisher's closing lines would make a kind of its documents, whatever they tell.
-    told, rarities = firsts.wording.without_boilerplate(), _rarities(survey, plan)
-    space = _Space(terms, rarities, Emphasis(plan.source, _lead(told, terms, rarities)))
+    told, rarities = firsts.wording.without_boilerplate(), rarities_of(survey, plan)
+    space = _Space(
+        terms, rarities, Emphasis(plan.source, _lead(told, terms, rarities), bool(plan.encoder))
+    )
     sampled = sample.wording.documents
     if not (found := _cases_of(told, space, survey.cases * documents / sampled)):
         return None
     cases, usable = found
+    if meanings:
+        encoded = unit(meanings.vectors[np.searchsorted(meanings.hashes, firsts.hashes[usable])])
+        cases = cases._replace(meanings=unit(encoded - encoded.mean(axis=0)))
     if plan.storylines:  # a centre of one or two documents would be a profile of them
         plan = plan._replace(storylines=min(plan.storylines, sampled // least_holders(sampled)))
     grouping = Grouping(cases, plan)
@@ -131,7 +148,7 @@ def moved(kinds: Kinds, sums: Iterable[csr_matrix]) -> Kinds:
     return replace(kinds, centres=centres_of(sum(sums, 1e-6 * kinds.centres.T.tocsr())))
 
 
-def _rarities(survey: Survey, plan: Plan) -> np.ndarray:
+def rarities_of(survey: Survey, plan: Plan) -> np.ndarray:
     """A word that is in every document keeps a little weight, for a collection with no other."""
     rarities = np.log((survey.cases + 1.01) / (survey.holders + 1)) ** RARITY_POWER
     telling = are_telling(survey.terms, plan.language) & ~among(survey.terms, COURTESIES)

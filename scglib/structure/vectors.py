@@ -49,9 +49,9 @@ def strongest(rows: csr_matrix, most: int) -> csr_matrix:
     return rows
 
 
-def centres_of(sums: csr_matrix) -> csr_matrix:
+def centres_of(sums: csr_matrix, terms: int = IN_A_CENTRE) -> csr_matrix:
     """Turn each group's sum of vectors into a centre, and return (terms, groups)."""
-    return sparse_unit(strongest(sums, IN_A_CENTRE)).T.tocsr().astype(np.float32)
+    return sparse_unit(strongest(sums, terms)).T.tocsr().astype(np.float32)
 
 
 def cosines_with(vectors: csr_matrix, centres: csr_matrix) -> np.ndarray:

@@ -3,13 +3,17 @@
 import gzip
 import json
 
+import numpy as np
 import pytest
 
+import scglib
 from scglib.api.corpus.recipe import recipe_for
 from scglib.api.train import fitting
 from scglib.evaluate import experiment, structure
 from scglib.grid.in_process import LocalEngine
 from scglib.settings.train import TrainSettings
+from tests.edits import deliver
+from tests.nights import seen
 from tests.structure.planted import annotated, learn
 
 pytestmark = pytest.mark.slow
@@ -79,3 +83,23 @@ def test_german_has_steps(real_data, monkeypatch):
     monkeypatch.setattr(structure.baselines, "guesses", lambda *_: {})
     path = str(real_data / "structure/places-de.jsonl.gz")
     assert structure.evaluate(path, {"language": "de"})["steps"] >= 0.37
+
+
+@pytest.mark.parametrize("service", ["Banks_1", "Media_1", "Services_2"])
+def test_a_service_that_comes_on_the_second_night_gets_a_storyline_of_its_own(
+    real_data, tmp_path, service
+):
+    with gzip.open(real_data / "structure" / "dialogues.jsonl.gz", "rt", encoding="utf-8") as lines:
+        rows = list(map(json.loads, lines))
+    new = {row["id"] for row in rows if row["kind"] == service}
+    chats = [{"id": row["id"], "sentences": row["sentences"]} for row in rows]
+    out, nights = tmp_path / "out", []
+    for night in (False, True):
+        source = deliver(
+            tmp_path / "in", str(night), (c for c in chats if (c["id"] in new) == night)
+        )
+        record = scglib.run(source, out, retrain=True, grid="2x2x3", iterations=1, steps=1).record
+        nights.append(dict(seen(out / "scores", "results", "id, storyline")))
+    before, after = nights
+    assert np.mean([after[name] in record["new_storylines"] for name in new]) >= 0.8
+    assert np.mean([after[name] == storyline for name, storyline in before.items()]) >= 0.95

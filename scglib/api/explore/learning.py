@@ -42,6 +42,7 @@ def plan_of(model: TrainedModel) -> Plan:
         settings["storylines_from"] or ALL,
         model.language,
         is_text=model.annotator is not None,
+        encoder=settings["encoder"],
     )
 
 

@@ -78,8 +78,9 @@ def _out_of_step(folder: AnyPath, parts: dict[str, dict[str, Any]]) -> list[str]
     ):
         behind.append("scores")
     # The first release did not record what its page was of.
-    drawn = last_summary(folder).get("page", {}).get("documents")
-    is_stale = drawn != documents_key(corpus) if drawn else bool(behind)
+    page = last_summary(folder).get("page", {})
+    is_stale = page["documents"] != documents_key(corpus) if page.get("documents") else bool(behind)
+    is_stale |= page.get("model") not in (None, parts.get("model", {}).get("state"))
     return behind + [REPORT] * (is_stale and (folder / REPORT).exists())
 
 

@@ -21,6 +21,7 @@ from scglib.api.outputs.info import documents_key
 from scglib.api.outputs.settings import Given, inherit, selection_of, settings_of
 from scglib.api.run.events import update_events
 from scglib.api.run.forgetting import discard, is_emptied, prune_model
+from scglib.api.run.novelty import unassigned_among_new
 from scglib.api.run.summary import MIXTURE, RunSummary, fit_of
 from scglib.api.sketches.build import update_sketches
 from scglib.api.sketches.index import SketchIndex, snapshot_of
@@ -103,13 +104,15 @@ class Run:
             else:
                 updated = Updated(trained_of(self.folder / "model"))
                 source = StoredSource.open(self.corpus.path, selection_of({}, updated.model.stored))
-        model, has_new_grid, has_new_storylines = updated
+        model, has_new_grid, has_new_storylines, added_storylines = updated
         entry["model"] = {"id": model.id, "trained": has_new_grid or has_new_storylines}
         entry["grid"] = {"id": model.grid_id, "trained": has_new_grid}
         entry["storylines"] = {"id": model.storylines_id, "trained": has_new_storylines}
+        entry["new_storylines"] = list(added_storylines)
         with summary.timing("sketch"):
             sketches, events = self._sketch(source.corpus)
         with summary.timing("score"):
+            entry["unassigned"] = unassigned_among_new(updated, source, self.scores.previous)
             task = Task(TASKS["score"], model, self.scoring)
             scores, scored_now = results_table.update(self.scores, task, source)
             entry |= fit_of(scores.manifest, scored_now)
@@ -117,6 +120,13 @@ class Run:
             mixture = self._draw(model, source, sketches, events)
         whole, report = Corpus(StoredSource(source.corpus)), self.folder / REPORT
         return RunResult(added, whole, model_of(model), sketches, report, mixture, entry, events)
+
+    def follow_edit(self, command: str) -> None:
+        """Bring the scores and the page up to date with an edited model."""
+        documents = Snapshot.open(self.corpus.path, CORPUS).manifest["documents"]
+        self.summary.entry["edit"] = command.split()[0].rstrip(":")
+        with self.summary.closing():
+            self.follow(AddSummary(0, 0, {}, documents, []))
 
     def follow_removal(self, documents: int) -> None:
         """Bring the other parts up to date with a pruned model, or delete those with no source."""
@@ -174,8 +184,8 @@ class Run:
         # Scripts are of events, or else of the other sketches if events give none.
         scripted = [events, sketches] if events and self.sketching.terms == "verbs" else [sketches]
         states = [snapshot_of(own).manifest["state"] for own in scripted]
-        families = model.settings["families"]
-        shown = [__version__, page, model.id, families, model.checked, batches, *states]
+        names = model.structure and [model.settings["families"], *model.structure.given.values()]
+        shown = [__version__, page, model.id, names, model.checked, batches, *states]
         mixed, last = model.settings["mixture"], self.summary.entry["page"]
 
         def key_of(content: bytes) -> str:
@@ -196,5 +206,6 @@ class Run:
             elif last.get("mixture"):
                 mixture.unlink(missing_ok=True)
             last |= {"key": key_of(report.read_bytes()), "mixture": mixed}
+        last["model"] = model.stored and model.stored.manifest["state"]
         last["documents"] = documents_key(source.corpus.manifest)
         return mixture if mixed else None

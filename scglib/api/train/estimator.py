@@ -13,7 +13,7 @@ from scglib.api.explore.vetting import vetted
 from scglib.api.keywords import public, with_settings
 from scglib.api.model.grids import GridEnsemble, GridModel, model_of
 from scglib.api.train import fitting
-from scglib.api.train.storylines import check_speaker, with_storylines
+from scglib.api.train.storylines import check_edits, check_speaker, with_storylines
 from scglib.api.train.task_fit import fit_by_tasks
 from scglib.api.train.warm_start import check_fits, split_warm_start
 from scglib.errors import InputError
@@ -83,6 +83,7 @@ class SequentialGrid:
         if settings.stop_words != "labels":
             settings = replace(settings, stop_words="none")
         check_speaker(settings, recipe := recipe_for(settings), None)
+        check_edits(settings, earlier)
         ids = pa.array(lots_of(features)).cast(pa.string())  # so that their order has no effect
         batch = pa.RecordBatch.from_arrays([ids, features], ["id", "features"])
         earlier = earlier and vetted(earlier)

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import replace
 from operator import add
+from typing import Any
 
 import pyarrow as pa
 
@@ -17,15 +18,20 @@ from scglib.parallel.storylines.centres import SAMPLED
 from scglib.parallel.storylines.documents import last_hash_for
 from scglib.parallel.workers import fold
 from scglib.schema import SPEAKER
+from scglib.settings.base import flag
 from scglib.settings.train import OF_STORYLINES, TrainSettings
 from scglib.store.models import TrainedModel
 from scglib.store.storyline_checkpoints import StorylineCheckpoints
-from scglib.structure.emphasis import BY_SPEAKER, are_spoken_by
+from scglib.structure.emphasis import ALL, BY_SPEAKER, are_spoken_by
 from scglib.structure.model import Structure
 from scglib.structure.tree import families_of
+from scglib.text.encoder import Encoder
 from scglib.text.features.recipe import Recipe
 from scglib.text.features.wording import SPOKEN_BY
 from scglib.util.paths import AnyPath
+from scglib.util.wording import counted
+
+ANEW = {"storylines", "storylines_from", "encoder"}  # another value learns the storylines again
 
 
 def check_speaker(settings: TrainSettings, recipe: Recipe, source: Source | None) -> None:
@@ -49,6 +55,27 @@ def check_speaker(settings: TrainSettings, recipe: Recipe, source: Source | None
         raise InputError(
             f"--storylines-from {named} names no speaker. The commonest are: {known or 'none'}."
         )
+
+
+def check_edits(settings: TrainSettings, earlier: TrainedModel | None) -> None:
+    """Refuse, before any training, to learn again the storylines that a user has corrected."""
+    if not earlier or not earlier.structure or not earlier.structure.changes:
+        return
+    for key in sorted(_changed(settings.to_dict(), earlier)):
+        raise InputError(
+            f"Another {flag(key)} would lose the model's "
+            f"{counted(len(earlier.structure.changes), 'edit')}. Leave it out, undo them, or "
+            "train a new model in another folder."
+        )
+
+
+def check_encoder(
+    settings: TrainSettings, given: Structure | None, earlier: TrainedModel | None
+) -> None:
+    """Refuse, before any training, an encoder that is needed and cannot be loaded."""
+    are_kept = earlier and earlier.structure and not _changed(settings.to_dict(), earlier) & ANEW
+    if settings.encoder and settings.storylines != 0 and not given and not are_kept:
+        Encoder(settings.encoder)
 
 
 def with_storylines(
@@ -84,17 +111,35 @@ def with_storylines(
 def _kept(
     model: TrainedModel, source: Source | pa.RecordBatch, earlier: TrainedModel | None
 ) -> Structure | None:
-    """An `earlier` model's storylines are kept, and its steps too, unless others are asked for."""
+    """An `earlier` model's storylines are kept, and its steps too, unless others are asked for.
+
+    Other documents than its own may add storylines.
+    """
     if not earlier or not earlier.listing or not (kept := earlier.structure):
         return None
-    changed = {key for key in OF_STORYLINES if model.settings[key] != earlier.settings[key]}
-    plan = plan_of(model)
-    if "storylines" in changed and plan.storylines != len(kept.lines):
+    changed, plan = _changed(model.settings, earlier), plan_of(model)
+    if changed & ANEW:
         return None
-    if "storylines_from" in changed and plan.source != kept.kinds.emphasis.source:
-        return None
+    documents = documents_of(model, source)
     if "families" in changed:
         kept = kept.with_families(families_of(kept.kinds, earlier.listing.sizes, plan.families))
     if "steps" in changed:
-        return learning.with_new_steps(kept, documents_of(model, source), plan)
-    return learning.carried_over(kept, documents_of(model, source), plan)
+        kept = learning.with_new_steps(kept, documents, plan)
+    else:
+        kept = learning.carried_over(kept, documents, plan)
+    made_of = [
+        [own.inputs.get(key) for key in ("batches", "selection")] for own in (model, earlier)
+    ]
+    has_same_documents = made_of[0] == made_of[1] and "batches" in model.inputs
+    return kept if has_same_documents else learning.with_new_storylines(kept, documents, plan)
+
+
+def _changed(settings: dict[str, Any], earlier: TrainedModel) -> set[str]:
+    """Return the settings of storylines that ask for something other than a model has."""
+    changed = {key for key in OF_STORYLINES if settings[key] != earlier.settings[key]}
+    if kept := earlier.structure:
+        if settings["storylines"] == len(kept.lines):
+            changed.discard("storylines")
+        if (settings["storylines_from"] or ALL) == kept.kinds.emphasis.source:
+            changed.discard("storylines_from")
+    return changed

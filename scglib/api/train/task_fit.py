@@ -11,7 +11,7 @@ from pathlib import Path
 from scglib.api.corpus.source import Source
 from scglib.api.explore.vetting import vetted
 from scglib.api.train import fitting
-from scglib.api.train.storylines import check_speaker, with_storylines
+from scglib.api.train.storylines import check_edits, check_encoder, check_speaker, with_storylines
 from scglib.errors import InputError
 from scglib.parallel.train.engine import TaskEngine
 from scglib.schema import language_of
@@ -34,14 +34,23 @@ def fit_by_tasks(
     earlier: TrainedModel | None,
     draft: Draft | None,
     storylines: Structure | None = None,
+    forerunner: TrainedModel | None = None,
 ) -> TrainedModel:
-    """Train the grid, and learn storylines unless they are given."""
+    """Train the grid, from an `earlier` one if there is any.
+
+    Unless storylines are given, they go on from any that a `forerunner` or that model has.
+    """
     check_speaker(settings, recipe, source)
+    check_edits(settings, forerunner or earlier)
+    check_encoder(settings, storylines, forerunner or earlier)
     inputs, checkpoints = source.inputs, None
     if earlier:
         check_annotator(earlier.annotator, source.annotator, "The model of --warm-start")
         inputs = {**inputs, "warm_start": earlier.id}
-        earlier = vetted(earlier, source)  # its classes and its storylines are handed on
+    # Their classes and their storylines are handed on.
+    is_same = forerunner is None or forerunner is earlier
+    earlier = earlier and vetted(earlier, source)
+    forerunner = earlier if is_same or not forerunner else vetted(forerunner, source)
     work_dir = to_path(settings.work_dir).absolute() if settings.work_dir else None
     # A DataFrame cannot be told from another, so its training cannot be taken up again.
     home = (draft.root / CHECKPOINTS if draft else work_dir) if source.inputs else None
@@ -69,7 +78,7 @@ def fit_by_tasks(
         inputs = {**inputs, "turns": source.turns}
     checked = inputs.get("batches", {})
     trained = replace(trained, inputs=inputs, annotator=source.annotator, checked=checked)
-    trained = with_storylines(trained, source, settings, earlier, storylines, home)
+    trained = with_storylines(trained, source, settings, forerunner, storylines, home)
     if checkpoints and not draft:
         checkpoints.clear()
     return trained

@@ -1,6 +1,7 @@
 """Train into a folder, unless the model there is already the one that is asked for."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -8,7 +9,7 @@ from scglib.api.corpus.recipe import recipe_for, recipe_of
 from scglib.api.corpus.source import StoredSource
 from scglib.api.outputs.settings import Given, inherit, selection_of, settings_of
 from scglib.api.train.decision import Asked, IfChanged, decide
-from scglib.api.train.storylines import check_speaker, with_storylines
+from scglib.api.train.storylines import check_edits, check_speaker, with_storylines
 from scglib.api.train.task_fit import fit_by_tasks
 from scglib.api.train.warm_start import check_fits, split_warm_start
 from scglib.settings.prepare import Selection
@@ -17,6 +18,8 @@ from scglib.store.checkpoints import CHECKPOINTS
 from scglib.store.draft import Draft
 from scglib.store.kinds import MODEL, ModelManifest
 from scglib.store.models import TrainedModel, read_model, write_model
+from scglib.store.snapshot import StoredModel
+from scglib.text.annotators.base import check_annotator
 from scglib.util.paths import PathLike, remove_tree
 
 logger = logging.getLogger(__name__)
@@ -48,6 +51,7 @@ class Updated(NamedTuple):
     model: TrainedModel
     has_new_grid: bool = False
     has_new_storylines: bool = False
+    added: Sequence[int] = ()  # the storylines that retraining found, beside those that it kept
 
 
 def update_model(
@@ -60,6 +64,7 @@ def update_model(
     draft, settings = plan.draft, plan.settings
     asked = Asked(settings, recipe_of(settings, source), plan.warm_start, if_changed)
     earlier, storylines = plan.warm_start, None
+    forerunner = _if_edited(draft.previous, source) or earlier  # whose storylines are handed on
     if draft.previous and source.continues(draft.previous.manifest["inputs"]):
         stored = read_model(draft.previous)
         is_current = source.new_batches(stored.inputs) == []
@@ -69,20 +74,45 @@ def update_model(
             return Updated(stored)
         if grid == "keep":
             check_speaker(settings, asked.recipe, source)
+            check_edits(settings, stored)
             with draft:
                 home = draft.root / CHECKPOINTS
                 changed = with_storylines(stored, source, settings, stored, home=home)
                 snapshot = write_model(changed, draft)
                 remove_tree(home)
-            return Updated(replace(changed, stored=snapshot), False, True)
+            return Updated(replace(changed, stored=snapshot), False, True, _added(stored, changed))
         earlier = stored if grid == "continue" else earlier
+        if grid == "continue" or (if_changed == "continue" and not plan.warm_start):
+            forerunner = stored
         storylines = stored.structure if keeps_storylines else None
         del stored  # its tables are as large as those about to be made
     with draft:
-        trained = fit_by_tasks(source, settings, asked.recipe, earlier, draft, storylines)
+        trained = fit_by_tasks(
+            source, settings, asked.recipe, earlier, draft, storylines, forerunner
+        )
         if plan.warm_start:  # so that the same command, with --retrain, knows its own model
             trained = replace(trained, inputs={**trained.inputs, "first_start": plan.warm_start.id})
         snapshot = write_model(trained, draft)
         remove_tree(draft.root / CHECKPOINTS)
     are_new = bool(trained.structure) and storylines is None
-    return Updated(replace(trained, stored=snapshot), True, are_new)
+    return Updated(replace(trained, stored=snapshot), True, are_new, _added(forerunner, trained))
+
+
+def _added(earlier: TrainedModel | None, model: TrainedModel) -> list[int]:
+    """Return the ids of the storylines that a model has beside those that it has kept."""
+    before, now = earlier and earlier.structure, model.structure
+    if not before or not now:
+        return []
+    are_kept = all(
+        n in now.lines and now.lines[n].label == own.label for n, own in before.lines.items()
+    )
+    return [number for number in now.lines if number not in before.lines] if are_kept else []
+
+
+def _if_edited(previous: StoredModel | None, source: StoredSource) -> TrainedModel | None:
+    """Return the model in the folder if it has edits, which no training may lose."""
+    storylines = previous and previous.manifest["storylines"]
+    if not previous or not storylines or not storylines["edits"]:
+        return None
+    check_annotator(previous.manifest["annotator"], source.annotator, "The edited model")
+    return read_model(previous)

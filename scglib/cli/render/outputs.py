@@ -55,6 +55,7 @@ def format_output(about: dict[str, Any]) -> str:
         best = f", of which {held.index(max(held)) + 1} was best on held-out text" if held else ""
         lines = about["storylines"]
         more = f"; {counted(lines['count'], 'storyline')}" if lines else ""
+        more += f", with {counted(lines['edits'], 'edit')}" if lines and lines["edits"] else ""
         return f"{members}{shape} from {documents}, {stop} {done}{best}{more}"
     if about.get("task") == "storylines":
         lines, none = counted(about["rows"]["storylines"], "storyline"), about.get("unassigned")
@@ -86,6 +87,7 @@ def format_run(result: "RunResult", parts: dict[str, Any]) -> list[str]:
     return [
         format_records(result.summary),
         *_format_fit(result.record),
+        *_format_novelty(result),
         "",
         *_format_findings(result.model, parts["model"]),
         *_format_scripts(result.record["page"].get("scripts", [])),
@@ -127,6 +129,17 @@ def _format_fit(record: dict[str, Any]) -> list[str]:
         f"{likelihood['per_token']:.2f} a token ({likelihood['drift']:+.2f} from its baseline), "
         f"{record['unknown_word_rate']:.1%} of words unknown."
     ]
+
+
+def _format_novelty(result: "RunResult") -> list[str]:
+    record, lines = result.record, []
+    if added := record["new_storylines"]:
+        new = [line for line in result.model.storylines() if line.storyline in added]
+        rows = [(str(own.storyline), own.name, counted(own.documents, "document")) for own in new]
+        lines += [f"Found {counted(len(new), 'new storyline')}:", *aligned(rows, [0, 2], "  ")]
+    if record["unassigned"] is not None and record["added"] < record["documents"]:
+        lines.append(f"Of the new documents, {record['unassigned']:.1%} follow no storyline.")
+    return lines
 
 
 def format_info(about: dict[str, Any]) -> list[str]:

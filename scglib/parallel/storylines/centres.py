@@ -1,17 +1,22 @@
 """Find the storylines' centres: one task seeds them in a sample, and all documents move them."""
 
 from collections.abc import Callable
+from functools import partial
+from operator import add
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_matrix
 
 from scglib.parallel.keys import split
 from scglib.parallel.storylines.documents import LAST_HASH, Documents, hashed, last_hash_for
-from scglib.parallel.workers import Batches, R, Sent
+from scglib.parallel.workers import Batches, R, Sent, fold
+from scglib.structure.plan import Plan
 from scglib.structure.profiles import Profiles, profiles_of
 from scglib.structure.seeding import Seeds, moved, sums_of
 from scglib.structure.threads import one_thread
 from scglib.structure.vectors import nearest
+from scglib.text.features.recipe import Recipe
 from scglib.text.features.wording import Wording
 
 SAMPLED = 30_000  # documents, in a corpus that is not vast
@@ -22,27 +27,46 @@ SAMPLED_SENTENCES = 750_000
 LEAST_OF_EACH, MOST_OF_EACH = 15, 300
 BUCKET_SENTENCES = 300_000  # about, that one task adds up
 
+Picker = Callable[[Wording, np.ndarray], np.ndarray]  # tells by documents and their ids' hashes
+
 
 def sample_size(documents: Documents) -> int:
     wanted = np.clip(SAMPLED_PER_ROOT * np.sqrt(documents.count), SAMPLED, MOST_SAMPLED)
     return min(int(wanted), documents.count)
 
 
-def in_sample(documents: Documents, language: str, work: Callable[[Profiles], R]) -> R:
-    """Let one task work on the documents whose ids hash lowest."""
-    recipe, size = documents.recipe, sample_size(documents)
+def in_sample(
+    documents: Documents, plan: Plan, work: Callable[[Profiles], R], pick: Picker | None = None
+) -> R:
+    """Let one task work on the documents whose ids hash lowest.
+
+    It also gets those that `pick` finds among the others, up to about half as many again.
+    """
+    recipe, size, with_names = documents.recipe, sample_size(documents), bool(plan.encoder)
     most = int(np.clip(SAMPLED_SENTENCES / size, LEAST_OF_EACH, MOST_OF_EACH))
+    last = last_picked = last_hash_for(size / documents.count)
+    if pick and size < documents.count:
+        found = fold(documents.rows(LAST_HASH), partial(_picked, pick, recipe), add, "Searching")
+        last_picked = max(last, last_hash_for(size / 2 / max(found, 1)))
 
     def send(batches: Batches) -> Sent:
         for batch, hashes in hashed(batches, recipe):
-            yield 0, profiles_of(Wording.of(batch, ()), hashes, most)
+            wording = Wording.of(batch, ())
+            picked = pick(wording, hashes) if pick else np.zeros(len(batch), bool)
+            if len(wanted := np.flatnonzero(picked | (hashes <= last))):
+                wording = wording if len(wanted) == len(batch) else wording.take(wanted)
+                yield 0, profiles_of(wording, hashes[wanted], most, with_names, picked[wanted])
 
     def receive(batches: Batches) -> R:
         with one_thread():
-            return work(Profiles.of(batches, language))
+            return work(Profiles.of(batches, plan.language))
 
-    rows = documents.rows(last_hash_for(size / documents.count))
-    return rows.exchange(send, receive, 1, "Reading a sample")[0]
+    return documents.rows(last_picked).exchange(send, receive, 1, "Reading a sample")[0]
+
+
+def _picked(pick: Picker, recipe: Recipe, rows: pa.RecordBatch) -> int:
+    slices = hashed(iter([rows]), recipe)
+    return sum(int(pick(Wording.of(batch, ()), hashes).sum()) for batch, hashes in slices)
 
 
 def refined(documents: Documents, seeds: Seeds, language: str) -> Seeds:

@@ -8,12 +8,14 @@ import numpy as np
 
 from scglib.parallel.storylines.centres import in_sample, refined, sample_size
 from scglib.parallel.storylines.documents import Documents
+from scglib.parallel.storylines.meanings import meanings_of
 from scglib.parallel.storylines.members import by_storyline
 from scglib.store.storyline_checkpoints import StorylineCheckpoints
 from scglib.structure.cases import Told
 from scglib.structure.drafting import Drafted, Drafter, assembled, labelled
+from scglib.structure.growing import with_new_kinds
 from scglib.structure.kinds import NONE
-from scglib.structure.line import Line, rechecked
+from scglib.structure.line import OF_THE_WHOLE, Line, rechecked
 from scglib.structure.model import Structure
 from scglib.structure.plan import Plan
 from scglib.structure.pruning import line_with
@@ -24,7 +26,6 @@ from scglib.util.wording import counted
 
 logger = logging.getLogger(__name__)
 
-OF_THE_WHOLE = ("label", "keywords", "phrase", "stability", "family")  # and not of its steps
 ROUNDS = 2  # in which all documents move the centres, unless all were in the sample
 
 
@@ -67,9 +68,36 @@ def carried_over(earlier: Structure, documents: Documents, plan: Plan) -> Struct
     def recheck(number: int, members: Told | None) -> Line:
         return rechecked(earlier.lines[number], members and members.cases, earlier.names)
 
-    names = _survey(documents, plan).names
+    names = survey_in(documents, plan).names
     lines, _ = by_storyline(documents, earlier.kinds, names, plan.language, recheck)
     return replace(earlier, lines={n: lines.get(n) or recheck(n, None) for n in earlier.lines})
+
+
+def with_new_storylines(earlier: Structure, documents: Documents, plan: Plan) -> Structure:
+    """Add a storyline for each kind of document that those of a model do not serve."""
+    logger.info("Looking for new kinds of document")
+    kinds, first_id, count = earlier.kinds, earlier.next_id, documents.count
+    grown, stabilities = in_sample(
+        documents,
+        plan,
+        lambda sample: with_new_kinds(kinds, first_id, sample, plan, count),
+        lambda wording, _: kinds.assign(wording)[0] == NONE,
+    )
+    if not stabilities:
+        return earlier
+    drafts = _drafts(replace(earlier, kinds=grown), documents, plan, stabilities)
+    sound = [
+        number for number in stabilities if number in drafts and drafts[number].candidates.clear
+    ]
+    if not sound:
+        return earlier
+    # The centre of a vague group goes, since it would draw documents from the storylines.
+    numbers = np.append(np.arange(first_id), np.full(len(stabilities), NONE))
+    numbers[sound] = first_id + np.arange(len(sound))
+    grown = grown.only(np.flatnonzero(~np.isin(grown.owners, list(stabilities.keys() - sound))))
+    lines = labelled({number: drafts[number] for number in sound}, earlier.lines.values())
+    new = {int(numbers[n]): line._replace(stability=stabilities[n]) for n, line in lines.items()}
+    return earlier.with_storylines(grown.renumbered(numbers), new)
 
 
 def with_new_steps(earlier: Structure, documents: Documents, plan: Plan) -> Structure:
@@ -118,8 +146,10 @@ def _seeds(
     if seeds:
         logger.info("Taking up the storylines of the last attempt")
     else:
-        seeds = in_sample(documents, plan.language, lambda own: find_seeds(own, plan, count))
-    rounds = ROUNDS if sample_size(documents) < count else 0
+        meanings = meanings_of(documents, plan.encoder, plan.source) if plan.encoder else None
+        seeds = in_sample(documents, plan, lambda own: find_seeds(own, plan, count, meanings))
+    # Rounds by words would undo what an encoder has taught.
+    rounds = ROUNDS if sample_size(documents) < count and not plan.encoder else 0
     while seeds:
         if checkpoints:
             checkpoints.save_seeds(seeds, done)
@@ -129,8 +159,8 @@ def _seeds(
     return seeds
 
 
-def _survey(documents: Documents, plan: Plan) -> Survey:
-    return in_sample(documents, plan.language, lambda sample: survey_of(sample, plan.is_text)[0])
+def survey_in(documents: Documents, plan: Plan) -> Survey:
+    return in_sample(documents, plan, lambda sample: survey_of(sample, plan.is_text)[0])
 
 
 def _drafts(
@@ -138,7 +168,7 @@ def _drafts(
 ) -> dict[int, Drafted]:
     """Learn each `wanted` storyline that has documents here."""
     logger.info(f"Learning the steps of {counted(len(wanted), 'storyline')}")
-    survey = _survey(documents, plan)
+    survey = survey_in(documents, plan)
     drafter = Drafter(plan, documents.count, survey.term_shares, structure.names)
 
     def draft(_: int, members: Told) -> Drafted:

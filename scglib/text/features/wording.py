@@ -93,6 +93,10 @@ class Wording(NamedTuple):
         shown = self.terms.among([NAME]) & self.lemmas.among(names)
         return self._replace(terms=self.terms.merged(self.lemmas, shown))
 
+    def with_names(self) -> "Wording":
+        """Let every name count as a word."""
+        return self._replace(terms=self.terms.merged(self.lemmas, self.terms.among([NAME])))
+
     def without_boilerplate(self) -> "Wording":
         """Empty the sentences that several documents have, unless they are most of a document."""
         sizes, lengths = np.diff(self.sentence_starts), np.diff(self.document_starts)
