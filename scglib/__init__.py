@@ -18,6 +18,7 @@ _EXPORTS = {
     "api.corpus.add": "AddSummary",
     "api.corpus.corpus": "Corpus prepare",
     "api.corpus.remove": "Removal",
+    "api.edit.editor": "Edit Edited Editor Part edit",
     "api.explore.comparison": "Comparison",
     "api.explore.maps": "Map",
     "api.explore.storylines": "Storylines",

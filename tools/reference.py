@@ -32,6 +32,7 @@ TASKS = {
     "The whole pipeline": "run info remove vacuum",
     "Corpora": "Corpus prepare Annotator Sentence",
     "Models": "SequentialGrid GridModel GridEnsemble",
+    "Edits": "edit Editor",
     "Sketches and scripts": "build_sketches Sketches merge_sketches SketchIndex",
     "Errors": "ScgError InputError ScgWarning",
 }

@@ -90,6 +90,7 @@ class TrainKeywords(TypedDict, total=False):
     storylines: int | None
     families: int | None
     storylines_from: str | None
+    encoder: PathLike | None
     steps: int | None
     seed: int | None
     ensemble: int | None

@@ -42,7 +42,7 @@ INPUTS = argument(
     "inputs", "INPUT", "files, folders, globs, a Delta table or table:NAME", nargs="+"
 )
 CORPUS = argument("corpus", "CORPUS", "a folder made by scg prepare")
-MODEL = argument("model", "MODEL", "a folder made by scg train")
+MODEL = argument("model", "MODEL", "a folder made by scg train, or by scg run")
 SKETCHES = argument("sketches", "SKETCHES", "a folder made by scg sketch")
 
 

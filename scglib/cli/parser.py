@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 from scglib import __version__
 from scglib.cli.command import Command
 from scglib.cli.commands import COMMANDS, EVALUATIONS
+from scglib.cli.commands.edit import ACTIONS
 from scglib.errors import InputError
 from scglib.settings.base import Settings, flag
 from scglib.settings.evaluate import NOT_EVALUATED, TUNED
@@ -50,6 +51,12 @@ def build_parser(all_flags: bool = False) -> Parser:
     commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for command in COMMANDS:
         _add_command(commands, command, all_flags)
+    about = "rename, merge, split or add storylines and steps"
+    edit = commands.add_parser("edit", help=about, description=about)
+    edit.add_argument("path", metavar="MODEL", help="a model, or the folder of a run")
+    actions = edit.add_subparsers(title="actions", metavar="ACTION", required=True)
+    for command in ACTIONS:
+        _add_command(actions, command, all_flags)
     about = "measure a method against known answers"
     evaluate = commands.add_parser("eval", help=about, description=about)
     tasks = evaluate.add_subparsers(title="tasks", metavar="TASK", required=True)

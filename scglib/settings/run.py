@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from scglib.settings.apply import TASKS, ScoreSettings
 from scglib.settings.base import Settings, setting
+from scglib.settings.edit import EDITS
 from scglib.settings.evaluate import EVALUATIONS
 from scglib.settings.explore import (
     CompareSettings,
@@ -24,7 +25,7 @@ class RunSettings(Settings):
     stage = "run"
 
     retrain: bool = setting(
-        False, switch, "", "if the corpus has changed, train on from the model that is there"
+        False, switch, "", "if the corpus has changed, train on, and add storylines for new kinds"
     )
 
 
@@ -55,6 +56,7 @@ STAGES = (
     SimilarSettings,
     *TASKS,
     *EVALUATIONS,
+    *EDITS,
     RemoveSettings,
     VacuumSettings,
 )

@@ -30,6 +30,11 @@ class Sentences:
         totals = weights @ np.ones(len(each))
         return cls(diags(np.sqrt(LONG / np.maximum(totals, LONG))) @ weights, starts)
 
+    @classmethod
+    def read(cls, wording: Wording, features: list[str], each: np.ndarray) -> "Sentences":
+        counts = in_columns(*wording.words_and_pairs(), features)
+        return cls.of(counts, each, wording.document_starts)
+
     @cached_property
     def lengths(self) -> np.ndarray:
         return np.diff(self.starts)
@@ -99,8 +104,7 @@ class Flow:
     ordered: bool  # if not, neither position nor the step before has any effect
 
     def read(self, wording: Wording) -> Sentences:
-        counts = in_columns(*wording.words_and_pairs(), self.features)
-        return Sentences.of(counts, self.weights, wording.document_starts)
+        return Sentences.read(wording, self.features, self.weights)
 
     def steps(self, sentences: Sentences) -> np.ndarray:
         """Return each sentence's likeliest state. Until a user edits them, states are steps."""

@@ -37,8 +37,8 @@ OWN_TOPIC = 0.8  # the share of a document's mean that is taken from its sentenc
 
 def learn_flow(wording: Wording, count: int | None, seed: int) -> tuple[Flow, Sentences]:
     """Learn steps from all of a sentence's terms, and from order if there is any."""
-    features, sentences = _read(wording, BY_FORM)
-    points = _points(sentences, seed)
+    features, sentences = read(wording, BY_FORM)
+    points = points_of(sentences, seed)
     length = sentences.lengths.mean()  # short documents have no room for more steps than sentences
     most = min(max(length, 1.5 * length - 3), len(points) / STEP_SIZE)
     counts = [count] if count else [number for number in COUNTS if number <= most][-3:]
@@ -49,9 +49,9 @@ def learn_flow(wording: Wording, count: int | None, seed: int) -> tuple[Flow, Se
 
 def groups_by_content(wording: Wording, seed: int) -> np.ndarray:
     """Group sentences by their telling words alone. The more groups, the purer each is."""
-    features, sentences = _read(wording, BY_CONTENT)
+    features, sentences = read(wording, BY_CONTENT)
     size = int(np.clip(len(sentences.owners) / PURE_STEP_SIZE, 1, MOST_BY_CONTENT))
-    groups = k_means(_points(sentences, seed)[:, :-1], size, seed)
+    groups = k_means(points_of(sentences, seed)[:, :-1], size, seed)
     flow = improved(from_groups(features, sentences, groups, False), sentences, TRIAL_ROUNDS)
     return renumbered(flow.steps(sentences))
 
@@ -82,14 +82,14 @@ def _fit(
         key=lambda own: (exact and len(own.start) == size, own.infer(sentences).likelihoods.sum()),
     )
     flow = improved(flow, sentences, ROUNDS)
-    centres = _centres(sentences, flow.steps(sentences))
+    centres = centres_of_groups(sentences, flow.steps(sentences))
     _, pools = connected_components(centres @ centres.T >= SAME, directed=False)
     if not exact and pools.max() < len(pools) - 1:  # one step, told in several places
         flow = improved(_pooled(flow, sentences, pools), sentences, TRIAL_ROUNDS)
     return _recurring(flow, sentences, 0 if exact else LEAST_STEP_SHARE)
 
 
-def _read(wording: Wording, weighting: Weighting) -> tuple[Features, Sentences]:
+def read(wording: Wording, weighting: Weighting) -> tuple[Features, Sentences]:
     counts, names = wording.words_and_pairs()
     counts.data[:] = 1
     plain = Sentences(counts, wording.document_starts)
@@ -118,14 +118,14 @@ def _burstiness(counts: csr_matrix, lengths: np.ndarray) -> np.ndarray:
     return np.maximum(chi_squares / len(lengths), 1)
 
 
-def _points(sentences: Sentences, seed: int) -> np.ndarray:
+def points_of(sentences: Sentences, seed: int) -> np.ndarray:
     """Place each sentence by its words and, in the last column, by its position.
 
     What a sentence shares with the rest of its document is the topic, and would make subtopics of
     the steps. So most of it is taken away.
     """
     weights, owners = sentences.weights, sentences.owners
-    rarities = np.log((len(owners) + 1) / weights.getnnz(axis=0))
+    rarities = np.log((len(owners) + 1) / weights.getnnz(axis=0).clip(1))
     points = components(sparse_unit(weights @ diags(rarities)), COMPONENTS, seed)
     sums = membership(owners, len(sentences.lengths)) @ points
     points = unit(points - OWN_TOPIC * sums[owners] / sentences.lengths[owners, None])
@@ -176,15 +176,15 @@ def _starts(
     # k-means splits a common step before it finds a rare one, so ask for more and join the alike.
     pieces = k_means(words, 2 * size, seed)
     if pieces.max() >= size:
-        tree = linkage(_centres(sentences, pieces), "average")
+        tree = linkage(centres_of_groups(sentences, pieces), "average")
         yield renumbered(fcluster(tree, size, "maxclust")[pieces])
 
 
-def _centres(sentences: Sentences, groups: np.ndarray) -> np.ndarray:
+def centres_of_groups(sentences: Sentences, groups: np.ndarray, count: int = 0) -> np.ndarray:
     """Return the direction in which each group's words differ from all sentences'."""
-    weights, sizes = sentences.weights, np.bincount(groups).clip(1)
+    weights, sizes = sentences.weights, np.bincount(groups, minlength=count).clip(1)
     means = (membership(groups, len(sizes)) @ weights).toarray() / sizes[:, None]
-    rarities = np.log((len(groups) + 1) / weights.getnnz(axis=0))
+    rarities = np.log((len(groups) + 1) / weights.getnnz(axis=0).clip(1))
     return unit((means - np.ravel(weights.mean(axis=0))) * rarities)
 
 

@@ -14,7 +14,7 @@ import scglib
 from scglib import Corpus, GridModel, InputError, SequentialGrid, SketchIndex
 from scglib.api.keywords import as_keywords
 from scglib.cli import main
-from scglib.settings import apply, explore, outputs, prepare, run, sketches
+from scglib.settings import apply, edit, explore, outputs, prepare, run, sketches
 from scglib.settings.base import flag as flag_for
 from scglib.settings.train import TrainSettings
 from tools import keywords
@@ -37,6 +37,9 @@ STAGES = {
     "GridModel.compare": [explore.CompareSettings],
     "GridModel.similar": [explore.SimilarSettings],
     "GridModel.map": [explore.MapSettings],
+    "Editor.split": [edit.SplitSettings],
+    "Editor.add": [edit.AddSettings],
+    "Editor.names": [edit.NamesSettings],
     "SketchIndex.top": [sketches.PmiSettings],
     "SketchIndex.count": [sketches.CountSettings],
     "SketchIndex.scripts": [sketches.ScriptSettings],

@@ -24,7 +24,7 @@ def test_a_flow_has_its_steps_and_counts_in_each_format(scg, chat_run, tmp_path)
     assert f"“{line.steps[0].example}”" in texts
     assert scg(*flags, "--no-examples", "--out", tmp_path / "b.svg").code == 0
     assert not [text for text in texts_of(tmp_path / "b.svg") if "“" in text]
-    assert "from 0 to 2" in scg(*flags, "--storyline", 3, "--out", tmp_path / "c.svg").err
+    assert "There are 0 to 2" in scg(*flags, "--storyline", 3, "--out", tmp_path / "c.svg").err
 
 
 def test_scripts_and_a_comparison_are_drawn_with_their_counts(finished, tmp_path):

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 import pytest
 
+import scglib
 from scglib import Corpus, GridModel, SketchIndex
 from scglib.util.masking import masked
 from tests.support import content_of
@@ -202,3 +203,25 @@ def test_a_model_shows_itself_in_a_notebook(visit, finished, tmp_path):
     frame.locator(".storyline").first.click()
     assert "of the 400 documents of training" in frame.locator(".lead").inner_text()
     assert frame.locator(".step").count() > 0
+
+
+def test_after_edits_each_id_opens_its_own_storyline_and_step(visit, chat_run, tmp_path):
+    GridModel.load(chat_run / "model").save(tmp_path / "model")
+    editor = scglib.edit(tmp_path / "model", chat_run / "corpus")
+    editor.merge(2, 0)
+    editor.merge("1.5", "1.0")
+    editor.names({2: "<b>two</b>", "1.7": "the last step"})
+    model = GridModel.load(tmp_path / "model")
+    path = model.map(chat_run / "corpus", color_by="outcome").save(tmp_path / "page.html")
+    assert "<b>two</b>" in visit(path, "line=2").locator("main h2").first.inner_text()
+    page = visit(path, "line=1&step=7&detail=5")
+    assert "the last step" in page.locator(".panel h2").inner_text()
+    shown = page.locator("[data-step]").evaluate_all("all => all.map(own => own.dataset.step)")
+    assert sorted(shown) == list("1234567")
+    assert "2 kinds of document" in visit(path, "line=0").locator("main").inner_text()
+    for line in model.storylines(chat_run / "corpus"):
+        page = visit(path, urlencode({"view": "document", "doc": line.examples[0]}))
+        assert line.name in page.locator("main").inner_text()
+    assert "<b>two</b>" in visit(path, "view=compare").locator("main").inner_text()
+    model.map(chat_run / "corpus", figure="flow", storyline=1).save(tmp_path / "flow.svg")
+    assert "the last step" in (tmp_path / "flow.svg").read_text("utf-8")

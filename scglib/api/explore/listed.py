@@ -13,6 +13,7 @@ from scglib.parallel.storylines.documents import LAST_HASH, last_hash_for
 from scglib.parallel.workers import fold_by_number
 from scglib.structure.listing import Listing
 
+MOST_COUNTED = 100_000  # documents for a page, so that a night need not read them all
 LEAST_QUOTED = 3  # documents of each storyline
 
 

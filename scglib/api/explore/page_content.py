@@ -16,7 +16,7 @@ from scglib.analysis.storylines import place
 from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.explore.compare import Compared, OneValueError, compare_in, values_in
 from scglib.api.explore.learning import with_count
-from scglib.api.explore.listed import Listed
+from scglib.api.explore.listed import MOST_COUNTED, Listed
 from scglib.api.explore.page_scripts import PageScripts
 from scglib.api.explore.sample import Sample
 from scglib.errors import InputError
@@ -39,7 +39,6 @@ Row = dict[str, Any]
 MOST_BYTES, FOR_TEXT = 9_000_000, 5_500_000  # of all the content, and of its sentences
 FOR_SEARCHES = 0.55  # of the latter
 KEYS = ("storyline", "step", "from_", "to", "term")  # that say what a difference is of
-MOST_COUNTED = 100_000  # documents, so that a night with few new ones need not read them all
 MOST_WORDS = 60  # of a comparison
 
 

@@ -1,0 +1,1 @@
+"""Correct a stored model's storylines: their names, their borders and their steps."""

@@ -1,0 +1,147 @@
+"""Change a storyline's steps, or fit them to other documents. Each step that stays keeps its id."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from scglib.structure.fitting import Features, from_groups, improved
+from scglib.structure.flow import Flow, Sentences
+from scglib.structure.labels import StepWords
+from scglib.structure.line import Line, line_of
+from scglib.structure.steps import BY_FORM, centres_of_groups, points_of, read
+from scglib.structure.vectors import in_columns, k_means, renumbered
+from scglib.text.features.wording import Wording
+
+ROUNDS = 3  # of EM, for steps that have other documents than before
+STARTS = 4  # of k-means, for a split
+SAME_STEP = 0.5  # the cosine at which a step of one storyline is that of another
+GIVEN_WEIGHT = 3.0  # of a word that a user gave for a step
+
+
+class Restepping(NamedTuple):
+    """A storyline, and the first of each of its cases."""
+
+    line: Line
+    cases: Wording  # with all names masked
+    names: list[str]  # that count as words
+
+    @property
+    def _counted(self) -> Wording:
+        return self.cases.unmasking(self.names)
+
+    def merged(self, steps: Sequence[int]) -> Line:
+        """The first step takes the states of the others, so no other sentence moves."""
+        line = self.line
+        owners = np.where(np.isin(line.owners, steps), steps[0], line.owners)
+        return self._line(line.flow, owners, line.flow.read(self._counted))
+
+    def split(self, step: int, count: int, seed: int, least: int) -> Line | None:
+        """Part a step's sentences by their words. None if a part is in under `least` cases."""
+        line, sentences = self.line, self.line.flow.read(self._counted)
+        states, features = (
+            line.flow.steps(sentences),
+            Features(line.flow.features, line.flow.weights),
+        )
+        if len(inside := np.flatnonzero(line.owners[states] == step)) < count * least:
+            return None
+        points, first = points_of(sentences, seed)[inside, :-1], len(line.owners)
+
+        def parted(start: int) -> Iterator[tuple[float, np.ndarray]]:
+            """Yield each round's likelihood and groups, as long as every part recurs."""
+            groups = states.copy()
+            groups[inside] = first + k_means(points, count, seed + start)
+            for _ in range(ROUNDS):
+                if _holders(sentences, groups, first + count)[first:].min() < least:
+                    return
+                inferred = from_groups(features, sentences, groups, line.flow.ordered).infer(
+                    sentences
+                )
+                yield inferred.likelihoods.sum(), groups.copy()
+                groups[inside] = first + inferred.posteriors[inside, first:].argmax(axis=1)
+
+        if not (tried := [found for start in range(STARTS) for found in parted(start)]):
+            return None
+        _, groups = max(tried, key=lambda found: found[0])
+        sizes = np.bincount(groups)[first:]
+        ids = np.empty(count, np.int64)
+        ids[np.argsort(-sizes, kind="stable")] = [step, *range(line.size, line.size + count - 1)]
+        return self._fitted(features, sentences, groups, np.append(line.owners, ids), 0)
+
+    def added(self, words: Sequence[str], least: int) -> Line | None:
+        """Make a step of the sentences that have these terms. None if too few cases have them."""
+        line, counted = self.line, self._counted
+        weights = dict(zip(line.flow.features, line.flow.weights, strict=True))
+        weights |= dict.fromkeys(words, GIVEN_WEIGHT)
+        features = Features(list(weights), np.array(list(weights.values())))
+        sentences = Sentences.read(counted, *features)
+        has_enough = holding_enough(counted, counted.sentence_starts, words)
+        if len(np.unique(sentences.owners[has_enough])) < least:
+            return None
+        groups = np.where(has_enough, len(line.owners), line.flow.steps(line.flow.read(counted)))
+        return self._fitted(features, sentences, groups, np.append(line.owners, line.size), 0)
+
+    def refitted(self) -> Line:
+        """Fit the steps to these cases, which are a part of those that they were learned from."""
+        states = self.line.flow.steps(self.line.flow.read(self._counted))
+        features, sentences = read(self._counted, BY_FORM)
+        return self._fitted(features, sentences, states, self.line.owners, ROUNDS)
+
+    def joined(
+        self, others: dict[int, Line], storylines: np.ndarray
+    ) -> tuple[Line, dict[tuple[int, int], int]]:
+        """Take in the `others`, whose documents are among the cases, as `storylines` says.
+
+        A step of theirs joins the one that is like it, or else gets a new id. Return too which step
+        each of theirs has become.
+        """
+        counted, owners = self._counted, self.line.owners.tolist()
+        became: dict[tuple[int, int], int] = {}
+        features, sentences = read(counted, BY_FORM)
+        groups, size = self.line.flow.steps(self.line.flow.read(counted)), self.line.size
+        are_settled = ~np.isin(storylines, list(others))[sentences.owners]
+        for number, other in others.items():
+            theirs, first = (storylines == number)[sentences.owners], len(owners)
+            states = other.flow.steps(other.flow.read(counted))
+            apart = np.select(
+                [theirs, are_settled], [first + states, groups], first + len(other.owners)
+            )
+            centres = centres_of_groups(sentences, apart, first + len(other.owners) + 1)
+            likeness = centres[first:-1] @ centres[:first].T
+            for state in np.unique(states[theirs]).tolist():
+                key, group = (number, int(other.owners[state])), int(likeness[state].argmax())
+                if key in became or likeness[state, group] < SAME_STEP:
+                    group, step = len(owners), became.get(key, size)
+                    owners.append(step)
+                    size = max(size, step + 1)
+                became[key] = owners[group]
+                groups[theirs & (states == state)] = group
+            are_settled |= theirs
+        return self._fitted(features, sentences, groups, np.array(owners), ROUNDS), became
+
+    def _fitted(
+        self,
+        features: Features,
+        sentences: Sentences,
+        groups: np.ndarray,
+        owners: np.ndarray,
+        rounds: int,
+    ) -> Line:
+        """Make a state of each group, which `owners` gives a step. One with no sentence goes."""
+        flow = from_groups(features, sentences, renumbered(groups), self.line.flow.ordered)
+        return self._line(improved(flow, sentences, rounds), owners[np.unique(groups)], sentences)
+
+    def _line(self, flow: Flow, owners: np.ndarray, sentences: Sentences) -> Line:
+        size = max(self.line.size, int(owners.max()) + 1)
+        return line_of(flow, owners, size, StepWords(self.cases), sentences)
+
+
+def holding_enough(wording: Wording, starts: np.ndarray, words: Sequence[str]) -> np.ndarray:
+    """Tell which spans of tokens have at least half of some lemmas, rounded down."""
+    held = in_columns(*wording.lemmas.tally(starts), list(words)).getnnz(axis=1)
+    return held >= max(len(words) // 2, 1)
+
+
+def _holders(sentences: Sentences, groups: np.ndarray, count: int) -> np.ndarray:
+    """Count the documents that have each group."""
+    return np.bincount(np.unique(sentences.owners * count + groups) % count, minlength=count)
