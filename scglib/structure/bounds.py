@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from scglib.structure.labels import REPORTING
 from scglib.text.features.wording import LIGHT, NAME, NUMBER, Wording
 
 NOUNS, VERBS = ("NOUN", "PROPN"), ("VERB", "AUX")
@@ -82,11 +83,13 @@ def bounds_of(wording: Wording) -> Bounds:
     )
 
     are_full_verbs = tags.among(["VERB"]) & ~terms.among([*LIGHT, "be", "do", "have"])
+    say = are_verbs & terms.among(REPORTING)
+    are_sources = before(say | (are_masks & before(say)))  # "dealers said" is not about dealers
     closes = are_lasts | before(are_marks | coordinates)
     are_heads = (are_nouns | are_masks) & ~before(are_nouns) & ~before(are_numbers)
     wholeness = np.select(
         [
-            ~are_words | links | before(forms.among(SUFFIXES) | terms.among(["not"])),
+            ~are_words | links | are_sources | before(forms.among(SUFFIXES) | terms.among(["not"])),
             tags.among(["AUX", "ADP", "DET", "CCONJ", "SCONJ"]),
             are_objects & before(tags.among(["VERB"])) & after(tags.among(["DET"])),
             are_heads & before(forms.among(["of"])),

@@ -28,6 +28,7 @@ from scglib.structure.vectors import (
 )
 from scglib.util.holders import least_holders
 
+POOR = 0.75  # of the closeness of a storyline's median document; most of a new kind's are below it
 LEAST_GAIN = 1.4  # how much closer a new kind's median case is to the others than to any centre
 NEIGHBOURS = 10  # documents that a storyline from examples starts with, besides those
 ROUNDS = 5  # in which it then draws more, and in which the parts of a split settle
@@ -51,12 +52,14 @@ def with_new_kinds(
     told = cases.wording.without_boilerplate()
     groups, _ = nearest(seeds.kinds.vectors(told), seeds.kinds.centres)
     vectors = wide.vectors(told)
-    _, before = nearest(vectors, wide.centres)
+    centres, before = nearest(vectors, wide.centres)
+    are_poor = before < POOR * wide.least[centres] / LEAST_CLOSENESS
+    are_poor |= wide.owners[centres] == NONE
     sizes = np.bincount(groups, minlength=len(seeds.shares))
     stabilities: dict[int, float] = {}
     for group in np.argsort(-sizes, kind="stable"):
         members = np.flatnonzero(groups == group)
-        if seeds.are_vague[group] or len(members) < LEAST_CASES:
+        if seeds.are_vague[group] or len(members) < LEAST_CASES or are_poor[members].mean() < 0.5:
             continue
         after = np.median(_closeness_to_the_others(vectors[members]))
         if after > LEAST_GAIN * np.median(before[members]):

@@ -25,7 +25,7 @@ TRIAL = {
 }
 CAREER = {
     "birth": (
-        "The famous musician {name} was born in {town}, to a [baker|nurse|farmer] and a "
+        "The famous musician was born in {town}, to a [baker|nurse|farmer] and a "
         "[teacher|tailor|sailor]."
     ),
     "study": (

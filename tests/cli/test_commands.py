@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+import scglib
 from scglib import Corpus, GridModel
 from scglib.synthetic.generator import stories, write_jsonl
 from tests.support import contents, write_lines
@@ -158,5 +159,5 @@ def test_the_demos_stories_read_plainly(scg, tmp_path):
         "was charged with burglary",
         "pleaded not guilty to burglary",
     ]
-    assert told["was born in X"][-1] == "died after a long illness"
+    assert told["famous musician was born in X"][0] == "studied at the conservatory"
     assert told["forecasters warned of a storm"][-1] == "engineers rebuilt the town"

@@ -1,6 +1,7 @@
 """Have an encoder read a sample of the documents. It runs here, so no executor needs it."""
 
 import logging
+from functools import lru_cache
 from itertools import chain, pairwise
 
 import numpy as np
@@ -38,5 +39,10 @@ def meanings_of(documents: Documents, encoder: str, source: str) -> Meanings:
 
     rows = documents.rows(last_hash_for(MOST_ENCODED / documents.count))
     hashes, texts = zip(*sorted(chain.from_iterable(rows.map(openings))), strict=True)
+    return Meanings(np.array(hashes), _encoded(encoder, texts))
+
+
+@lru_cache(maxsize=1)  # trying other seeds or numbers of storylines needs the same again
+def _encoded(encoder: str, texts: tuple[str, ...]) -> np.ndarray:
     logger.info(f"Encoding {counted(len(texts), 'document')} with {encoder}")
-    return Meanings(np.array(hashes), Encoder(encoder).encode(texts, cpu_count()))
+    return Encoder(encoder).encode(texts, cpu_count())
