@@ -21,7 +21,8 @@ def main(path: str, seeds: str | None = None) -> None:
     with gzip.open(path, "rt", encoding="utf-8") as lines:
         rows = list(map(json.loads, lines))
     texts = [row["text"] if "text" in row else " ".join(row["sentences"]) for row in rows]
-    kinds = [row["kind"] for row in rows]
+    judged = [number for number, row in enumerate(rows) if row["kind"]]
+    kinds = [rows[number]["kind"] for number in judged]
     encoder = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
     if seeds is None:  # a seed would keep UMAP to one core
         BERTopic(embedding_model=encoder).fit(texts)
@@ -39,7 +40,9 @@ def main(path: str, seeds: str | None = None) -> None:
             start = time.monotonic()
             topics = BERTopic(umap_model=umap, **settings).fit_transform(texts, embeddings)[0]
             found[case]["seconds"].append(encoding + time.monotonic() - start)
-            found[case]["kinds"].append(adjusted_mutual_info_score(kinds, topics))
+            found[case]["kinds"].append(
+                adjusted_mutual_info_score(kinds, [topics[n] for n in judged])
+            )
             found[case]["found"].append(len(set(topics) - {-1}))
     print(json.dumps(found))
 

@@ -14,6 +14,7 @@ from scglib.text.features.wording import Wording, are_telling
 
 MOST_TOKENS = 200_000  # about, that names are sought in
 CHOICES = 20  # that are kept for a storyline, since others may take its best
+QUESTION = 5  # tokens; only so long a run may end on a preposition, as a question can
 PLAIN = 0.35  # what a function word, a vague word or a unit counts for
 LATE_POWER = 0.25  # of the number of the sentence that first has a word, for a storyline's name
 DETAIL = 0.5  # of the share of a run's commonest word; a word that is rarer is a detail of a few
@@ -178,7 +179,9 @@ class Namer:
         forms *= FOR_A_TOKEN**runs.lengths * FOR_A_MASK ** runs.holding(terms.among(SHOWN))
         forms *= style.for_a_plain_word ** runs.holding(are_plain)
         forms *= np.where(runs.holding(self._wording.tags.among(["AUX"])), FOR_AN_AUXILIARY, 1)
-        forms *= FOR_A_SOURCE ** runs.holding(are_sources)
+        lasts = runs.tokens[np.arange(len(forms)), runs.lengths - 1]
+        dangles = self._wording.tags.among(["ADP"])[lasts] & (runs.lengths < QUESTION)
+        forms *= ~dangles * FOR_A_SOURCE ** runs.holding(are_sources)
         return (
             forms
             * np.where(has_verb, style.for_a_verb, 1)

@@ -14,7 +14,8 @@ from scglib.structure.vectors import in_columns, k_means, renumbered
 from scglib.text.features.wording import Wording
 
 ROUNDS = 3  # of EM, for steps that have other documents than before
-STARTS = 4  # of k-means, for a split
+STARTS = 8  # of k-means, for a split
+LEAST_PART = 0.2  # of an equal share of the sentences, for each part of a split if that can be
 SAME_STEP = 0.5  # the cosine at which a step of one storyline is that of another
 GIVEN_WEIGHT = 3.0  # of a word that a user gave for a step
 
@@ -62,7 +63,10 @@ class Restepping(NamedTuple):
 
         if not (tried := [found for start in range(STARTS) for found in parted(start)]):
             return None
-        _, groups = max(tried, key=lambda found: found[0])
+        # Likelihood alone would often set a few odd sentences apart, and leave the rest as it was.
+        fair = LEAST_PART * len(inside) / count
+        even = [found for found in tried if np.bincount(found[1])[first:].min() >= fair]
+        _, groups = max(even or tried, key=lambda found: found[0])
         sizes = np.bincount(groups)[first:]
         ids = np.empty(count, np.int64)
         ids[np.argsort(-sizes, kind="stable")] = [step, *range(line.size, line.size + count - 1)]

@@ -18,37 +18,28 @@ class Encoder:
     def __init__(self, name: str) -> None:
         """`name` is a folder, or a model on the Hugging Face Hub, laid out as the hub has them."""
         try:
+            import huggingface_hub  # noqa: F401
             import onnxruntime
             import tokenizers
-            from huggingface_hub import snapshot_download
         except ImportError:
             raise InputError("--encoder needs a runtime: pip install 'scglib[encoder]'.") from None
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # texts run side by side, which is quicker
         try:
-            files = [f"{GRAPH}*", TOKENIZER, POOLING]  # a large graph has its weights beside it
-            folder = Path(
-                name if Path(name).is_dir() else snapshot_download(name, allow_patterns=files)
-            )
-            if not (folder / GRAPH).is_file():
-                raise InputError(
-                    f'The encoder "{name}" has no {GRAPH}. Give --encoder an ONNX export of it, '
-                    "as Xenova/all-MiniLM-L6-v2 is of all-MiniLM-L6-v2."
+            graph, tokenizer, pooling = (_fetched(name, own) for own in (GRAPH, TOKENIZER, POOLING))
+            if not graph or not tokenizer:
+                raise ValueError(
+                    f"it has no {TOKENIZER if graph else GRAPH}. Give --encoder an ONNX export of "
+                    "it, as Xenova/all-MiniLM-L6-v2 is of all-MiniLM-L6-v2."
                 )
-            options = onnxruntime.SessionOptions()
-            options.intra_op_num_threads = 1  # texts run side by side, which is quicker
-            self._session = onnxruntime.InferenceSession(
-                str(folder / GRAPH), options, ["CPUExecutionProvider"]
-            )
-            self._tokenizer = tokenizers.Tokenizer.from_file(str(folder / TOKENIZER))
-            pooling = (
-                json.loads((folder / POOLING).read_bytes()) if (folder / POOLING).exists() else {}
-            )
-        except InputError:
-            raise
+            self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
+            self._tokenizer = tokenizers.Tokenizer.from_file(tokenizer)
+            modes = json.loads(Path(pooling).read_bytes()) if pooling else {}
         except Exception as error:  # the three libraries' errors have no other base in common
             reason = str(error).strip().partition("\n")[0]
             raise InputError(f'The encoder "{name}" cannot be loaded: {reason}') from None
         self._by_first_piece = (
-            pooling.get("pooling_mode_cls_token") or pooling.get("pooling_mode") == "cls"
+            modes.get("pooling_mode_cls_token") or modes.get("pooling_mode") == "cls"
         )
         self._tokenizer.no_padding()
         self._tokenizer.enable_truncation(MOST_PIECES)
@@ -68,3 +59,20 @@ class Encoder:
         inputs = {own.name: known[own.name] for own in self._session.get_inputs()}
         pieces = np.atleast_2d(self._session.run(None, inputs)[0][0])
         return pieces[0] if self._by_first_piece else pieces.mean(axis=0)
+
+
+def _fetched(name: str, file: str) -> str | None:
+    """Return the path of one of a model's files, if it has that."""
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+
+    if Path(name).is_dir():
+        return str(Path(name, file)) if Path(name, file).is_file() else None
+    try:
+        return hf_hub_download(name, file)
+    except LocalEntryNotFoundError:  # the hub cannot be reached
+        if file != POOLING:
+            raise
+    except EntryNotFoundError:
+        pass
+    return None
