@@ -1,7 +1,7 @@
-"""What more documents do for storylines: python -m benchmarks.storylines [growth|scale]
+"""What more documents do for storylines: python -m benchmarks.storylines [NAME...]
 
 `growth` learns from a part of Reuters, and judges rare kinds on all of it. `scale` trains on a
-tenth of the biographies and on all of them.
+tenth of the biographies and on all of them. `new_kinds` holds back each service of the dialogues.
 """
 
 import json
@@ -15,7 +15,7 @@ from benchmarks.speed.tools import WORK, corpus, scg
 from scglib.evaluate.experiment import annotated, read_documents
 from scglib.evaluate.structure import UNKNOWN, Truth
 from scglib.parallel.storylines.documents import Documents
-from scglib.parallel.storylines.learning import learn
+from scglib.parallel.storylines.learning import learn, with_new_storylines
 from scglib.settings.prepare import ReadSettings
 from scglib.sketch.hashing import hashes_of
 from scglib.structure.plan import Plan
@@ -52,6 +52,24 @@ def scale() -> None:
         print(flags, scg("train", corpus("biographies"), "--out", WORK / "scale", *flags))
 
 
+def new_kinds() -> None:
+    """Several services do one task, such as Flights_1 and Flights_2. Both are held back in turn."""
+    items = read_documents(str(data_folder() / "structure" / "dialogues.jsonl.gz"), ReadSettings())
+    table = pa.Table.from_batches(annotated([items])).select(["id", "sentences"])
+    (batch,) = table.combine_chunks().to_batches()
+    services = np.array([item.record.columns["kind"] for item in items])
+    tasks = np.char.partition(services, "_")[:, 0]
+    length, plan = len(batch[1].flatten()) / len(batch), Plan(steps=1)
+    groups = {task: tasks == task for task in sorted(set(tasks))}
+    groups |= {own: services == own for own in sorted(set(services))}
+    for name, held in groups.items():
+        first = learn(Documents.here(batch.filter(pa.array(~held)), length, Recipe()), plan)
+        second = with_new_storylines(first, Documents.here(batch, length, Recipe()), plan)
+        before, after = first.storylines(batch), second.storylines(batch)
+        new, kept = np.mean(after[held] >= first.next_id), np.mean((before == after)[~held])
+        print(f"{name}: {new:.1%} get a new storyline, and {kept:.1%} of the others keep theirs")
+
+
 if __name__ == "__main__":
-    for name in sys.argv[1:] or ["growth", "scale"]:
-        {"growth": growth, "scale": scale}[name]()
+    for name in sys.argv[1:] or ["growth", "scale", "new_kinds"]:
+        {"growth": growth, "scale": scale, "new_kinds": new_kinds}[name]()

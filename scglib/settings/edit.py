@@ -24,9 +24,7 @@ def _url(value: Any) -> str:
 class EditSettings(Settings):
     stage = "edit"
 
-    corpus: str | None = setting(
-        None, file_or(), "CORPUS", "the documents to go by (default: the model's own)"
-    )
+    corpus: str | None = setting(None, file_or(), "CORPUS", "the model's corpus, if that has moved")
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,7 @@ class StorylinesField(StructureField):
     count: int
     sampled: int
     unassigned: float
+    unassigned_in_training: float | None
 
 
 class PartIds(TypedDict, total=False):

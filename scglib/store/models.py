@@ -72,6 +72,13 @@ class TrainedModel:
     # The corpus's batches when enough of its documents were last seen to hold each of the model's
     # strings. It is empty if there is no corpus, and None if words were counted only as tokens.
     checked: dict[str, int] | None = field(default_factory=dict, compare=False)
+    unassigned_in_training: float | None = None  # if an edit has counted the listing again since
+
+    @property
+    def usually_unassigned(self) -> float:
+        """The share of documents that is expected to follow no storyline."""
+        now = self.listing.unassigned if self.listing else 1.0
+        return now if self.unassigned_in_training is None else min(now, self.unassigned_in_training)
 
     @cached_property
     def id(self) -> str:
@@ -186,6 +193,7 @@ def _fields_of(model: TrainedModel) -> ModelFields:
             count=len(listed.storylines),
             sampled=listed.sampled,
             unassigned=listed.unassigned,
+            unassigned_in_training=model.unassigned_in_training,
             **structures.field_of(model.structure),
         )
     recipe = asdict(model.recipe)
@@ -289,6 +297,7 @@ def _read(snapshot: StoredModel) -> TrainedModel:
         listed,
         snapshot,
         manifest["checked"],
+        storylines["unassigned_in_training"] if storylines else None,
     )
 
 

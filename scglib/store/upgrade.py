@@ -21,6 +21,7 @@ def upgraded(manifest: dict[str, Any]) -> dict[str, Any]:
         if (found := manifest.get("storylines")) and "learned_from" not in found:
             added = {"learned_from": found["sampled"], "next_id": found["count"], "edits": 0}
             added |= {"source": "all", "lead": 0.0, "with_names": False}
+            added |= {"unassigned_in_training": None}
             manifest["storylines"] = found | added
     return manifest | {
         k: v for k, v in _ADDED.get(manifest["kind"], {}).items() if k not in manifest

@@ -1,11 +1,12 @@
 """Change a storyline's steps, or fit them to other documents. Each step that stays keeps its id."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from scglib.structure.fitting import Features, from_groups, improved
+from scglib.structure.fitting import Features, from_groups
 from scglib.structure.flow import Flow, Sentences
 from scglib.structure.labels import StepWords
 from scglib.structure.line import Line, line_of
@@ -13,11 +14,17 @@ from scglib.structure.steps import BY_FORM, centres_of_groups, points_of, read
 from scglib.structure.vectors import in_columns, k_means, renumbered
 from scglib.text.features.wording import Wording
 
-ROUNDS = 3  # of EM, for steps that have other documents than before
+ROUNDS = 3  # in which the parts of a split settle
 STARTS = 8  # of k-means, for a split
 LEAST_PART = 0.2  # of an equal share of the sentences, for each part of a split if that can be
 SAME_STEP = 0.5  # the cosine at which a step of one storyline is that of another
-GIVEN_WEIGHT = 3.0  # of a word that a user gave for a step
+GIVEN_WEIGHT = 3.0  # of a word that a user gave for a step; no other feature has so much
+
+
+class _Parting(NamedTuple):
+    likelihood: float
+    sizes: np.ndarray  # of the parts, in sentences
+    groups: np.ndarray  # of all sentences
 
 
 class Restepping(NamedTuple):
@@ -48,96 +55,104 @@ class Restepping(NamedTuple):
             return None
         points, first = points_of(sentences, seed)[inside, :-1], len(line.owners)
 
-        def parted(start: int) -> Iterator[tuple[float, np.ndarray]]:
-            """Yield each round's likelihood and groups, as long as every part recurs."""
+        def parted(start: int) -> Iterator[_Parting]:
+            """Yield the result of each round, as long as every part recurs."""
             groups = states.copy()
             groups[inside] = first + k_means(points, count, seed + start)
             for _ in range(ROUNDS):
-                if _holders(sentences, groups, first + count)[first:].min() < least:
-                    return
                 inferred = from_groups(features, sentences, groups, line.flow.ordered).infer(
                     sentences
                 )
-                yield inferred.likelihoods.sum(), groups.copy()
+                placed = inferred.posteriors.argmax(axis=1)
+                if _holders(sentences, placed, first + count)[first:].min() < least:
+                    return
+                sizes = np.bincount(placed)[first:]
+                yield _Parting(inferred.likelihoods.sum(), sizes, groups.copy())
                 groups[inside] = first + inferred.posteriors[inside, first:].argmax(axis=1)
 
         if not (tried := [found for start in range(STARTS) for found in parted(start)]):
             return None
         # Likelihood alone would often set a few odd sentences apart, and leave the rest as it was.
-        fair = LEAST_PART * len(inside) / count
-        even = [found for found in tried if np.bincount(found[1])[first:].min() >= fair]
-        _, groups = max(even or tried, key=lambda found: found[0])
-        sizes = np.bincount(groups)[first:]
+        even = [found for found in tried if found.sizes.min() >= LEAST_PART * len(inside) / count]
+        _, sizes, groups = max(even or tried, key=lambda found: found.likelihood)
         ids = np.empty(count, np.int64)
         ids[np.argsort(-sizes, kind="stable")] = [step, *range(line.size, line.size + count - 1)]
-        return self._fitted(features, sentences, groups, np.append(line.owners, ids), 0)
+        return self._fitted(features, sentences, groups, np.append(line.owners, ids))
 
     def added(self, words: Sequence[str], least: int) -> Line | None:
         """Make a step of the sentences that have these terms. None if too few cases have them."""
         line, counted = self.line, self._counted
-        weights = dict(zip(line.flow.features, line.flow.weights, strict=True))
-        weights |= dict.fromkeys(words, GIVEN_WEIGHT)
-        features = Features(list(weights), np.array(list(weights.values())))
+        given = Features(list(words), np.full(len(words), GIVEN_WEIGHT))
+        features = _united(Features(line.flow.features, line.flow.weights), given)
         sentences = Sentences.read(counted, *features)
         has_enough = holding_enough(counted, counted.sentence_starts, words)
         if len(np.unique(sentences.owners[has_enough])) < least:
             return None
         groups = np.where(has_enough, len(line.owners), line.flow.steps(line.flow.read(counted)))
-        return self._fitted(features, sentences, groups, np.append(line.owners, line.size), 0)
+        return self._fitted(features, sentences, groups, np.append(line.owners, line.size))
 
     def refitted(self) -> Line:
         """Fit the steps to these cases, which are a part of those that they were learned from."""
         states = self.line.flow.steps(self.line.flow.read(self._counted))
-        features, sentences = read(self._counted, BY_FORM)
-        return self._fitted(features, sentences, states, self.line.owners, ROUNDS)
+        return self._fitted(*self._read([self.line]), states, self.line.owners)
 
     def joined(
-        self, others: dict[int, Line], storylines: np.ndarray
+        self, others: dict[int, Line], storylines: np.ndarray, named: Set[tuple[int, int]]
     ) -> tuple[Line, dict[tuple[int, int], int]]:
         """Take in the `others`, whose documents are among the cases, as `storylines` says.
 
-        A step of theirs joins the one that is like it, or else gets a new id. Return too which step
-        each of theirs has become.
+        A step of theirs joins the one that is like it. If none is, or the user has `named` it, it
+        gets a new id. Return too which step each of theirs has become.
         """
         counted, owners = self._counted, self.line.owners.tolist()
         became: dict[tuple[int, int], int] = {}
-        features, sentences = read(counted, BY_FORM)
+        features, sentences = self._read([self.line, *others.values()])
         groups, size = self.line.flow.steps(self.line.flow.read(counted)), self.line.size
-        are_settled = ~np.isin(storylines, list(others))[sentences.owners]
+        are_placed = ~np.isin(storylines, list(others))[sentences.owners]
         for number, other in others.items():
             theirs, first = (storylines == number)[sentences.owners], len(owners)
-            states = other.flow.steps(other.flow.read(counted))
-            apart = np.select(
-                [theirs, are_settled], [first + states, groups], first + len(other.owners)
-            )
-            centres = centres_of_groups(sentences, apart, first + len(other.owners) + 1)
-            likeness = centres[first:-1] @ centres[:first].T
+            states, rest = other.flow.steps(other.flow.read(counted)), first + len(other.owners)
+            apart = np.select([theirs, are_placed], [first + states, groups], rest)
+            centres = centres_of_groups(sentences, apart, rest + 1)
+            likeness = centres[first:rest] @ centres[:first].T
             for state in np.unique(states[theirs]).tolist():
                 key, group = (number, int(other.owners[state])), int(likeness[state].argmax())
-                if key in became or likeness[state, group] < SAME_STEP:
+                if key in became or key in named or likeness[state, group] < SAME_STEP:
                     group, step = len(owners), became.get(key, size)
                     owners.append(step)
                     size = max(size, step + 1)
                 became[key] = owners[group]
                 groups[theirs & (states == state)] = group
-            are_settled |= theirs
-        return self._fitted(features, sentences, groups, np.array(owners), ROUNDS), became
+            are_placed |= theirs
+        return self._fitted(features, sentences, groups, np.array(owners)), became
+
+    def _read(self, lines: list[Line]) -> tuple[Features, Sentences]:
+        """Choose the features anew, and keep any that a user gave for a step of these `lines`."""
+        features, _ = read(self._counted, BY_FORM)
+        for flow in (line.flow for line in lines):
+            are_given = flow.weights == GIVEN_WEIGHT
+            given = Features(list(compress(flow.features, are_given)), flow.weights[are_given])
+            features = _united(features, given)
+        return features, Sentences.read(self._counted, *features)
 
     def _fitted(
-        self,
-        features: Features,
-        sentences: Sentences,
-        groups: np.ndarray,
-        owners: np.ndarray,
-        rounds: int,
+        self, features: Features, sentences: Sentences, groups: np.ndarray, owners: np.ndarray
     ) -> Line:
-        """Make a state of each group, which `owners` gives a step. One with no sentence goes."""
+        """Make a state of each group, which `owners` gives a step. One with no sentence goes.
+
+        There is no EM, which would draw the steps away from what the user has made of them.
+        """
         flow = from_groups(features, sentences, renumbered(groups), self.line.flow.ordered)
-        return self._line(improved(flow, sentences, rounds), owners[np.unique(groups)], sentences)
+        return self._line(flow, owners[np.unique(groups)], sentences)
 
     def _line(self, flow: Flow, owners: np.ndarray, sentences: Sentences) -> Line:
         size = max(self.line.size, int(owners.max()) + 1)
         return line_of(flow, owners, size, StepWords(self.cases), sentences)
+
+
+def _united(features: Features, more: Features) -> Features:
+    weights = dict(zip(*features, strict=True)) | dict(zip(*more, strict=True))
+    return Features(list(weights), np.array(list(weights.values())))
 
 
 def holding_enough(wording: Wording, starts: np.ndarray, words: Sequence[str]) -> np.ndarray:

@@ -80,7 +80,7 @@ def edit(path: PathLike, corpus: "Corpus | PathLike | DataFrame | None" = None) 
 
     Args:
         path: A model, or the folder of a run.
-        corpus: The documents that merges, splits and additions go by. Default: the model's own.
+        corpus: The model's corpus, if that has moved. For a model of a DataFrame, its documents.
 
     Returns:
         The methods that edit it.
@@ -172,13 +172,13 @@ class Editor:
         target, before = target_of(id, session.structure), session.structure
         storyline = _storyline_of(target)
         if target.step is None:
-            after = session.editing.split_storyline(storyline, count)
+            after, names = session.editing.split_storyline(storyline, count)
             new = [Target(before.next_id + n) for n in range(count - 1)]
         else:
-            after = session.editing.split_step(storyline, target.step, count)
+            after, names = session.editing.split_step(storyline, target.step, count), []
             new = [Target(storyline, before.lines[storyline].size + n) for n in range(count - 1)]
         command = f"split {target} into {count}"
-        return _edited(command, session.store(command, after), [target, *new])
+        return _edited(command, session.store(command, after, names), [target, *new])
 
     @public(AddSettings)
     def add(

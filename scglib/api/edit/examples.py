@@ -7,7 +7,7 @@ from operator import or_
 import numpy as np
 import pyarrow as pa
 
-from scglib.api.corpus.source import Source
+from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.explore.sample import Sample
 from scglib.errors import InputError
 from scglib.parallel.workers import fold
@@ -38,7 +38,9 @@ def hashes_for(ids: Sequence[str], source: Source) -> np.ndarray:
     wanted = set(ids)
     found: set[str] = fold(source.rows(()), lambda batch: wanted & {*batch["id"].to_pylist()}, or_)
     if missing := [own for own in ids if own not in found]:
-        raise InputError(f'The corpus has no document "{shorten(missing[0])}". Check --like.')
+        is_selected = isinstance(source, StoredSource) and not source.is_whole
+        where = "The model's selection of the corpus" if is_selected else "The corpus"
+        raise InputError(f'{where} has no document "{shorten(missing[0])}". Check --like.')
     return hashes_of(pa.array(ids), 0)
 
 

@@ -5,10 +5,11 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from scglib.api.corpus.corpus import source_of
 from scglib.api.corpus.source import Source, StoredSource
 from scglib.api.explore.learning import documents_of, plan_of
 from scglib.api.explore.listed import Listed
-from scglib.api.explore.sample import Sample, source_for
+from scglib.api.explore.sample import Sample
 from scglib.api.explore.vetting import own_corpus, vetted
 from scglib.api.run.stages import Run
 from scglib.errors import InputError, ScgError, shell_message
@@ -38,15 +39,20 @@ class Session:
 
     @cached_property
     def source_at_hand(self) -> Source | None:
+        """The model's own documents. By others, an edit would lose what only its own support."""
         model = self.model
-        if self._corpus is not None:
-            source = source_for(model, self._corpus)
-        elif (found := own_corpus(model)) and found.manifest["documents"]:
-            source = StoredSource(found, Selection(**model.inputs["selection"]), kept={})
-        else:
-            return None
-        check_annotator(model.annotator, source.annotator, "The model")
-        return source
+        given = None if self._corpus is None else source_of(self._corpus)
+        if given and "origin" not in model.inputs:  # it was trained on a DataFrame, or on lists
+            check_annotator(model.annotator, given.annotator, "The model")
+            return given
+        if given and given.inputs.get("origin") != model.inputs["origin"]:
+            raise InputError(
+                "--corpus is not the corpus that the model was trained on. Add those documents to "
+                "that one, with scg run or scg prepare, and then edit."
+            )
+        if (found := own_corpus(model, given)) and found.manifest["documents"]:
+            return StoredSource(found, Selection(**model.inputs["selection"]), kept={})
+        return None
 
     @property
     def source(self) -> Source:
@@ -89,8 +95,10 @@ class Session:
         source = self.source
         model = replace(self.model, structure=structure, stored=None)
         model = replace(model, listing=Listed(Sample(model, source)).listing(quoting=False))
-        model = vetted(model, source)
-        if source.inputs and source.inputs["origin"] == model.inputs.get("origin"):
+        # An edit must not make it usual for the documents of a new kind to follow no storyline.
+        usual = self.model.usually_unassigned
+        model = vetted(replace(model, unassigned_in_training=usual), source)
+        if "origin" in model.inputs:
             # The edit may have taken words from documents that came after training.
             return replace(model, checked=source.inputs["batches"])
         return model

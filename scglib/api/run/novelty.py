@@ -51,7 +51,7 @@ def unassigned_among_new(
     if not rows.count():  # a selection may take none of them
         return None
     unassigned, total = fold(rows, count, add).tolist()
-    if has_risen(unassigned, total, usual := model.listing.unassigned):
+    if has_risen(unassigned, total, usual := model.usually_unassigned):
         advice = "" if updated.has_new_grid else " If a new kind has come, --retrain will add it."
         logger.warning(
             f"{unassigned / total:.1%} of the new documents follow no storyline, against "

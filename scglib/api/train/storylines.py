@@ -89,7 +89,7 @@ def with_storylines(
     """Add these storylines, or learn some with checkpoints in `home`. Then count their members."""
     chosen = {key: getattr(settings, key) for key in OF_STORYLINES}
     model = replace(model, settings=model.settings | chosen, stored=None)
-    model = replace(model, structure=None, listing=None)
+    model = replace(model, structure=None, listing=None, unassigned_in_training=None)
     if settings.storylines == 0:
         return model
     plan = plan_of(model)

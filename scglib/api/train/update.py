@@ -12,6 +12,7 @@ from scglib.api.train.decision import Asked, IfChanged, decide
 from scglib.api.train.storylines import check_edits, check_speaker, with_storylines
 from scglib.api.train.task_fit import fit_by_tasks
 from scglib.api.train.warm_start import check_fits, split_warm_start
+from scglib.errors import InputError
 from scglib.settings.prepare import Selection
 from scglib.settings.train import TrainSettings
 from scglib.store.checkpoints import CHECKPOINTS
@@ -64,7 +65,9 @@ def update_model(
     draft, settings = plan.draft, plan.settings
     asked = Asked(settings, recipe_of(settings, source), plan.warm_start, if_changed)
     earlier, storylines = plan.warm_start, None
-    forerunner = _if_edited(draft.previous, source) or earlier  # whose storylines are handed on
+    forerunner = (
+        _if_edited(draft.previous, source, earlier) or earlier
+    )  # whose storylines are handed on
     if draft.previous and source.continues(draft.previous.manifest["inputs"]):
         stored = read_model(draft.previous)
         is_current = source.new_batches(stored.inputs) == []
@@ -109,10 +112,28 @@ def _added(earlier: TrainedModel | None, model: TrainedModel) -> list[int]:
     return [number for number in now.lines if number not in before.lines] if are_kept else []
 
 
-def _if_edited(previous: StoredModel | None, source: StoredSource) -> TrainedModel | None:
+def _if_edited(
+    previous: StoredModel | None, source: StoredSource, start: TrainedModel | None
+) -> TrainedModel | None:
     """Return the model in the folder if it has edits, which no training may lose."""
     storylines = previous and previous.manifest["storylines"]
     if not previous or not storylines or not storylines["edits"]:
         return None
     check_annotator(previous.manifest["annotator"], source.annotator, "The edited model")
-    return read_model(previous)
+    edited = read_model(previous)
+    if start and not _descends(edited, start):
+        raise InputError(
+            f"--warm-start would lose the edits of the model in {previous.path}. "
+            "Choose another --out."
+        )
+    return edited
+
+
+def _descends(model: TrainedModel, start: TrainedModel) -> bool:
+    """Tell whether a model is another, or was trained from it, and has all of its edits."""
+    ours, theirs = (
+        [(change.made, change.command) for change in own.structure.changes] if own.structure else []
+        for own in (model, start)
+    )
+    starts = model.id, model.inputs.get("warm_start"), model.inputs.get("first_start")
+    return start.id in starts and ours[: len(theirs)] == theirs

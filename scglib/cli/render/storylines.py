@@ -57,7 +57,8 @@ def format_main(found: Row) -> list[str]:
     rows = found["storylines"]
     lines = [line for row in _by_size(_clearest(rows)) for line in (_title(row), *_brief(row), "")]
     more = f"{counted(len(rows), 'storyline')} in all. " if rows[MAIN:] else ""
-    which = f"the {counted(found['sampled'], 'document')} of training"
+    when = "of training" if found["sampled"] == found["learned_from"] else "last counted"
+    which = f"the {counted(found['sampled'], 'document')} {when}"
     return [*lines, more + _totals(found, which)]
 
 

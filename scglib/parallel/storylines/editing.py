@@ -42,9 +42,11 @@ class Editing:
         kinds, others = structure.kinds.renumbered(numbers), {n: structure.lines[n] for n in gone}
         line, before = structure.lines[kept], structure.kinds
 
+        named = {(number, step) for number in gone for step in self._named_steps(number)}
+
         def join(_: int, members: Told) -> tuple[Drafted, dict[tuple[int, int], int]]:
             restepping = Restepping(line, members.cases, drafter.common_names)
-            joined, became = restepping.joined(others, before.assign(members.cases)[0])
+            joined, became = restepping.joined(others, before.assign(members.cases)[0], named)
             return drafter.described(joined, members), became
 
         draft, became = self._of_members(kinds, [kept], join)[kept]
@@ -54,7 +56,8 @@ class Editing:
         heirs |= {Target(*old): Target(kept, step) for old, step in became.items()}
         return merged, structure.inherited(heirs)
 
-    def split_storyline(self, storyline: int, count: int) -> Structure:
+    def split_storyline(self, storyline: int, count: int) -> tuple[Structure, list[Given]]:
+        """If the user has worked on its steps, every part has those. Their names are returned."""
         structure, drafter, plan = self.structure, self._drafter, self.plan
         ids = [storyline, *range(structure.next_id, structure.next_id + count - 1)]
         line, whole = structure.lines[storyline], structure.kinds
@@ -64,15 +67,24 @@ class Editing:
         if not kinds:
             raise _too_few(Target(storyline), count)
 
+        named = self._named_steps(storyline)
+        is_edited = bool(named) or not np.array_equal(line.owners, np.arange(line.size))
+
         def draft(number: int, members: Told) -> Drafted:
-            if number != storyline:
+            if number != storyline and not is_edited:
                 return drafter.draft(members)
             refitted = Restepping(line, members.cases, drafter.common_names).refitted()
             return drafter.described(refitted, members)
 
         split = self._with_drafts(structure, kinds, self._of_members(kinds, ids, draft))
         parts = {number: split.lines[number]._replace(family=line.family) for number in ids}
-        return replace(split, lines=split.lines | parts)
+        names = [
+            Given(Target(number, step), name)
+            for number in ids[1:]
+            for step, name in named.items()
+            if step in parts[number].step_ids
+        ]
+        return replace(split, lines=split.lines | parts), names
 
     def add_storyline(self, words: Sequence[str], examples: np.ndarray) -> Structure:
         """Give either some lemmas, or the hashes of some documents' ids."""
@@ -119,6 +131,15 @@ class Editing:
             f"with {'those words' if words[1:] else 'that word'}. Give others."
         )
         return self._restepped(storyline, lambda own: own.added(words, least), refusal)
+
+    def _named_steps(self, storyline: int) -> dict[int, str]:
+        """Return the user's own names for a storyline's steps."""
+        given = self.structure.given
+        found = {
+            step: given.get(Target(storyline, step))
+            for step in self.structure.lines[storyline].step_ids
+        }
+        return {step: own.name for step, own in found.items() if own and own.by_user}
 
     def _restepped(
         self, storyline: int, change: Callable[[Restepping], Line | None], refusal: str

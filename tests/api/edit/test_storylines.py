@@ -132,12 +132,14 @@ def test_undoing_every_edit_gives_the_first_model_back_and_no_id_comes_again(scg
     editor.split(0)
     editor.add("the variant", words=words_of(303, 2))
     editor.merge(2, 3)
+    editor.merge("1.1", "1.2")
     editor.split("1.1")
     editor.rename(2, "both")
     listed = scg("edit", out, "list", "--json").json()["edits"]
     assert [own["command"].split()[0] for own in listed] == [
         "split",
         "add",
+        "merge",
         "merge",
         "split",
         "rename",
@@ -149,6 +151,7 @@ def test_undoing_every_edit_gives_the_first_model_back_and_no_id_comes_again(scg
     with pytest.raises(InputError, match="no edit to undo"):
         editor.undo()
     assert [part.id for part in editor.split(0).parts] == ["0", "5"]
+    editor.merge("1.1", "1.2")
     assert [part.id for part in editor.split("1.1").parts] == ["1.1", "1.5"]
 
 
@@ -197,7 +200,12 @@ def test_a_model_far_from_its_corpus_can_be_renamed_and_asks_for_documents_to_me
     with pytest.raises(InputError, match=r"not at hand\. Give `corpus`"):
         scglib.edit(tmp_path / "lists").merge(0, 1)
     alone = shutil.copytree(out / "model", tmp_path / "elsewhere" / "alone")
-    assert scglib.edit(alone, out / "corpus").merge(0, 1).parts[0].documents == 150
+    moved = shutil.copytree(out / "corpus", tmp_path / "moved")
+    other = scglib.Corpus.open(tmp_path / "other", create=True)
+    other.add(edits.deliver(tmp_path / "in", "other", edits.reports(0, 9)))
+    with pytest.raises(InputError, match="is not the corpus that the model was trained on"):
+        scglib.edit(alone, other).merge(0, 1)
+    assert scglib.edit(alone, moved).merge(0, 1).parts[0].documents == 150
 
 
 def test_training_again_keeps_the_edits_or_refuses(scg, out):
@@ -248,3 +256,42 @@ def test_a_removal_reaches_names_and_what_is_kept_for_undoing(out):
     for _ in editor.list():
         editor.undo()
     assert len({own for own, _ in assert_in_agreement(out).values()}) == 3
+
+
+def test_a_step_that_the_user_added_outlasts_a_merge_and_a_split(out):
+    rows = [*edits.reports(1, 4, first=100), *edits.reports(2, 3, first=100)]
+    for row in rows:
+        row["text"][1] += f" It has {'wifi' if row['kind'] == 1 else 'laundry'}."
+    scglib.run(edits.deliver(out.parent / "in", "more", rows), out)
+    editor = scglib.edit(out)
+    editor.add("wifi", words=["wifi"], to=1)
+    editor.add("laundry", words=["laundry"], to=2)
+
+    def tellers():
+        lines = scglib.GridModel.load(out).storylines()
+        steps = ((s.name, round(s.share * line.documents)) for line in lines for s in line.steps)
+        return sorted(own for own in steps if own[0] in ("wifi", "laundry"))
+
+    editor.merge(1, 2)
+    assert tellers() == [("laundry", 3), ("wifi", 4)]
+    editor.split(1)
+    assert tellers() == [("laundry", 3), ("wifi", 4)]
+
+
+@pytest.mark.parametrize("step", range(4))
+def test_a_split_that_would_leave_a_part_empty_is_refused(scg, out, step):
+    ran = scg("edit", out, "split", f"0.{step}", "--json")
+    if ran.code:
+        assert "too few different documents" in ran.err
+    else:
+        assert min(part["documents"] for part in ran.json()["parts"]) >= 3
+
+
+def test_a_warm_start_from_another_model_does_not_replace_an_edited_one(scg, out, tmp_path):
+    other = shutil.copytree(out / "model", tmp_path / "other")
+    scglib.edit(other).rename(1, "theirs")
+    scglib.edit(out).rename(0, "ours")
+    ran = scg("train", out / "corpus", "--out", out / "model", "--warm-start", other)
+    assert (ran.code, "would lose the edits" in ran.err) == (2, True)
+    assert scg("train", out / "corpus", "--out", tmp_path / "new", "--warm-start", other).code == 0
+    assert names_in(tmp_path / "new")["1"] == "theirs"

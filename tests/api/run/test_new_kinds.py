@@ -78,3 +78,11 @@ def test_a_kind_too_rare_for_the_sample_is_found_among_the_unassigned(out, monke
 )
 def test_only_a_clear_rise_is_one(unassigned, total, usual, is_a_rise):
     assert has_risen(unassigned, total, usual) == is_a_rise
+
+
+def test_an_edit_does_not_make_a_new_kind_usual(scg, out):
+    source = out.parent / "in"
+    scg("run", deliver(source, "2", reports(5, 60)), "--out", out)
+    scglib.edit(out).merge("0.0", "0.1")
+    ran = scg("run", deliver(source, "3", reports(5, 25, 100), reports(0, 75, 100)), "--out", out)
+    assert "25.0% of the new documents follow no storyline, against 0.0% before" in ran.err
