@@ -15,11 +15,11 @@ from scglib.api.corpus.add import AddSummary as AddSummary
 from scglib.api.corpus.corpus import Corpus as Corpus
 from scglib.api.corpus.corpus import prepare as prepare
 from scglib.api.corpus.remove import Removal as Removal
-from scglib.api.edit.editor import Edit as Edit
-from scglib.api.edit.editor import Edited as Edited
 from scglib.api.edit.editor import Editor as Editor
-from scglib.api.edit.editor import Part as Part
 from scglib.api.edit.editor import edit as edit
+from scglib.api.edit.results import Edit as Edit
+from scglib.api.edit.results import Edited as Edited
+from scglib.api.edit.results import Part as Part
 from scglib.api.explore.comparison import Comparison as Comparison
 from scglib.api.explore.maps import Map as Map
 from scglib.api.explore.storylines import Storylines as Storylines

@@ -140,14 +140,10 @@ class Namer:
                 return
             wanted = terms[best].toarray()[0] * merits
             bear_out = held @ wanted >= wanted.sum() / 2
-            share, told = (
-                bear_out.sum() / total,
-                wanted.sum() / max(np.sort(merits)[-MARKING:].sum(), 1e-9),
-            )
-            is_a_clause = runs.holding(are_verbs)[best] > 0
-            yield Way(
-                phrase, share, scores[best], share >= ENOUGH and (is_a_clause or told >= MOST_TOLD)
-            )
+            share = bear_out.sum() / total
+            tells_most = wanted.sum() >= MOST_TOLD * np.sort(merits)[-MARKING:].sum()
+            is_enough = share >= ENOUGH and (tells_most or runs.holding(are_verbs)[best] > 0)
+            yield Way(phrase, share, scores[best], is_enough)
             held = held[~bear_out] if share < ENOUGH else held
             weights = weights * ~np.isin(stems, stems[wanted > 0])
 
@@ -171,22 +167,16 @@ class Namer:
         are_sources = are_verbs & terms.among([*REPORTING, "accord", "report", "state"])
         has_verb = runs.holding(are_verbs & ~are_sources) > 0
         is_bare = ~has_verb & (runs.holding(self._are_strong[terms.codes]) < 2) | (runs.lengths < 2)
-        forms = (
-            runs.wholeness
-            * (runs.holders / max(documents, 1)) ** style.use_power
-            * runs.earliness**style.earliness_power
-        )
+        forms = runs.wholeness * (runs.holders / max(documents, 1)) ** style.use_power
+        forms *= runs.earliness**style.earliness_power
         forms *= FOR_A_TOKEN**runs.lengths * FOR_A_MASK ** runs.holding(terms.among(SHOWN))
         forms *= style.for_a_plain_word ** runs.holding(are_plain)
         forms *= np.where(runs.holding(self._wording.tags.among(["AUX"])), FOR_AN_AUXILIARY, 1)
         lasts = runs.tokens[np.arange(len(forms)), runs.lengths - 1]
         dangles = self._wording.tags.among(["ADP"])[lasts] & (runs.lengths < QUESTION)
         forms *= ~dangles * FOR_A_SOURCE ** runs.holding(are_sources)
-        return (
-            forms
-            * np.where(has_verb, style.for_a_verb, 1)
-            * np.where(is_bare, style.for_one_word, 1)
-        )
+        forms *= np.where(has_verb, style.for_a_verb, 1)
+        return forms * np.where(is_bare, style.for_one_word, 1)
 
     @cached_property
     def _are_strong(self) -> np.ndarray:

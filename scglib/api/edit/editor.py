@@ -1,14 +1,15 @@
 """The edits that a user can make."""
 
 import logging
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TYPE_CHECKING, Any, NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from scglib.api.corpus.corpus import Corpus
 from scglib.api.edit import asking, examples, tables
 from scglib.api.edit.prompts import prompts_for
+from scglib.api.edit.results import Edit, Edited, edited
 from scglib.api.edit.session import Session
 from scglib.api.edit.targets import Id, name_from, target_of
 from scglib.api.explore.listed import MOST_COUNTED, Listed
@@ -16,7 +17,6 @@ from scglib.api.keywords import public
 from scglib.errors import InputError
 from scglib.settings.edit import AddSettings, NamesSettings, SplitSettings
 from scglib.store.kinds import MODEL
-from scglib.store.models import TrainedModel
 from scglib.store.snapshot import Snapshot
 from scglib.structure.editing import undone
 from scglib.structure.history import Given, Target
@@ -28,50 +28,6 @@ if TYPE_CHECKING:
     from scglib.spark.runtime.map_tasks import DataFrame
 
 logger = logging.getLogger(__name__)
-
-
-class Edit(NamedTuple):
-    """An edit that a model holds.
-
-    Attributes:
-        number: Its place among them, from 1.
-        made: When it was made, in UTC.
-        command: What it was, in the words of `scg edit`.
-    """
-
-    number: int
-    made: str
-    command: str
-
-
-class Part(NamedTuple):
-    """A family, a storyline or a step, as an edit has left it.
-
-    Attributes:
-        id: Such as "3", "3.4" or "f2".
-        name: What it is called.
-        documents: How many have it.
-    """
-
-    id: str
-    name: str
-    documents: int
-
-
-class Edited(NamedTuple):
-    """What an edit did.
-
-    Attributes:
-        command: The edit, in the words of `scg edit`.
-        parts: What it made or changed.
-        failed: For each id that a language model was asked about in vain, the reason.
-        model: The model's id now. Names do not change it.
-    """
-
-    command: str
-    parts: list[Part]
-    failed: dict[str, str]
-    model: str
 
 
 @public()
@@ -121,7 +77,7 @@ class Editor:
         session = self._session()
         given = Given(target_of(id, session.structure), name_from(name))
         command = f'rename {given.target} "{given.name}"'
-        return _edited(command, session.store(command, session.structure, [given]), [given.target])
+        return edited(command, session.store(command, session.structure, [given]), [given.target])
 
     @public()
     def merge(self, *ids: Id) -> Edited:
@@ -151,7 +107,7 @@ class Editor:
         else:
             raise InputError("Merge either storylines, or steps of one storyline.")
         command = f"merge {' '.join(map(str, targets))}"
-        return _edited(command, session.store(command, after, names), targets[:1])
+        return edited(command, session.store(command, after, names), targets[:1])
 
     @public(SplitSettings)
     def split(self, id: Id, into: int | None = None) -> Edited:
@@ -178,7 +134,7 @@ class Editor:
             after, names = session.editing.split_step(storyline, target.step, count), []
             new = [Target(storyline, before.lines[storyline].size + n) for n in range(count - 1)]
         command = f"split {target} into {count}"
-        return _edited(command, session.store(command, after, names), [target, *new])
+        return edited(command, session.store(command, after, names), [target, *new])
 
     @public(AddSettings)
     def add(
@@ -225,7 +181,7 @@ class Editor:
             else f"like {counted(len(hashes), 'document')}"
         )
         command = f'add {target} "{name}" {basis}'
-        return _edited(command, session.store(command, after, [Given(target, name)]), [target])
+        return edited(command, session.store(command, after, [Given(target, name)]), [target])
 
     @public(NamesSettings)
     def names(
@@ -278,7 +234,7 @@ class Editor:
             logger.warning(f"{counted(len(failed), 'name')} stayed as before. For {first}, {why}.")
         command = f"names: {len(names):,} from {origin}"
         stored = session.store(command, session.structure, names) if names else session.model
-        return _edited(command, stored, [given.target for given in names])._replace(failed=failed)
+        return edited(command, stored, [given.target for given in names])._replace(failed=failed)
 
     @public(NamesSettings)
     def prompts(self, name_steps: bool | None = None) -> dict[str, str]:
@@ -333,7 +289,7 @@ class Editor:
         last = session.structure.changes[-1]
         command, recount = f"undo {last.command}", bool(last.added or last.replaced)
         stored = session.publish(command, undone(session.structure), recount)
-        return _edited(
+        return edited(
             command, stored, [*map(Target, last.replaced), *(own.target for own in last.names)]
         )
 
@@ -371,15 +327,3 @@ def _prompts(session: Session, asked: NamesSettings) -> dict[Target, str]:
         logger.warning("The model's corpus is not at hand, so the prompts have only keywords.")
     each = Listed(session.sample, MOST_COUNTED).quoted.members if session.source_at_hand else {}
     return prompts_for(session.structure, session.listing, each, asked.name_steps)
-
-
-def _edited(command: str, model: TrainedModel, targets: Iterable[Target]) -> Edited:
-    every = (
-        tables.names_now(model.structure, model.listing)
-        if model.structure and model.listing
-        else ()
-    )
-    parts = {target: Part(str(target), name, documents) for target, name, _, documents in every}
-    return Edited(
-        command, [parts[own] for own in dict.fromkeys(targets) if own in parts], {}, model.id
-    )

@@ -65,9 +65,8 @@ def update_model(
     draft, settings = plan.draft, plan.settings
     asked = Asked(settings, recipe_of(settings, source), plan.warm_start, if_changed)
     earlier, storylines = plan.warm_start, None
-    forerunner = (
-        _if_edited(draft.previous, source, earlier) or earlier
-    )  # whose storylines are handed on
+    # The model whose storylines are handed on need not be the one whose grid is.
+    forerunner = _if_edited(draft.previous, source, earlier) or earlier
     if draft.previous and source.continues(draft.previous.manifest["inputs"]):
         stored = read_model(draft.previous)
         is_current = source.new_batches(stored.inputs) == []
