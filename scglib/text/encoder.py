@@ -29,8 +29,8 @@ class Encoder:
             graph, tokenizer, pooling = (_fetched(name, own) for own in (GRAPH, TOKENIZER, POOLING))
             if not graph or not tokenizer:
                 raise ValueError(
-                    f"it has no {TOKENIZER if graph else GRAPH}. Give --encoder an ONNX export of "
-                    "it, as Xenova/all-MiniLM-L6-v2 is of all-MiniLM-L6-v2."
+                    f"it has no {TOKENIZER if graph else GRAPH}, or that cannot be fetched. Give "
+                    "--encoder an ONNX export, such as Xenova/all-MiniLM-L6-v2."
                 )
             self._session = onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
             self._tokenizer = tokenizers.Tokenizer.from_file(tokenizer)
@@ -64,15 +64,13 @@ class Encoder:
 def _fetched(name: str, file: str) -> str | None:
     """Return the path of one of a model's files, if it has that."""
     from huggingface_hub import hf_hub_download
-    from huggingface_hub.errors import EntryNotFoundError, LocalEntryNotFoundError
+    from huggingface_hub.errors import EntryNotFoundError, HFValidationError
 
     if Path(name).is_dir():
         return str(Path(name, file)) if Path(name, file).is_file() else None
     try:
         return hf_hub_download(name, file)
-    except LocalEntryNotFoundError:  # the hub cannot be reached
-        if file != POOLING:
-            raise
-    except EntryNotFoundError:
-        pass
-    return None
+    except HFValidationError:
+        raise ValueError("it is no folder, and no name on the Hugging Face Hub.") from None
+    except EntryNotFoundError:  # which a mirror, or a hub that is out of reach, may give too
+        return None
