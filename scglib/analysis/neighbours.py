@@ -27,6 +27,7 @@ class Neighbour(NamedTuple):
         path: The cosine of their steps and transitions. It is 0 unless they share a storyline.
         storyline: The one that it follows, or None.
         opening: The start of its text.
+        name: What its storyline is called, or None.
     """
 
     id: str
@@ -35,6 +36,7 @@ class Neighbour(NamedTuple):
     path: float
     storyline: int | None
     opening: str
+    name: str | None = None
 
 
 class Profiles(NamedTuple):
@@ -81,7 +83,8 @@ def nearest(
     storylines, rows = or_none(theirs.storylines), []
     for n in sorted(others, key=lambda n: (-scores[n], ids[n]))[:top]:
         opening = masked(" ".join(encoded.texts(n)[:10]))[:OPENING]
-        rows.append(Neighbour(ids[n], scores[n], words[n], paths[n], storylines[n], opening))
+        name = None if (storyline := storylines[n]) is None else structure.name_of(storyline)
+        rows.append(Neighbour(ids[n], scores[n], words[n], paths[n], storyline, opening, name))
     return rows
 
 

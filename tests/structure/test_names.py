@@ -7,8 +7,10 @@ import scglib
 from scglib.api.apply import local_batches
 from scglib.readers.records.build import from_sentences
 from scglib.structure.naming import Namer
+from scglib.synthetic.demo import PLOTS
+from scglib.synthetic.generator import stories
 from scglib.text.features.wording import Wording
-from tests.structure.planted import annotated, learn, of_kinds, told, words_of
+from tests.structure.planted import annotated, learn, of_kinds, words_of
 
 PEOPLE = ["Anna Berg", "Tom Okafor", "Maria Silva", "Li Wei", "Omar Haddad", "Eva Novak"]
 FILLER = "The weather was {word} all day."
@@ -92,10 +94,10 @@ def test_other_languages_get_names(language, steps, name):
 
 
 def test_storylines_and_their_steps_have_names_that_differ():
-    structure = learn(annotated([story.sentences for story in told(600)]))
+    structure = learn(annotated([story.sentences for story in stories(600, plots=PLOTS)]))
     names = [structure.name_of(number) for number in structure.lines]
     assert len(set(names)) == 3
-    assert "natural disaster" in names
+    assert "famous musician" in names
     for number, line in structure.lines.items():
         steps = [structure.name_of(number, step) for step in line.step_ids]
         assert len(set(steps)) == len(steps)

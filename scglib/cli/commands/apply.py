@@ -47,7 +47,8 @@ def _apply(stage: type[Settings], options: Namespace) -> None:
             for row in rows:
                 print_json(row)
         else:
-            for line in results.format_results(task.name, rows):
+            shown = (results.named(row, task.model.structure) for row in rows)
+            for line in results.format_results(task.name, shown):
                 print_lines(line)
         return
     job.write(options.out, options.settings.get("table_format"))

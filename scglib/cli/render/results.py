@@ -1,13 +1,28 @@
 """Show the results of a model's tasks."""
 
 from collections.abc import Iterable, Iterator
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scglib.cli.console import aligned
 from scglib.cli.render.storylines import quoted, spoken
 from scglib.readers.records.build import shorten
 
+if TYPE_CHECKING:
+    from scglib.structure.model import Structure
+
 Row = dict[str, Any]
+
+
+def named(row: Row, structure: "Structure | None") -> Row:
+    """Add the names of a result's storyline, and of its sentences' steps."""
+    if not structure or (storyline := row.get("storyline")) is None:
+        return row
+    if isinstance(row.get("sentences"), list):
+        sentences = [
+            own | {"name": structure.name_of(storyline, own["step"])} for own in row["sentences"]
+        ]
+        row = row | {"sentences": sentences}
+    return row | {"name": structure.name_of(storyline)}
 
 
 def format_results(task: str, rows: Iterable[Row]) -> Iterator[str]:
@@ -28,11 +43,13 @@ def format_results(task: str, rows: Iterable[Row]) -> Iterator[str]:
 
 def format_alignment(row: Row) -> list[str]:
     steps = ["step"] if row.get("storyline") is not None else []
-    header = (*steps, "layer", "cell", "confidence", "salient", "sentence")
+    names = ["name"] * len(steps)
+    header = (*steps, "layer", "cell", "confidence", *names, "salient", "sentence")
     places = [
         (
             *(str(s[name]) for name in (*steps, "z", "cell")),
             f"{s['confidence']:.2f}",
+            *(shorten(s[key], 40) for key in names),
             ", ".join(s["salient"]),
             _one(s["text"]),
         )
@@ -40,8 +57,8 @@ def format_alignment(row: Row) -> list[str]:
     ]
     title = _title(row)
     if places and "storyline" in row:
-        title += f": storyline {row['storyline']}" if steps else ": no storyline"
-    return [title, *aligned([header, *places] if places else [], range(len(header) - 2), "  ")]
+        title += f": storyline {_storyline(row)}" if steps else ": no storyline"
+    return [title, *aligned([header, *places] if places else [], range(len(steps) + 3), "  ")]
 
 
 def format_ranking(row: Row) -> list[str]:
@@ -72,16 +89,16 @@ def _scores(rows: Iterable[Row]) -> list[str]:
                 row["status"],
                 *(f"{row[name]:,}" for name in counts),
                 *(_number(row[name]) for name in values),
-                *("none" if row[name] is None else str(row[name]) for name in more),
+                *(_storyline(row) for _ in more),
             )
         )
-    return aligned([("id", "status", *counts, *values, *more), *table], right=range(2, 9))
+    return aligned([("id", "status", *counts, *values, *more), *table], right=range(2, 8))
 
 
 def _forecast(row: Row) -> list[str]:
     if row["storyline"] is None:
         return [_title(row)]
-    lines = [f"{_name(row)}: storyline {row['storyline']} ({row['name']}), at step {row['step']}"]
+    lines = [f"{_name(row)}: storyline {_storyline(row)}, at step {row['step']}"]
     if not row["ordered"]:
         lines.append("  No order was found in its steps, so these are only the commonest.")
     steps = [(f"{s['chance']:.0%}", f"step {s['step']}", spoken(s)) for s in row["next"]]
@@ -98,13 +115,13 @@ def format_neighbours(found: Row) -> list[str]:
     rows = [
         (
             *(_number(row[name]) for name in names),
-            "none" if row["storyline"] is None else str(row["storyline"]),
+            _storyline(row),
             row["id"],
             shorten(row["opening"], 80),
         )
         for row in found["results"]
     ]
-    return aligned([(*names, "storyline", "id", "opening"), *rows], range(4))
+    return aligned([(*names, "storyline", "id", "opening"), *rows], range(3))
 
 
 def _reordering(row: Row) -> list[str]:
@@ -118,6 +135,10 @@ def _reordering(row: Row) -> list[str]:
 
 def _title(row: Row) -> str:
     return _name(row) + _flag(row)
+
+
+def _storyline(row: Row) -> str:
+    return "none" if row["storyline"] is None else f"{row['storyline']} ({row['name']})"
 
 
 def _flag(row: Row) -> str:

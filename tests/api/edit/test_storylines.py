@@ -33,6 +33,10 @@ def test_a_name_reaches_every_output_and_leaves_the_scores_alone(scg, out):
     text = next(edits.reports(1, 1))["text"]
     forecast = model.next(text[:2])
     assert (forecast.name, forecast.next[0].name) == ("refunds", "checks the PIN")
+    source = edits.deliver(out.parent / "new", "one", edits.reports(1, 1))
+    assert "checks the PIN" in scg("align", out, source).out
+    for command in (["score", out, source], ["similar", out, out / "corpus", "--id", "k1-0"]):
+        assert "1 (refunds)" in scg(*command).out
     cut = model.storylines(out / "corpus", 2)
     assert ("refunds" in [line.name for line in cut]) == ([1] in [line.parts for line in cut])
 
