@@ -51,13 +51,13 @@ def test_it_opens_on_the_kinds_and_one_click_shows_how_one_goes(visit, chat_page
     assert page.inner_text("h2") == "3 kinds of document"
     assert "all 300 documents. 0 of 300 (0%) follow no storyline" in page.inner_text(".lead")
     for line, card in zip(lines, page.locator(".storyline").all_inner_texts(), strict=True):
-        assert all(part in card for part in (line.label, f"{round(300 * line.share)} documents"))
+        assert all(part in card for part in (line.name, f"{round(300 * line.share)} documents"))
     page.locator(".storyline").first.click()
     having = Counter(n for row in members(chats[1], 0) for n in set(row["scg_steps"]))
     assert page.locator(".step").count() >= 5
     for box in page.locator(".step").all():
         step = lines[0].steps[int(box.get_attribute("data-step"))]
-        assert box.inner_text().startswith(f"{step.speaker}: {step.label}")
+        assert box.inner_text().startswith(f"{step.speaker}: {step.name}")
         assert f"({having[step.step]})" in box.inner_text()
 
 
