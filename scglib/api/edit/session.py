@@ -88,7 +88,8 @@ class Session:
                 Run(draft.root.parent, {}, keep_model=True).follow_edit(command)
             except ScgError as error:
                 done = "The edit is stored, but the scores and the page are not up to date"
-                raise type(error)(f"{done}: {shell_message(error)}") from None
+                kind = InputError if isinstance(error, InputError) else ScgError
+                raise kind(f"{done}: {shell_message(error)}") from None
         return model
 
     def _recounted(self, structure: Structure) -> TrainedModel:

@@ -5,6 +5,8 @@ import pytest
 
 import scglib
 from scglib import InputError
+from scglib.api.run.stages import Run
+from scglib.errors import DiskFullError
 from tests import edits, privacy
 from tests.edits import assert_in_agreement, names_in, placed
 from tests.structure.planted import words_of
@@ -299,3 +301,13 @@ def test_a_warm_start_from_another_model_does_not_replace_an_edited_one(scg, out
     assert (ran.code, "would lose the edits" in ran.err) == (2, True)
     assert scg("train", out / "corpus", "--out", tmp_path / "new", "--warm-start", other).code == 0
     assert names_in(tmp_path / "new")["1"] == "theirs"
+
+
+def test_a_full_disk_after_an_edit_says_that_the_edit_is_stored(scg, out, monkeypatch):
+    def fail(*_):
+        raise DiskFullError("the scores")
+
+    monkeypatch.setattr(Run, "follow_edit", fail)
+    ran = scg("edit", out, "rename", 0, "kept")
+    assert (ran.code, names_in(out)["0"]) == (1, "kept")
+    assert ran.err.splitlines()[-1].startswith("scg: error: The edit is stored, but")
