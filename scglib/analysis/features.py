@@ -6,8 +6,9 @@ import numpy as np
 import pyarrow as pa
 
 from scglib.analysis.scorer import EncodedBatch, Scorer
-from scglib.structure.kinds import or_none
+from scglib.structure.kinds import NONE, or_none
 from scglib.text.features.wording import Wording
+from scglib.util.ragged import starts_from
 
 
 class Features(NamedTuple):
@@ -52,12 +53,14 @@ def features(scorer: Scorer, encoded: EncodedBatch) -> list[Features]:
         return [Features(status, None, None, None, vector) for status, vector in pairs]
     followed, _, steps = structure.place(encoded.batch, encoded.usable)
     near = structure.kinds.closeness(Wording.of(encoded.batch, ()))[:, list(structure.lines)]
-    owners, told = np.repeat(np.arange(count), encoded.documents.lengths), []
-    for number, line in structure.lines.items():
-        own, has_step = followed[owners] == number, np.zeros((count, line.size))
-        has_step[owners[own], steps[own]] = 1
-        told.append(has_step[:, line.step_ids])
-    vectors = np.hstack([near.round(6) * encoded.usable[:, None], *told, cells]).tolist()
+    firsts = starts_from(np.array([line.size for line in structure.lines.values()]))
+    owners = np.repeat(np.arange(count), encoded.documents.lengths)[steps != NONE]
+    places = np.searchsorted(list(structure.lines), followed[owners])
+    told = np.zeros((count, firsts[-1]))  # by every id that a step has had
+    told[owners, firsts[places] + steps[steps != NONE]] = 1
+    each = zip(firsts, structure.lines.values(), strict=False)
+    told = told[:, [first + step for first, line in each for step in line.step_ids]]
+    vectors = np.hstack([near.round(6) * encoded.usable[:, None], told, cells]).tolist()
     own_steps, rows = np.split(steps, encoded.documents.document_starts[1:-1]), []
     for status, storyline, own, vector in zip(
         encoded.statuses, or_none(followed), own_steps, vectors, strict=False

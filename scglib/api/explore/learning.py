@@ -19,7 +19,10 @@ from scglib.text.annotators.base import check_annotator
 logger = logging.getLogger(__name__)
 
 
-def documents_of(model: TrainedModel, source: Source | pa.RecordBatch) -> Documents:
+def documents_of(
+    model: TrainedModel, source: Source | pa.RecordBatch, batches: list[str] | None = None
+) -> Documents:
+    """With `batches`, the rows are only those that some states of a corpus wrote."""
     length, recipe = model.sentences / model.documents, model.recipe
     if isinstance(source, pa.RecordBatch):
         return Documents.here(source, length, recipe)
@@ -27,7 +30,7 @@ def documents_of(model: TrainedModel, source: Source | pa.RecordBatch) -> Docume
     fields = list(dict.fromkeys([*FIELDS, *recipe.fields]))
 
     def rows(last_hash: int) -> Rows:
-        return source.rows(fields, columns, last_hash=None if last_hash == LAST_HASH else last_hash)
+        return source.rows(fields, columns, batches, None if last_hash == LAST_HASH else last_hash)
 
     return Documents(rows, source.count(), length, recipe)
 
@@ -74,6 +77,8 @@ def with_count(model: TrainedModel, source: Source, count: int | None = None) ->
 def parts_of(model: TrainedModel, other: TrainedModel) -> list[list[int]]:
     """Return the ids of a model's storylines that each of the `other`'s holds."""
     own, ids = model.structure, list(other.structure.lines) if other.structure else []
+    if other is model:
+        return [[number] for number in ids]
     if not own or len(ids) > len(own.lines):
         return [[] for _ in ids]
     return tree.parts_of(_branches(model, len(ids))) if ids else []

@@ -8,8 +8,9 @@ import pyarrow as pa
 
 from scglib.api.apply.tasks import reader_of
 from scglib.api.corpus.source import StoredSource
+from scglib.api.explore.learning import documents_of
 from scglib.api.train.update import Updated
-from scglib.parallel.storylines.documents import FIELDS, last_hash_for
+from scglib.parallel.storylines.documents import last_hash_for
 from scglib.parallel.workers import fold
 from scglib.store.snapshot import StoredResults
 from scglib.structure.kinds import NONE
@@ -38,10 +39,8 @@ def unassigned_among_new(
     new = [batch for batch in batches if batch not in inputs.get("batches", ())]
     if not (most := sum(batches[batch] for batch in new)):
         return None
-    reader, recipe = reader_of(model), model.recipe
-    columns = [name for name in recipe.columns if name in source.columns]
-    fields = list(dict.fromkeys([*FIELDS, *recipe.fields]))
-    rows = source.rows(fields, columns, new, last_hash_for(MOST_COUNTED / most))
+    reader = reader_of(model)
+    rows = documents_of(model, source, new).rows(last_hash_for(MOST_COUNTED / most))
 
     def count(batch: pa.RecordBatch) -> np.ndarray:
         encoded = reader.read(batch)
