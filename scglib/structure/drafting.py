@@ -9,7 +9,7 @@ import numpy as np
 from scglib.structure.cases import Told
 from scglib.structure.kinds import NONE
 from scglib.structure.labels import Candidates, candidates_of, name_storyline
-from scglib.structure.line import Line, learn_line
+from scglib.structure.line import OF_THE_WHOLE, Line, learn_line
 from scglib.structure.model import Structure
 from scglib.structure.naming import Namer
 from scglib.structure.plan import Plan
@@ -33,6 +33,11 @@ class Drafted(NamedTuple):
         fit = (p for p in self.phrases if p.text not in taken and self.shared >= set(p.strings))
         line = self.line._replace(label=label, keywords=keywords, phrase=next(fit, None))
         return line_with(line, self.shared)
+
+    def in_place_of(self, earlier: Line) -> Line:
+        """Return its steps, with all else of an `earlier` storyline."""
+        kept = {name: getattr(earlier, name) for name in OF_THE_WHOLE}
+        return line_with(self.line, self.shared)._replace(**kept)
 
 
 class Drafter(NamedTuple):

@@ -64,6 +64,10 @@ class Sentences:
         """The numbers of the sentences that another follows."""
         return np.flatnonzero(self.owners[1:] == self.owners[:-1])
 
+    def holders(self, steps: np.ndarray, count: int) -> np.ndarray:
+        """Count the documents that have each of so many steps."""
+        return np.bincount(np.unique(self.owners * count + steps) % count, minlength=count)
+
     def moves(self, steps: np.ndarray, count: int) -> np.ndarray:
         """Count how often each step follows each, as (from, to)."""
         pairs = steps[self.continued] * count + steps[self.continued + 1]

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import compress
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from scglib.structure.grouping import LEAST_CASES
 from scglib.structure.kinds import NONE, Kinds, tf_idf
 from scglib.structure.plan import Plan
 from scglib.structure.profiles import Profiles
+from scglib.structure.pruning import kinds_with
 from scglib.structure.seeding import LEAST_CLOSENESS, find_seeds, rarities_of
 from scglib.structure.survey import Survey, survey_of
 from scglib.structure.vectors import (
@@ -129,9 +131,8 @@ def _parted(vectors: csr_matrix, groups: np.ndarray) -> tuple[float, csr_matrix]
 
 def without_terms(kinds: Kinds, unwanted: np.ndarray) -> Kinds:
     """Take out some of the terms that `_widened` added, unless a centre has them."""
-    rows = np.flatnonzero(~unwanted | (kinds.centres.getnnz(axis=1) > 0))
-    terms = [kinds.terms[row] for row in rows]
-    return replace(kinds, terms=terms, rarities=kinds.rarities[rows], centres=kinds.centres[rows])
+    are_kept = ~unwanted | (kinds.centres.getnnz(axis=1) > 0)
+    return kinds_with(kinds, set(compress(kinds.terms, are_kept)))
 
 
 def _widened(kinds: Kinds, survey: Survey, plan: Plan) -> Kinds:

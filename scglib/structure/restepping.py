@@ -64,7 +64,7 @@ class Restepping(NamedTuple):
                     sentences
                 )
                 placed = inferred.posteriors.argmax(axis=1)
-                if _holders(sentences, placed, first + count)[first:].min() < least:
+                if sentences.holders(placed, first + count)[first:].min() < least:
                     return
                 sizes = np.bincount(placed)[first:]
                 yield _Parting(inferred.likelihoods.sum(), sizes, groups.copy())
@@ -159,8 +159,3 @@ def holding_enough(wording: Wording, starts: np.ndarray, words: Sequence[str]) -
     """Tell which spans of tokens have at least half of some lemmas, rounded down."""
     held = in_columns(*wording.lemmas.tally(starts), list(words)).getnnz(axis=1)
     return held >= max(len(words) // 2, 1)
-
-
-def _holders(sentences: Sentences, groups: np.ndarray, count: int) -> np.ndarray:
-    """Count the documents that have each group."""
-    return np.bincount(np.unique(sentences.owners * count + groups) % count, minlength=count)

@@ -193,7 +193,7 @@ def _recurring(flow: Flow, sentences: Sentences, least: float) -> Flow:
     total = len(sentences.lengths)
     while True:
         steps, count = flow.steps(sentences), len(flow.start)
-        holders = np.bincount(np.unique(steps * total + sentences.owners) // total, minlength=count)
+        holders = sentences.holders(steps, count)
         if count == 1 or holders.min() >= max(least * total, 2):
             break
         flow = improved(only(flow, np.argsort(holders, kind="stable")[1:]), sentences, 3)

@@ -61,9 +61,9 @@ def check_edits(settings: TrainSettings, earlier: TrainedModel | None) -> None:
     """Refuse, before any training, to learn again the storylines that a user has corrected."""
     if not earlier or not earlier.structure or not earlier.structure.changes:
         return
-    for key in sorted(_changed(settings.to_dict(), earlier)):
+    if changed := _changed(settings.to_dict(), earlier):
         raise InputError(
-            f"Another {flag(key)} would lose the model's "
+            f"Another {flag(min(changed))} would lose the model's "
             f"{counted(len(earlier.structure.changes), 'edit')}. Leave it out, undo them, or "
             "train a new model in another folder."
         )

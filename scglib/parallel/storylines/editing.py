@@ -17,10 +17,9 @@ from scglib.structure.drafting import Drafted, Drafter, labelled
 from scglib.structure.growing import with_known_kind, with_parts
 from scglib.structure.history import Given, Target
 from scglib.structure.kinds import Kinds
-from scglib.structure.line import OF_THE_WHOLE, Line
+from scglib.structure.line import Line
 from scglib.structure.model import Structure
 from scglib.structure.plan import Plan
-from scglib.structure.pruning import line_with
 from scglib.structure.restepping import Restepping, holding_enough
 from scglib.structure.survey import Survey
 from scglib.text.features.wording import Wording
@@ -153,8 +152,7 @@ class Editing:
 
         if not (drafted := self._of_members(self.structure.kinds, [storyline], draft)[storyline]):
             raise InputError(refusal)
-        kept = {name: getattr(line, name) for name in OF_THE_WHOLE}
-        changed = line_with(drafted.line, drafted.shared)._replace(**kept)
+        changed = drafted.in_place_of(line)
         return replace(self.structure, lines=self.structure.lines | {storyline: changed})
 
     def _of_members(

@@ -15,10 +15,9 @@ from scglib.structure.cases import Told
 from scglib.structure.drafting import Drafted, Drafter, assembled, labelled
 from scglib.structure.growing import with_new_kinds
 from scglib.structure.kinds import NONE
-from scglib.structure.line import OF_THE_WHOLE, Line, rechecked
+from scglib.structure.line import Line, rechecked
 from scglib.structure.model import Structure
 from scglib.structure.plan import Plan
-from scglib.structure.pruning import line_with
 from scglib.structure.seeding import Seeds, find_seeds
 from scglib.structure.survey import Survey, survey_of
 from scglib.structure.tree import parts_of
@@ -105,8 +104,7 @@ def with_new_steps(earlier: Structure, documents: Documents, plan: Plan) -> Stru
     drafts, lines = _drafts(earlier, documents, plan, earlier.lines), {}
     for number, line in earlier.lines.items():
         if draft := drafts.get(number):
-            kept = {name: getattr(line, name) for name in OF_THE_WHOLE}
-            lines[number] = line_with(draft.line, draft.shared)._replace(**kept)
+            lines[number] = draft.in_place_of(line)
         else:
             lines[number] = rechecked(line, None, earlier.names)
     return replace(earlier, lines=lines)
